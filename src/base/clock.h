@@ -1,0 +1,15 @@
+#ifndef DROVE_BASE_CLOCK_H
+#define DROVE_BASE_CLOCK_H
+
+#include <time.h>
+
+/* Seconds since some fixed moment; never runs backwards. */
+static inline double seconds_now(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+#endif

@@ -1,0 +1,120 @@
+#include "base/memory.h"
+
+#include "base/sizes.h"
+
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
+
+static void *out_of_memory(size_t count, size_t size, drove_error *error)
+{
+    drove_fail(error, DROVE_NO_MEMORY, "out of memory: cannot allocate %.1f MB",
+               (double)count * (double)size / 1e6);
+    return NULL;
+}
+
+static bool overflows(size_t count, size_t size)
+{
+    return size != 0 && count > PTRDIFF_MAX / 2 / size;
+}
+
+void *drove_allocate(size_t count, size_t size, drove_error *error)
+{
+    void *block = overflows(count, size) ? NULL : calloc(larger(count * size, 1), 1);
+
+    return block != NULL ? block : out_of_memory(count, size, error);
+}
+
+void *drove_allocate_aligned(size_t count, size_t size, drove_error *error)
+{
+    if (overflows(count, size)) {
+        return out_of_memory(count, size, error);
+    }
+
+    const size_t alignment = count * size >= HUGE_PAGE / 4 ? HUGE_PAGE : CACHE_LINE;
+    const size_t bytes = round_up(larger(count * size, 1), alignment);
+    void *block = aligned_alloc(alignment, bytes);
+
+    if (block == NULL) {
+        return out_of_memory(count, size, error);
+    }
+    if (alignment == HUGE_PAGE) {
+        madvise(block, bytes, MADV_HUGEPAGE); /* only advice: a refusal costs some speed */
+    }
+    return block;
+}
+
+bool drove_reserve(void *array, size_t *capacity, size_t needed, size_t size, drove_error *error)
+{
+    void *items = NULL;
+
+    if (needed <= *capacity) {
+        return true;
+    }
+
+    const size_t grown = larger(needed, *capacity + *capacity / 2 + 8);
+
+    memcpy(&items, array, sizeof items);
+    items = overflows(grown, size) ? NULL : realloc(items, larger(grown * size, 1));
+    if (items == NULL) {
+        out_of_memory(grown, size, error);
+        return false;
+    }
+    memcpy(array, &items, sizeof items);
+    *capacity = grown;
+    return true;
+}
+
+void *drove_duplicate(const void *items, size_t count, size_t size, drove_error *error)
+{
+    void *copy = drove_allocate(count, size, error);
+
+    if (copy != NULL && count > 0) {
+        memcpy(copy, items, count * size);
+    }
+    return copy;
+}
+
+char *drove_copy_text(const char *text, size_t length, drove_error *error)
+{
+    char *copy = drove_allocate(length + 1, 1, error);
+
+    if (copy != NULL && length > 0) {
+        memcpy(copy, text, length);
+    }
+    return copy;
+}
+
+void *drove_pool_take(struct pool *pool, size_t count, size_t size)
+{
+    void *block = NULL;
+
+    if (!pool->failed && drove_reserve(&pool->blocks, &pool->capacity, pool->count + 1,
+                                       sizeof *pool->blocks, pool->error)) {
+        block = drove_allocate_aligned(count, size, pool->error);
+    }
+    if (block == NULL) {
+        pool->failed = true;
+        return NULL;
+    }
+    pool->blocks[pool->count++] = block;
+    return block;
+}
+
+void *drove_pool_take_zeroed(struct pool *pool, size_t count, size_t size)
+{
+    void *block = drove_pool_take(pool, count, size);
+
+    return block != NULL ? memset(block, 0, count * size) : NULL;
+}
+
+void drove_pool_free(struct pool *pool)
+{
+    for (size_t i = 0; i < pool->count; i++) {
+        free(pool->blocks[i]);
+    }
+    free(pool->blocks);
+    *pool = (struct pool){.error = pool->error};
+}

@@ -1,0 +1,44 @@
+/* Checked allocation. Sizes cannot overflow, a count of 0 is valid, and everything is released
+ * with free(). */
+#ifndef DROVE_BASE_MEMORY_H
+#define DROVE_BASE_MEMORY_H
+
+#include "base/error.h"
+
+#include <stdlib.h>
+
+/* Zeroed. */
+void *drove_allocate(size_t count, size_t size, drove_error *error);
+
+/* For big arrays in hot loops: aligned to a cache line, on huge pages where the system has them,
+ * and not zeroed, so that each page lands on the NUMA node of the worker that first writes it. */
+void *drove_allocate_aligned(size_t count, size_t size, drove_error *error);
+
+/* Makes room for `needed` items, growing geometrically. `array` is the address of the pointer.
+ * New room is not zeroed. A failure leaves the array as it was. */
+bool drove_reserve(void *array, size_t *capacity, size_t needed, size_t size, drove_error *error);
+
+void *drove_duplicate(const void *items, size_t count, size_t size, drove_error *error);
+
+/* A terminated copy of `length` bytes. */
+char *drove_copy_text(const char *text, size_t length, drove_error *error);
+
+/* Allocations that live and die together. Start from {.error = error}. After one failure every
+ * later request fails too, so a run of requests needs one check of `failed`. */
+struct pool {
+    drove_error *error;
+    bool failed;
+    void **blocks;
+    size_t count;
+    size_t capacity;
+};
+
+/* As drove_allocate_aligned. */
+void *drove_pool_take(struct pool *pool, size_t count, size_t size);
+
+/* The same, zeroed by the calling thread. */
+void *drove_pool_take_zeroed(struct pool *pool, size_t count, size_t size);
+
+void drove_pool_free(struct pool *pool);
+
+#endif

@@ -1,0 +1,23 @@
+#include "base/ranks.h"
+
+bool drove_ranks_agree(const struct ranks *ranks, bool succeeded, drove_error *error)
+{
+    if (rank_count(ranks) == 1) {
+        return succeeded;
+    }
+
+    const double own_claim = succeeded ? 0 : (double)(ranks->count - ranks->index);
+    double first_claim = own_claim;
+
+    sum_over_ranks(ranks, &first_claim, 1, LARGEST_OF_DOUBLES);
+    if (first_claim == 0) {
+        return true;
+    }
+
+    /* A sum in which all other ranks give zeros is a broadcast. */
+    if (own_claim != first_claim) {
+        *error = (drove_error){0};
+    }
+    sum_over_ranks(ranks, error, sizeof *error / sizeof(unsigned), SUM_UINT32S);
+    return false;
+}

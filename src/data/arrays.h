@@ -1,0 +1,21 @@
+/* Data sets from a caller's arrays, which are checked and copied. `targets` and `weights` may be
+ * NULL. */
+#ifndef DROVE_DATA_ARRAYS_H
+#define DROVE_DATA_ARRAYS_H
+
+#include "data/dataset.h"
+
+struct arrays {
+    size_t rows;
+    size_t width;         /* dense: values[rows x width] */
+    const size_t *starts; /* CSR: [rows + 1] into ids and values; NULL for dense */
+    const uint32_t *ids;
+    const float *values;
+    const float *targets;
+    const float *weights;
+};
+
+bool drove_dataset_from_arrays(struct dataset *dataset, const struct arrays *arrays, enum task task,
+                               drove_error *error);
+
+#endif

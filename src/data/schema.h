@@ -1,0 +1,65 @@
+/* What a data set's features and targets mean. A model keeps the schema of its training data, and
+ * other files are read against it. */
+#ifndef DROVE_DATA_SCHEMA_H
+#define DROVE_DATA_SCHEMA_H
+
+#include "base/names.h"
+
+enum source {
+    SOURCE_IDS,     /* LIBSVM and CSR arrays: a feature has a number of the user's choice */
+    SOURCE_GRID,    /* IDX, NPY and dense arrays: a feature is a position */
+    SOURCE_TABLE,   /* named columns of numbers and categories */
+    SOURCE_RATINGS, /* a feature is a user or an item */
+};
+
+enum task {
+    TASK_AUTO, /* only in settings: classes for two labels, words, or up to 20 whole numbers */
+    TASK_CLASSIFY,
+    TASK_REGRESS,
+    TASK_NONE, /* no targets are used */
+};
+
+enum column_kind {
+    COLUMN_NUMBER,   /* one feature */
+    COLUMN_CATEGORY, /* one feature a category, 1 where the row has it */
+    COLUMN_LABEL,
+    COLUMN_WEIGHT,
+    COLUMN_IGNORED,
+};
+
+struct column {
+    char *name; /* from the header, or the position from 1 where there is none */
+    enum column_kind kind;
+    size_t first_feature;
+    struct names categories;
+};
+
+/* In `entities`, an id follows one of these letters. */
+#define USER_PREFIX 'u'
+#define ITEM_PREFIX 'i'
+
+struct schema {
+    enum source source;
+    size_t features;
+
+    uint32_t *ids; /* SOURCE_IDS: [features], the most frequent first, ties by id */
+
+    struct column *columns; /* SOURCE_TABLE: all of the file's, in its order */
+    size_t column_count;
+    bool has_header;
+
+    struct names entities; /* SOURCE_RATINGS: [features], the most frequent first */
+
+    enum task task;
+    struct names classes; /* TASK_CLASSIFY: numbers in ascending order, or words in byte order */
+};
+
+bool drove_schema_copy(struct schema *copy, const struct schema *schema, drove_error *error);
+bool drove_schema_equal(const struct schema *a, const struct schema *b);
+void drove_schema_free(struct schema *schema);
+
+/* For people: "17", "age", "sex=female", "user 42". Cut off to fit. */
+void drove_schema_feature_name(const struct schema *schema, size_t feature, char *name,
+                               size_t size);
+
+#endif

@@ -1,0 +1,68 @@
+/* Some rows of a data set as a model sees them: scaled and weighted. A view owns nothing.
+ *
+ * A position counts the view's rows, and a row is an index into the data set. Rows of a damaged
+ * block of a mapped file read as empty; drove_view_intact tells afterwards. */
+#ifndef DROVE_DATA_VIEW_H
+#define DROVE_DATA_VIEW_H
+
+#include "data/dataset.h"
+#include "data/scaling.h"
+#include "kernels/kernels.h"
+
+struct view {
+    const struct dataset *data;
+    const uint32_t *subset; /* NULL for all rows, or [count] in ascending order */
+    size_t count;
+    struct scaling scaling;
+    const float *class_weights; /* NULL, or one a class */
+    float weight_factor;        /* brings the mean weight to 1 */
+};
+
+/* All rows, with no class weights. */
+struct view drove_view_of(const struct dataset *data, struct scaling scaling);
+
+static inline uint32_t view_row(const struct view *view, size_t position)
+{
+    return view->subset != NULL ? view->subset[position] : (uint32_t)position;
+}
+
+/* A class's number, or a scaled value. */
+static inline float view_target(const struct view *view, size_t row)
+{
+    return (view->data->rows.targets[row] - view->scaling.target_shift) /
+           view->scaling.target_scale;
+}
+
+static inline float view_weight(const struct view *view, size_t row)
+{
+    const struct rows *rows = &view->data->rows;
+    float weight = view->weight_factor;
+
+    if (rows->weights != NULL) {
+        weight *= rows->weights[row];
+    }
+    if (view->class_weights != NULL && rows->targets[row] != UNSEEN_CLASS) {
+        weight *= view->class_weights[(size_t)rows->targets[row]];
+    }
+    return weight;
+}
+
+/* A row of any layout but pairs, into values[features]. */
+void drove_view_dense(const struct view *view, const struct kernels *kernels, size_t row,
+                      float *values);
+
+/* A sparse row. Its values are the data set's own, or scaled ones written to `room`. */
+struct sparse_row drove_view_sparse(const struct view *view, size_t row, float *room);
+
+/* A rating's user and item. */
+const uint32_t *drove_view_pair(const struct view *view, size_t row);
+
+/* The most entries that any `count` rows can hold. */
+size_t drove_view_most_entries(const struct view *view, size_t count);
+
+/* Asks for a row that will soon be fetched. */
+void drove_view_prefetch(const struct view *view, size_t row);
+
+bool drove_view_intact(const struct view *view, drove_error *error);
+
+#endif

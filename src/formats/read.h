@@ -1,0 +1,50 @@
+/* Reading a data file of any format, known by its content. "-" is standard input. */
+#ifndef DROVE_FORMATS_READ_H
+#define DROVE_FORMATS_READ_H
+
+#include "data/dataset.h"
+
+/* {0} is the default. Text is as the user typed it. */
+struct read_settings {
+    const char *format;
+    const char *encoding;
+    const char *labels_path;
+    const char *label;
+    const char *weight;
+    const char *drop;
+    const char *categorical;
+    enum task task;
+    bool ratings;   /* text is "user item rating" */
+    size_t threads; /* 0 for all usable cores; the result does not depend on it */
+    struct deal deal;
+    struct warnings warnings;
+};
+
+/* Takes the next rows of a file, in order. Returning false ends the reading with that error. */
+struct batch_sink {
+    bool (*take)(void *context, const struct dataset *batch, drove_error *error);
+    void *context;
+};
+
+struct read_request {
+    const char *path;
+    const struct read_settings *settings;
+
+    /* NULL learns a schema from the file. Otherwise rows come in these terms. */
+    const struct schema *schema;
+
+    /* With a schema: a file without labels is fine, and gives rows without targets. */
+    bool labels_optional;
+
+    /* With a schema: rows go here in bounded memory, and the data set is left empty. */
+    const struct batch_sink *sink;
+};
+
+/* A failure leaves {0}. */
+bool drove_read(const struct read_request *request, struct dataset *dataset, drove_error *error);
+
+/* Writes `input` as a packed data set, in bounded memory. */
+bool drove_pack(const char *input, const struct read_settings *settings, const char *output,
+                drove_error *error);
+
+#endif

@@ -1,0 +1,111 @@
+/* The arithmetic, once for each instruction set. Kernels know nothing of threads or models.
+ *
+ * Within one instruction set, each result depends only on its own operands: never on where it
+ * falls in a tile, on alignment, or on how many others the call computes. That is what lets
+ * workers cut a batch anywhere and reach the same bits. Nothing is read or written past an end.
+ *
+ * Operands marked "racy" may be weights that Hogwild! workers are writing; see racy.h. */
+#ifndef DROVE_KERNELS_KERNELS_H
+#define DROVE_KERNELS_KERNELS_H
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+enum isa {
+    ISA_SCALAR,
+    ISA_AVX2,
+    ISA_AVX512,
+    ISA_NEON,
+    ISA_COUNT,
+};
+
+/* result[rows x columns] = start + left[rows x depth] right[depth x columns]. Strides in floats. */
+struct product {
+    size_t rows;
+    size_t columns;
+    size_t depth;
+    const float *left;
+    size_t left_row_stride;
+    size_t left_depth_stride; /* exchange the two strides to transpose; 0 repeats a value */
+    const float *right;       /* racy */
+    size_t right_stride;
+    const float *start;  /* racy; NULL for zero; may be `result` */
+    size_t start_stride; /* 0 starts every row alike: a bias */
+    float *result;
+    size_t result_stride;
+};
+
+struct sparse_row {
+    size_t count;
+    const uint32_t *columns; /* distinct, in any order */
+    const float *values;
+};
+
+/* A matrix with one row a feature, of which a step touches few. Racy. The first `hot_rows` rows
+ * are those of a worker's private copy. */
+struct table {
+    float *shared;
+    float *hot;
+    size_t hot_rows;
+    size_t width;
+};
+
+static inline float *table_row(const struct table *table, size_t row)
+{
+    return (row < table->hot_rows ? table->hot : table->shared) + row * table->width;
+}
+
+/* Plain SGD on ratings, one at a time. Each row of the table is [factors..., bias]:
+ *     e = p.q + p_bias + q_bias - target
+ *     p <- p - rate (e q + l2 p)        p_bias <- p_bias - rate (e + l2 p_bias)
+ * and q alike, from the old p. */
+struct rating_steps {
+    size_t count;
+    const uint32_t *pairs; /* [count x 2]: the user's row and the item's */
+    const float *targets;
+    float rate;
+    float l2;
+};
+
+struct kernels {
+    const char *name;
+    enum isa isa;
+
+    /* Each element is summed along the depth, in order. */
+    void (*multiply)(const struct product *product);
+
+    /* The same with `right` stored as [columns x depth]. left_depth_stride must be 1. */
+    void (*multiply_transposed)(const struct product *product);
+
+    float (*dot)(size_t count, const float *a, const float *b);
+
+    /* sums += factor * terms */
+    void (*add_scaled)(size_t count, float factor, const float *terms, float *sums);
+
+    /* In place, within a few units in the last place. NaN stays NaN. */
+    void (*exp)(size_t count, float *values);
+    void (*tanh)(size_t count, float *values);
+
+    /* values = bytes / 255 */
+    void (*widen)(size_t count, const uint8_t *bytes, float *values);
+
+    /* Both ends are racy. */
+    void (*copy)(size_t count, const float *from, float *to);
+
+    /* sums[width] += row x table */
+    void (*sparse_multiply)(const struct sparse_row *row, const struct table *table, float *sums);
+
+    /* Between distinct rows of a table and a packed [count x width] matrix. */
+    void (*gather)(const struct table *table, size_t count, const uint32_t *rows, float *packed);
+    void (*scatter)(const struct table *table, size_t count, const uint32_t *rows,
+                    const float *packed);
+
+    /* Prefetches ahead of itself. Returns the sum of e^2 / 2. */
+    float (*step_ratings)(const struct rating_steps *steps, const struct table *table);
+};
+
+/* By name; NULL or "auto" gives the best that this CPU runs. Fails for a set that it cannot run. */
+const struct kernels *drove_kernels_choose(const char *name, drove_error *error);
+
+#endif

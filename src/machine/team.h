@@ -1,0 +1,58 @@
+/* A team of pinned workers: one OpenMP parallel region, and a barrier for use inside it. */
+#ifndef DROVE_MACHINE_TEAM_H
+#define DROVE_MACHINE_TEAM_H
+
+#include "base/error.h"
+
+#define MAX_WORKERS 4096
+
+enum pin_policy {
+    PIN_NONE,
+    PIN_COMPACT,
+    PIN_SCATTER,
+    PIN_LIST,
+};
+
+struct pinning {
+    enum pin_policy policy;
+    const char *list; /* for PIN_LIST: the system's CPU numbers, as in "0,2,8-11" */
+
+    /* Processes that share this one's CPUs each take their own part of them. 0 parts is 1. */
+    size_t part;
+    size_t parts;
+};
+
+struct team;
+
+struct member {
+    size_t index; /* 0 is the calling thread */
+    size_t count; /* of the real team, which can be smaller than the one asked for */
+    struct team *team;
+};
+
+struct team_job {
+    size_t workers;
+    struct pinning pinning;
+    struct warnings warnings;
+    void (*work)(const struct member *member, void *context);
+    void *context;
+    int *cpus; /* NULL, or [workers]: where the system says each member ran */
+};
+
+/* Runs `work` on every member, pinned, rounding to nearest and with subnormals flushed to zero.
+ * Every thread gets its binding and floating-point mode back. OpenMP work-sharing inside `work`
+ * binds to this team, also in a team of one inside the caller's own region. */
+bool drove_team_run(const struct team_job *job, drove_error *error);
+
+/* The barrier. It spins briefly and then sleeps, so shared CPUs cost time only in proportion. */
+void drove_team_wait(const struct member *member);
+
+/* Workers worth starting: the physical cores in the calling thread's binding, within the cgroup's
+ * CPU quota and OpenMP's limits. At least 1. */
+size_t drove_usable_cores(void);
+
+/* Interleaves an array's pages over the NUMA nodes that the team runs on. Does nothing on one
+ * node; a refusal is one warning. Called by member 0. */
+void drove_team_spread(const struct member *member, const void *array, size_t bytes);
+
+#endif

@@ -1,0 +1,55 @@
+/* An optimiser turns gradients into changes of weights, element by element. It sees a span of
+ * packed arrays, and never whether they are a dense tile or the weights a sparse batch touched. */
+#ifndef DROVE_OPTIM_OPTIMIZER_H
+#define DROVE_OPTIM_OPTIMIZER_H
+
+#include "kernels/per_isa.h"
+
+#define MAX_OPTIMIZER_STATE 2
+
+struct step {
+    uint64_t number; /* from 1 */
+    float rate;
+    float momentum;
+
+    /* 1 / (1 - decay^number), for moving averages that start at zero. */
+    float mean_correction;
+    float square_correction;
+};
+
+struct span {
+    const struct step *step;
+    size_t count;
+    float *gradient;
+    float *weights;
+    float *state[MAX_OPTIMIZER_STATE]; /* zero before the first step */
+    float *divisors;
+};
+
+struct optimizer {
+    const char *name;
+    size_t state_per_weight;
+    bool uses_momentum;
+    double square_decay; /* of a bias-corrected average of squared gradients, or 0 */
+
+    /* For an optimiser that adapts to the gradient's size: a rate that suits a linear model, and
+     * one that suits a network. 0 where the rate must follow from the data's curvature. */
+    double linear_rate;
+    double network_rate;
+
+    void (*apply[ISA_COUNT])(const struct span *span);
+
+    /* For an adaptive optimiser: writes what each weight's rate is now divided by. */
+    void (*find_divisors[ISA_COUNT])(const struct span *span);
+};
+
+/* Ends with NULL. */
+extern const struct optimizer *const drove_optimizers[];
+
+/* NULL for an unknown name. */
+const struct optimizer *drove_optimizer_named(const char *name);
+
+struct step drove_step(const struct optimizer *optimizer, uint64_t number, double rate,
+                       double momentum);
+
+#endif

@@ -1,0 +1,98 @@
+/* What a user can ask of a training run. Start from drove_default_settings(). A NULL, a count of 0
+ * and a NaN each leave the choice to the data. Ranges are checked where options are parsed, and
+ * combinations when a run is prepared. */
+#ifndef DROVE_TRAIN_SETTINGS_H
+#define DROVE_TRAIN_SETTINGS_H
+
+#include "machine/team.h"
+#include "models/model.h"
+#include "optim/optimizer.h"
+#include "optim/schedule.h"
+
+#define BATCH_ALL SIZE_MAX
+#define HOT_AUTO SIZE_MAX
+
+enum sampling {
+    SAMPLING_SHUFFLE,
+    SAMPLING_REPLACE,
+    SAMPLING_FILE,
+};
+
+enum reduction {
+    REDUCE_ORDERED,
+    REDUCE_CLAUSE,
+};
+
+struct objective_settings {
+    enum scale_method scale;
+    bool balance_classes;
+    double l2;
+    double l1;
+};
+
+struct step_settings {
+    const struct optimizer *optimizer;
+    const struct schedule *schedule;
+    double rate;
+    double momentum;
+    double warmup; /* epochs */
+    double clip;   /* 0 for none */
+    double noise;  /* 0 for none */
+    bool average;
+    bool precondition;
+    size_t batch;
+    size_t base_batch;
+    enum sampling sampling;
+    uint64_t seed;
+};
+
+struct stop_settings {
+    size_t epochs;
+    double max_seconds; /* NaN for no limit */
+    double target_loss; /* NaN for none; met by the objective */
+    double holdout;     /* 0 for none */
+    size_t patience;    /* 0 never stops early */
+};
+
+struct parallel_settings {
+    size_t threads;
+    const struct mode *mode;
+    enum reduction reduction;
+    struct pinning pinning;
+    size_t hot;
+    size_t period;
+    double elastic; /* 0 for plain averaging */
+    bool simulate;
+    const struct kernels *kernels;
+};
+
+struct train_settings {
+    struct model_settings model;
+    struct objective_settings objective;
+    struct step_settings steps;
+    struct stop_settings stop;
+    struct parallel_settings parallel;
+};
+
+struct train_settings drove_default_settings(void);
+
+struct run;
+struct worker;
+
+/* A way for workers to share an epoch. */
+struct mode {
+    const char *name;
+    bool asynchronous; /* each worker takes whole steps of its own */
+    bool replicated;   /* on its own copy of all the weights */
+
+    /* What each member of the team does in one epoch. */
+    void (*run_epoch)(struct run *run, struct worker *worker);
+};
+
+/* Ends with NULL. */
+extern const struct mode *const drove_modes[];
+
+/* NULL for an unknown name. */
+const struct mode *drove_mode_named(const char *name);
+
+#endif

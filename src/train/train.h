@@ -1,0 +1,111 @@
+/* Training, from a data set and settings to a predictor. */
+#ifndef DROVE_TRAIN_TRAIN_H
+#define DROVE_TRAIN_TRAIN_H
+
+#include "models/predictor.h"
+#include "train/settings.h"
+
+/* Losses are in the data's own units. What was not measured is NaN. */
+struct progress {
+    const struct train_settings *settings; /* with the defaults filled in */
+    size_t epoch;                          /* from 1 */
+    bool epoch_ended;
+    double fraction; /* of the planned run */
+    double seconds;  /* in the epochs alone */
+    double rate;     /* of the latest step */
+    double momentum;
+
+    /* At the end of an epoch: */
+    double examples_per_second;
+    double loss;          /* the mean of what rows lost when they were met, without penalties */
+    double objective;     /* of the weights now, on all training rows, with penalties */
+    double gradient_norm; /* the root mean square over the epoch's steps */
+    double validation_loss;
+    double validation_score; /* accuracy for classes, RMSE for values */
+};
+
+enum verdict {
+    GO_ON,
+    STOP_AND_KEEP, /* the run succeeds with the model as it is */
+    INTERRUPT,     /* the checkpoint is saved and the run fails with DROVE_INTERRUPTED */
+};
+
+/* Arrives as {GO_ON, NaN, NaN}. Set what should change. */
+struct steering {
+    enum verdict verdict;
+    double rate; /* replaces the initial rate; the schedule still applies to it */
+    double momentum;
+};
+
+/* Called on the thread that called drove_train, after each epoch and some twenty times a second
+ * within one. Among ranks, any one's verdict holds for all, and rank 0 steers. */
+struct observer {
+    void (*observe)(void *context, const struct progress *progress, struct steering *steering);
+    void *context;
+};
+
+struct selection {
+    const struct dataset *data;
+    const uint32_t *rows; /* NULL for all, or [count] in ascending order */
+    size_t count;
+};
+
+/* Measurements that cost something, and so are off until asked for. */
+struct measures {
+    bool time_shares; /* and staleness */
+    bool gradient_norm;
+    bool objective_each_epoch; /* outside the timed part */
+};
+
+/* Among ranks, a data set that is not `dealt` is taken to be the same on all, and is dealt here. */
+struct job {
+    struct train_settings settings;
+    struct selection training;
+    struct selection validation;       /* optional; in the training data's schema */
+    const struct custom_model *custom; /* in place of training data */
+    const struct predictor *start;     /* optional warm start, whose schema the data has */
+    const char *checkpoint_path;
+    const char *resume_path;
+    const struct ranks *ranks;
+    struct observer observer;
+    struct warnings warnings;
+    struct measures measures;
+};
+
+enum phase {
+    PHASE_GRADIENT,
+    PHASE_REDUCTION,
+    PHASE_UPDATE,
+    PHASE_WAITING,
+    PHASE_COMMUNICATION,
+    PHASE_COUNT,
+};
+
+enum ending {
+    ENDED_ALL_EPOCHS,
+    ENDED_NO_IMPROVEMENT,
+    ENDED_TARGET_MET,
+    ENDED_OUT_OF_TIME,
+    ENDED_BY_OBSERVER,
+};
+
+struct report {
+    struct train_settings settings; /* as used: defaults filled in, and the real team's size */
+    size_t rows;                    /* trained on, over all ranks */
+    size_t epochs;                  /* completed */
+    size_t best_epoch;              /* whose model was kept; 0 without early stopping */
+    enum ending ending;
+    double objective;
+    double validation_loss; /* of the model that was kept */
+    double validation_score;
+    double train_seconds;
+    double shares[PHASE_COUNT]; /* of the workers' time; they add up to 1 */
+    double staleness; /* asynchronous modes: others' steps between a step's read and its write */
+    int cpus[MAX_WORKERS];
+};
+
+/* A failure leaves `predictor` as {0}. A caller's own model gets an empty schema. */
+bool drove_train(const struct job *job, struct predictor *predictor, struct report *report,
+                 drove_error *error);
+
+#endif

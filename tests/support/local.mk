@@ -1,0 +1,8 @@
+check_LTLIBRARIES += tests/support/libsupport.la
+tests_support_libsupport_la_SOURCES = tests/support/support.c tests/support/support.h
+
+TEST_LIBS = tests/support/libsupport.la libinternal.la $(CHECK_LIBS)
+
+AM_TESTS_ENVIRONMENT = \
+	export DROVE_SOURCE='$(abs_top_srcdir)'; \
+	export DROVE_BUILD='$(abs_top_builddir)';
