@@ -1,0 +1,54 @@
+/* What is inside the public handles, and the way from them to the trainer's own terms. */
+#ifndef DROVE_API_HANDLES_H
+#define DROVE_API_HANDLES_H
+
+#include "api/options.h"
+
+struct drove_data {
+    struct dataset set;
+    struct custom_model custom; /* in its place, if `gradient` is set */
+    char *name;                 /* for messages: the path, or NULL for arrays */
+    double load_seconds;
+};
+
+struct drove_model {
+    struct predictor predictor;
+};
+
+/* Data in the terms that a model or a task needs: the set itself where it fits already. */
+struct adapted {
+    const struct dataset *set;
+    struct dataset conformed; /* owns its rows, and borrows its schema */
+    struct dataset retargeted;
+};
+
+bool drove_adapt_to_schema(struct adapted *adapted, const drove_data *data,
+                           const struct schema *schema, const struct warnings *warnings,
+                           drove_error *error);
+
+/* TASK_AUTO takes the data as it is. */
+bool drove_adapt_to_task(struct adapted *adapted, const drove_data *data, enum task task,
+                         drove_error *error);
+
+/* Harmless on {0}. */
+void drove_adapted_free(struct adapted *adapted);
+
+/* A job, and what had to be read or adapted for it: --init, --validate, rows for another task.
+ * The job points into the plan, the options and the data, so none may move or end before it. */
+struct plan {
+    struct job job;
+    struct predictor start;
+    struct dataset validation_file;
+    struct adapted training;
+    struct adapted validation;
+};
+
+/* `validation` may be NULL. Free the plan also after a failure. */
+bool drove_plan_prepare(struct plan *plan, const struct drove_options *options,
+                        const drove_data *data, const drove_data *validation, drove_error *error);
+void drove_plan_free(struct plan *plan);
+
+/* drove_trainer_check_gradient is defined in src/study, which finds the options here. */
+const struct drove_options *drove_trainer_options(const drove_trainer *trainer);
+
+#endif
