@@ -5,7 +5,7 @@ libinternal_la_SOURCES += \
 	src/base/facts.c src/base/facts.h \
 	src/base/memory.c src/base/memory.h \
 	src/base/names.c src/base/names.h \
-	src/base/output.h \
+	src/base/output.c src/base/output.h \
 	src/base/random.c src/base/random.h \
 	src/base/ranks.c src/base/ranks.h \
 	src/base/sizes.h

@@ -11,4 +11,7 @@ size_t drove_memory_limit(void);
  * A double, so that callers can multiply counts without overflow. Small requests cost nothing. */
 bool drove_memory_require(double bytes, const char *what, drove_error *error);
 
+/* The same for `bytes` that are mapped but hardly touched, such as threads' stacks. */
+bool drove_address_space_require(double bytes, const char *what, drove_error *error);
+
 #endif

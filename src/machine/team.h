@@ -3,24 +3,10 @@
 #define DROVE_MACHINE_TEAM_H
 
 #include "base/error.h"
+#include "machine/cpus.h"
+#include "machine/placement.h"
 
 #define MAX_WORKERS 4096
-
-enum pin_policy {
-    PIN_NONE,
-    PIN_COMPACT,
-    PIN_SCATTER,
-    PIN_LIST,
-};
-
-struct pinning {
-    enum pin_policy policy;
-    const char *list; /* for PIN_LIST: the system's CPU numbers, as in "0,2,8-11" */
-
-    /* Processes that share this one's CPUs each take their own part of them. 0 parts is 1. */
-    size_t part;
-    size_t parts;
-};
 
 struct team;
 
@@ -36,7 +22,7 @@ struct team_job {
     struct warnings warnings;
     void (*work)(const struct member *member, void *context);
     void *context;
-    int *cpus; /* NULL, or [workers]: where the system says each member ran */
+    int *cpus; /* NULL, or [workers]: where the system says each member ran; -1 past the team */
 };
 
 /* Runs `work` on every member, pinned, rounding to nearest and with subnormals flushed to zero.
@@ -47,9 +33,9 @@ bool drove_team_run(const struct team_job *job, drove_error *error);
 /* The barrier. It spins briefly and then sleeps, so shared CPUs cost time only in proportion. */
 void drove_team_wait(const struct member *member);
 
-/* Workers worth starting: the physical cores in the calling thread's binding, within the cgroup's
- * CPU quota and OpenMP's limits. At least 1. */
-size_t drove_usable_cores(void);
+/* Whether such a team is pinned. A lone worker is not, unless a CPU list says where: the system
+ * then finds it an idle core, and separate runs do not pile up on the first. */
+bool drove_team_pins(const struct pinning *pinning, size_t workers);
 
 /* Interleaves an array's pages over the NUMA nodes that the team runs on. Does nothing on one
  * node; a refusal is one warning. Called by member 0. */

@@ -1,0 +1,182 @@
+#include "machine/team.h"
+
+#include "base/memory.h"
+#include "base/sizes.h"
+#include "machine/barrier.h"
+#include "machine/memory_limit.h"
+#include "machine/topology.h"
+
+#include <fenv.h>
+#include <omp.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+struct team {
+    const struct team_job *job;
+    struct barrier *barrier;
+    size_t cpus; /* that the members have to themselves */
+
+    struct topology topology; /* loaded only to pin */
+    struct place *places;     /* [job->workers], or NULL */
+
+    atomic_bool pin_refused;
+    bool spread_refused;
+};
+
+/* Arithmetic on subnormals can be a hundred times slower, and decaying averages end up there. */
+static void set_floating_point_mode(void)
+{
+    fesetenv(FE_DFL_ENV);
+#if defined(__SSE2__)
+    const unsigned flush_results_and_operands = 0x8040;
+
+    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | flush_results_and_operands);
+#elif defined(__aarch64__)
+    const uint64_t flush_to_zero = 1 << 24;
+
+    __asm__ volatile("msr fpcr, %0" : : "r"(flush_to_zero));
+#endif
+}
+
+bool drove_team_pins(const struct pinning *pinning, size_t workers)
+{
+    if (pinning->policy == PIN_NONE || drove_runtime_binds()) {
+        return false;
+    }
+    return workers > 1 || pinning->parts > 1 || pinning->policy == PIN_LIST;
+}
+
+static void run_member(struct team *team)
+{
+    const struct team_job *job = team->job;
+    const struct member member = {
+        .index = (size_t)omp_get_thread_num(),
+        .count = (size_t)omp_get_num_threads(),
+        .team = team,
+    };
+    struct hwloc_bitmap_s *binding = NULL;
+    fenv_t floating_point_mode;
+
+    if (team->places != NULL && drove_team_pins(&job->pinning, member.count)) {
+        binding = drove_topology_pin(&team->topology, team->places[member.index].cpu);
+        if (binding == NULL) {
+            atomic_store(&team->pin_refused, true);
+        }
+    }
+    if (job->cpus != NULL) {
+        job->cpus[member.index] = sched_getcpu();
+    }
+    fegetenv(&floating_point_mode);
+    set_floating_point_mode();
+
+    job->work(&member, job->context);
+
+    fesetenv(&floating_point_mode);
+    drove_topology_unpin(&team->topology, binding);
+}
+
+/* OpenMP ends the process when it cannot start a thread, so the likeliest cause is met here. */
+static bool require_stacks(size_t workers, drove_error *error)
+{
+    pthread_attr_t defaults;
+    size_t stack = 0;
+
+    if (workers > 1 && pthread_attr_init(&defaults) == 0) {
+        pthread_attr_getstacksize(&defaults, &stack);
+        pthread_attr_destroy(&defaults);
+    }
+    return drove_address_space_require((double)stack * (double)(workers - 1), "the threads' stacks",
+                                       error);
+}
+
+static size_t count_distinct_cpus(const struct place *places, size_t count)
+{
+    size_t distinct = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        size_t first = 0;
+
+        while (places[first].cpu != places[i].cpu) {
+            first++;
+        }
+        distinct += first == i;
+    }
+    return distinct;
+}
+
+static bool plan(struct team *team, drove_error *error)
+{
+    const struct team_job *job = team->job;
+
+    team->cpus = drove_allowed_cpus() / larger(job->pinning.parts, 1);
+    if (!drove_team_pins(&job->pinning, job->workers)) {
+        if (job->pinning.policy == PIN_LIST) {
+            drove_warn(&job->warnings,
+                       "--pin is ignored, since OMP_PROC_BIND or OMP_PLACES is set");
+        }
+        return true;
+    }
+
+    team->places = drove_allocate(job->workers, sizeof *team->places, error);
+    if (team->places == NULL || !drove_topology_load(&team->topology, error) ||
+        !drove_place_workers(team->topology.allowed, team->topology.allowed_count, &job->pinning,
+                             job->workers, team->places, error)) {
+        return false;
+    }
+    team->cpus = smaller(team->cpus, count_distinct_cpus(team->places, job->workers));
+    return true;
+}
+
+bool drove_team_run(const struct team_job *job, drove_error *error)
+{
+    if (job->workers < 1 || job->workers > MAX_WORKERS) {
+        return FAIL(error, DROVE_BAD_OPTION, "--threads must be from 1 to %d, not %zu", MAX_WORKERS,
+                    job->workers);
+    }
+
+    struct team team = {.job = job, .barrier = drove_barrier_create(job->workers, error)};
+    const bool ready =
+        team.barrier != NULL && require_stacks(job->workers, error) && plan(&team, error);
+
+    if (ready) {
+        for (size_t i = 0; job->cpus != NULL && i < job->workers; i++) {
+            job->cpus[i] = -1;
+        }
+#pragma omp parallel num_threads((int)job->workers)
+        run_member(&team);
+    }
+    if (atomic_load(&team.pin_refused)) {
+        drove_warn(&job->warnings, "the system refused to pin the workers, so they ran unpinned");
+    }
+
+    drove_topology_free(&team.topology);
+    free(team.places);
+    free(team.barrier);
+    return ready;
+}
+
+void drove_team_wait(const struct member *member)
+{
+    const struct team *team = member->team;
+
+    if (member->count > 1) {
+        drove_barrier_wait(team->barrier, member->index, member->count, member->count > team->cpus);
+    }
+}
+
+void drove_team_spread(const struct member *member, const void *array, size_t bytes)
+{
+    struct team *team = member->team;
+
+    if (team->places == NULL || team->spread_refused || bytes == 0) {
+        return;
+    }
+    if (!drove_topology_interleave(&team->topology, team->places, member->count, array, bytes)) {
+        team->spread_refused = true;
+        drove_warn(
+            &team->job->warnings,
+            "the system refused to spread the data over the NUMA nodes, which may cost speed");
+    }
+}

@@ -1,0 +1,44 @@
+/* The machine as hwloc sees it, and the binding of threads and memory to its parts.
+ * hwloc's variables HWLOC_SYNTHETIC and HWLOC_XMLFILE put another machine in its place: planning
+ * then works as it would there, and binding does nothing. */
+#ifndef DROVE_MACHINE_TOPOLOGY_H
+#define DROVE_MACHINE_TOPOLOGY_H
+
+#include "machine/placement.h"
+
+struct machine_summary {
+    char cpu_model[128]; /* empty if the system does not say */
+    size_t packages;
+    size_t cores;
+    size_t cpus; /* hardware threads */
+    size_t numa_nodes;
+};
+
+/* Starts as {0}. */
+struct topology {
+    struct machine_summary summary; /* whatever the calling thread's binding */
+    struct place *allowed;          /* inside that binding, as drove_place_workers takes them */
+    size_t allowed_count;
+    struct hwloc_topology *hwloc;
+};
+
+bool drove_topology_load(struct topology *topology, drove_error *error);
+
+/* Harmless on {0} and after a failed load. */
+void drove_topology_free(struct topology *topology);
+
+/* drove_usable_cores, or for an imagined machine all of its cores. */
+size_t drove_topology_usable_cores(const struct topology *topology);
+
+/* Pins the calling thread and returns the binding that it had, or NULL if the system refuses. */
+struct hwloc_bitmap_s *drove_topology_pin(const struct topology *topology, int cpu);
+
+/* Restores and frees what drove_topology_pin returned. Harmless on NULL. */
+void drove_topology_unpin(const struct topology *topology, struct hwloc_bitmap_s *binding);
+
+/* Deals an array's pages out to the NUMA nodes of places[count], if those are several.
+ * False if the system refuses. */
+bool drove_topology_interleave(const struct topology *topology, const struct place *places,
+                               size_t count, const void *array, size_t bytes);
+
+#endif
