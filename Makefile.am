@@ -18,12 +18,16 @@ libinternal_la_LIBADD = $(DEPENDENCIES_LIBS)
 lib_LTLIBRARIES = libdrove.la
 libdrove_la_SOURCES =
 libdrove_la_LIBADD = libinternal.la
+libdrove_la_LDFLAGS = -version-info 1:0:0 -no-undefined
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = drove.pc
 
 bin_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
 EXTRA_PROGRAMS =
-EXTRA_DIST =
+EXTRA_DIST = bootstrap
 CLEANFILES =
 TESTS =
 
@@ -44,3 +48,4 @@ include src/study/local.mk
 include src/cli/local.mk
 include bench/local.mk
 include docs/local.mk
+include tests/project/local.mk

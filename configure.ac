@@ -4,18 +4,24 @@ AC_CONFIG_SRCDIR([include/drove.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])
 AC_CONFIG_HEADERS([config.h])
-AM_INIT_AUTOMAKE([foreign subdir-objects -Wall])
+m4_ifndef([PKG_CHECK_MODULES], [m4_fatal([cannot find pkg-config (Debian: pkg-config)])])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AM_PROG_AR
 LT_INIT([disable-shared pic-only])
-AC_OPENMP
 
-PKG_CHECK_MODULES([DEPENDENCIES], [hwloc zlib jansson libarchive])
-DEPENDENCIES_LIBS="$DEPENDENCIES_LIBS -lcsv -lm"
-AC_DEFINE([HAVE_LIBARCHIVE], [1], [Define to read bzip2, xz and zstd.])
-PKG_CHECK_MODULES([CHECK], [check])
+DROVE_REQUIRED_LIBRARIES
+DROVE_LIBARCHIVE
+DROVE_MPI
+DROVE_REPORT_MISSING
 
-AC_CONFIG_FILES([Makefile])
+PKG_CHECK_MODULES([CHECK], [check >= 0.13], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+DROVE_PKG_CONFIG_FLAGS
+AC_CONFIG_FILES([Makefile drove.pc:src/drove.pc.in])
 AC_OUTPUT
+
+AC_MSG_NOTICE([bzip2, xz and zstd: $have_libarchive; MPI: $have_mpi; tests: $have_check])
