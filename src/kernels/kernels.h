@@ -75,7 +75,8 @@ struct kernels {
     /* Each element is summed along the depth, in order. */
     void (*multiply)(const struct product *product);
 
-    /* The same with `right` stored as [columns x depth]. left_depth_stride must be 1. */
+    /* The same with `right` stored as [columns x depth]. left_depth_stride must be 1. A product of
+     * one column is summed as `dot` sums: so cut the rows freely, but not the columns. */
     void (*multiply_transposed)(const struct product *product);
 
     float (*dot)(size_t count, const float *a, const float *b);

@@ -1,0 +1,42 @@
+libinternal_la_SOURCES += \
+	src/kernels/choose.c \
+	src/kernels/kernels.h \
+	src/kernels/per_isa.h \
+	src/kernels/racy.h \
+	src/kernels/scalar.c \
+	src/kernels/sets.h
+
+# One body, and a convenience library for each instruction set that configure found.
+vector_sources = \
+	src/kernels/vector/avx2.h \
+	src/kernels/vector/avx512.h \
+	src/kernels/vector/elementwise.h \
+	src/kernels/vector/kernels.c \
+	src/kernels/vector/multiply.h \
+	src/kernels/vector/neon.h \
+	src/kernels/vector/ratings.h \
+	src/kernels/vector/sparse.h \
+	src/kernels/vector/transposed.h \
+	src/kernels/vector/vector.h \
+	src/kernels/vector/x86.h
+
+if HAVE_AVX2
+noinst_LTLIBRARIES += libavx2.la
+libavx2_la_SOURCES = $(vector_sources)
+libavx2_la_CFLAGS = $(AM_CFLAGS) $(AVX2_CFLAGS)
+libinternal_la_LIBADD += libavx2.la
+endif
+
+if HAVE_AVX512
+noinst_LTLIBRARIES += libavx512.la
+libavx512_la_SOURCES = $(vector_sources)
+libavx512_la_CFLAGS = $(AM_CFLAGS) $(AVX512_CFLAGS)
+libinternal_la_LIBADD += libavx512.la
+endif
+
+if HAVE_NEON
+noinst_LTLIBRARIES += libneon.la
+libneon_la_SOURCES = $(vector_sources)
+libneon_la_CFLAGS = $(AM_CFLAGS) $(NEON_CFLAGS)
+libinternal_la_LIBADD += libneon.la
+endif

@@ -1,0 +1,31 @@
+# DROVE_CHECK_ISA(NAME, FLAGS, HEADER, STATEMENTS)
+# If STATEMENTS link with FLAGS, defines HAVE_NAME for C and for Automake. NAME_CFLAGS is what
+# src/kernels/vector is then compiled with. Nothing is run: the CPU is asked at run time.
+AC_DEFUN([DROVE_CHECK_ISA], [
+  AC_CACHE_CHECK([whether $CC can build $1 kernels], [drove_cv_isa_$1], [
+    drove_saved_CFLAGS=$CFLAGS
+    CFLAGS="$CFLAGS $2"
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <$3>]], [[$4]])],
+                   [drove_cv_isa_$1=yes], [drove_cv_isa_$1=no])
+    CFLAGS=$drove_saved_CFLAGS])
+  AS_IF([test "$drove_cv_isa_$1" = yes],
+        [AC_DEFINE([HAVE_$1], [1], [Define if the $1 kernels are built.])])
+  AM_CONDITIONAL([HAVE_$1], [test "$drove_cv_isa_$1" = yes])
+  AC_SUBST([$1_CFLAGS], ["-DFOR_$1 $2"])
+])
+
+# DROVE_ISA
+# Finds the instruction sets that the compiler can target. The scalar kernels need none.
+AC_DEFUN([DROVE_ISA], [
+  DROVE_CHECK_ISA([AVX2], [-mavx2 -mfma -mprfchw], [immintrin.h], [
+    volatile __m256 x = _mm256_set1_ps(1);
+    x = _mm256_fmadd_ps(x, x, x);
+    return !__builtin_cpu_supports("avx2");])
+  DROVE_CHECK_ISA([AVX512], [-mavx512f -mavx512vl -mfma -mprfchw], [immintrin.h], [
+    volatile __m512 x = _mm512_set1_ps(1);
+    x = _mm512_fmadd_ps(x, x, x);
+    return !__builtin_cpu_supports("avx512vl");])
+  DROVE_CHECK_ISA([NEON], [], [arm_neon.h], [
+    volatile float32x4_t x = vdupq_n_f32(1);
+    return vaddvq_f32(vfmaq_f32(x, x, x)) != 8;])
+])

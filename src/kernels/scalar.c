@@ -1,0 +1,163 @@
+/* The reference kernels: what each one computes, in plain C that runs anywhere. */
+#include "kernels/racy.h"
+#include "kernels/sets.h"
+
+#include <math.h>
+
+/* right[step][column] is at step * depth_stride + column * column_stride. */
+static void multiply_strided(const struct product *product, size_t depth_stride,
+                             size_t column_stride)
+{
+    for (size_t row = 0; row < product->rows; row++) {
+        const float *left = product->left + row * product->left_row_stride;
+        float *sums = product->result + row * product->result_stride;
+
+        for (size_t column = 0; column < product->columns; column++) {
+            const size_t at = row * product->start_stride + column;
+
+            sums[column] = product->start != NULL ? racy_load(&product->start[at]) : 0;
+        }
+
+        for (size_t step = 0; step < product->depth; step++) {
+            const float factor = left[step * product->left_depth_stride];
+            const float *right = product->right + step * depth_stride;
+
+            for (size_t column = 0; column < product->columns; column++) {
+                sums[column] += factor * racy_load(&right[column * column_stride]);
+            }
+        }
+    }
+}
+
+static void multiply(const struct product *product)
+{
+    multiply_strided(product, product->right_stride, 1);
+}
+
+static void multiply_transposed(const struct product *product)
+{
+    multiply_strided(product, 1, product->right_stride);
+}
+
+static float dot(size_t count, const float *a, const float *b)
+{
+    float sum = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        sum += a[i] * b[i];
+    }
+    return sum;
+}
+
+static void add_scaled(size_t count, float factor, const float *terms, float *sums)
+{
+    for (size_t i = 0; i < count; i++) {
+        sums[i] += factor * terms[i];
+    }
+}
+
+static void exp_each(size_t count, float *values)
+{
+    for (size_t i = 0; i < count; i++) {
+        values[i] = expf(values[i]);
+    }
+}
+
+static void tanh_each(size_t count, float *values)
+{
+    for (size_t i = 0; i < count; i++) {
+        values[i] = tanhf(values[i]);
+    }
+}
+
+static void widen(size_t count, const uint8_t *bytes, float *values)
+{
+    for (size_t i = 0; i < count; i++) {
+        values[i] = (float)bytes[i] / 255;
+    }
+}
+
+static void copy(size_t count, const float *from, float *to)
+{
+    for (size_t i = 0; i < count; i++) {
+        racy_store(&to[i], racy_load(&from[i]));
+    }
+}
+
+static void sparse_multiply(const struct sparse_row *row, const struct table *table, float *sums)
+{
+    for (size_t entry = 0; entry < row->count; entry++) {
+        const float *weights = table_row(table, row->columns[entry]);
+
+        for (size_t i = 0; i < table->width; i++) {
+            sums[i] += row->values[entry] * racy_load(&weights[i]);
+        }
+    }
+}
+
+static void gather(const struct table *table, size_t count, const uint32_t *rows, float *packed)
+{
+    for (size_t i = 0; i < count; i++) {
+        copy(table->width, table_row(table, rows[i]), packed + i * table->width);
+    }
+}
+
+static void scatter(const struct table *table, size_t count, const uint32_t *rows,
+                    const float *packed)
+{
+    for (size_t i = 0; i < count; i++) {
+        copy(table->width, packed + i * table->width, table_row(table, rows[i]));
+    }
+}
+
+/* Returns the error before the step. */
+static float step_rating(const struct rating_steps *steps, size_t rank, float target, float *user,
+                         float *item)
+{
+    float error = racy_load(&user[rank]) + racy_load(&item[rank]) - target;
+
+    for (size_t i = 0; i < rank; i++) {
+        error += racy_load(&user[i]) * racy_load(&item[i]);
+    }
+
+    for (size_t i = 0; i <= rank; i++) {
+        const float p = racy_load(&user[i]);
+        const float q = racy_load(&item[i]);
+        const bool is_bias = i == rank;
+
+        racy_store(&user[i], p - steps->rate * (error * (is_bias ? 1 : q) + steps->l2 * p));
+        racy_store(&item[i], q - steps->rate * (error * (is_bias ? 1 : p) + steps->l2 * q));
+    }
+    return error;
+}
+
+static float step_ratings(const struct rating_steps *steps, const struct table *table)
+{
+    float squares = 0;
+
+    for (size_t i = 0; i < steps->count; i++) {
+        float *user = table_row(table, steps->pairs[2 * i]);
+        float *item = table_row(table, steps->pairs[2 * i + 1]);
+        const float error = step_rating(steps, table->width - 1, steps->targets[i], user, item);
+
+        squares += error * error;
+    }
+    return squares / 2;
+}
+
+const struct kernels drove_scalar_kernels = {
+    .name = "scalar",
+    .isa = ISA_SCALAR,
+    .multiply = multiply,
+    .multiply_transposed = multiply_transposed,
+    .dot = dot,
+    .add_scaled = add_scaled,
+    .exp = exp_each,
+    .tanh = tanh_each,
+    .widen = widen,
+    .copy = copy,
+    .sparse_multiply = sparse_multiply,
+    .gather = gather,
+    .scatter = scatter,
+    .step_ratings = step_ratings,
+};

@@ -1,0 +1,129 @@
+/* Kernels on a few scattered rows of a table. Wide rows are vectorised across the width. Rows of
+ * one float take scalar loads, which are as fast as a hardware gather. */
+#ifndef DROVE_KERNELS_VECTOR_SPARSE_H
+#define DROVE_KERNELS_VECTOR_SPARSE_H
+
+#include "kernels/kernels.h"
+#include "kernels/vector/elementwise.h"
+
+#define SPARSE_CHAINS 4 /* independent sums, to hide a multiply-add's latency */
+#define SPARSE_VECTORS 4
+
+/* table_row with no branch: whether a feature is hot is as good as a coin toss. The two bases are
+ * indexed because a compiler may turn ?: into a jump. */
+struct lookup {
+    float *bases[2];
+    size_t hot_rows;
+};
+
+INLINE struct lookup lookup_in(const struct table *table)
+{
+    return (struct lookup){{table->shared, table->hot}, table->hot_rows};
+}
+
+INLINE float *look_up(const struct lookup *lookup, size_t row, size_t width)
+{
+    return lookup->bases[row < lookup->hot_rows] + row * width;
+}
+
+INLINE float sparse_dot(const struct sparse_row *row, const struct table *table)
+{
+    const struct lookup lookup = lookup_in(table);
+    float chains[SPARSE_CHAINS] = {0};
+    size_t at = 0;
+
+    for (; at + SPARSE_CHAINS <= row->count; at += SPARSE_CHAINS) {
+        UNROLLED
+        for (size_t i = 0; i < SPARSE_CHAINS; i++) {
+            const float weight = *look_up(&lookup, row->columns[at + i], 1);
+
+            chains[i] = fmaf(row->values[at + i], weight, chains[i]);
+        }
+    }
+    for (; at < row->count; at++) {
+        chains[0] = fmaf(row->values[at], *look_up(&lookup, row->columns[at], 1), chains[0]);
+    }
+    return (chains[0] + chains[1]) + (chains[2] + chains[3]);
+}
+
+/* Adds to sums[columns], which stay in a constant number of registers meanwhile. */
+INLINE void sparse_multiply_columns(const struct sparse_row *row, const struct table *table,
+                                    struct range columns, size_t vectors, float *sums)
+{
+    const struct lookup lookup = lookup_in(table);
+    vector parts[SPARSE_VECTORS];
+
+    UNROLLED
+    for (size_t i = 0; i < vectors; i++) {
+        parts[i] = load_part(sums + columns.first, i, vectors, columns.count);
+    }
+
+    for (size_t entry = 0; entry < row->count; entry++) {
+        const float *weights = look_up(&lookup, row->columns[entry], table->width) + columns.first;
+        const vector value = broadcast(row->values[entry]);
+
+        UNROLLED
+        for (size_t i = 0; i < vectors; i++) {
+            parts[i] = multiply_add(value, load_part(weights, i, vectors, columns.count), parts[i]);
+        }
+    }
+
+    UNROLLED
+    for (size_t i = 0; i < vectors; i++) {
+        store_part(sums + columns.first, parts[i], i, vectors, columns.count);
+    }
+}
+
+static void sparse_multiply(const struct sparse_row *row, const struct table *table, float *sums)
+{
+    if (table->width == 1) {
+        *sums += sparse_dot(row, table);
+        return;
+    }
+
+    for (size_t first = 0; first < table->width; first += SPARSE_VECTORS * LANES) {
+        const struct range columns = {first, smaller(table->width - first, SPARSE_VECTORS * LANES)};
+
+        UNROLLED
+        for (size_t vectors = 1; vectors <= SPARSE_VECTORS; vectors++) {
+            if (vectors == divide_up(columns.count, LANES)) {
+                sparse_multiply_columns(row, table, columns, vectors, sums);
+            }
+        }
+    }
+}
+
+static void gather(const struct table *table, size_t count, const uint32_t *rows, float *packed)
+{
+    const struct lookup lookup = lookup_in(table);
+    const size_t width = table->width;
+
+    if (width == 1) {
+        for (size_t i = 0; i < count; i++) {
+            packed[i] = *look_up(&lookup, rows[i], 1);
+        }
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        copy(width, look_up(&lookup, rows[i], width), packed + i * width);
+    }
+}
+
+static void scatter(const struct table *table, size_t count, const uint32_t *rows,
+                    const float *packed)
+{
+    const struct lookup lookup = lookup_in(table);
+    const size_t width = table->width;
+
+    if (width == 1) {
+        for (size_t i = 0; i < count; i++) {
+            *look_up(&lookup, rows[i], 1) = packed[i];
+        }
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        copy(width, packed + i * width, look_up(&lookup, rows[i], width));
+    }
+}
+
+#endif
