@@ -40,3 +40,15 @@ libneon_la_SOURCES = $(vector_sources)
 libneon_la_CFLAGS = $(AM_CFLAGS) $(NEON_CFLAGS)
 libinternal_la_LIBADD += libneon.la
 endif
+
+check_PROGRAMS += tests/kernels/run
+TESTS += tests/kernels/run
+EXTRA_DIST += tests/kernels/neon.sh
+tests_kernels_run_LDADD = $(TEST_LIBS)
+tests_kernels_run_SOURCES = \
+	tests/kernels/harness.c tests/kernels/harness.h \
+	tests/kernels/main.c \
+	tests/kernels/test_choose.c \
+	tests/kernels/test_elementwise.c \
+	tests/kernels/test_multiply.c \
+	tests/kernels/test_table.c

@@ -1,0 +1,18 @@
+#include "support/support.h"
+
+TCase *choose_tests(void);
+TCase *elementwise_tests(void);
+TCase *multiply_tests(void);
+TCase *table_tests(void);
+
+int main(void)
+{
+    TCase *(*const cases[])(void) = {
+        choose_tests,
+        elementwise_tests,
+        multiply_tests,
+        table_tests,
+    };
+
+    return run_suites("kernels", cases, COUNT_OF(cases));
+}
