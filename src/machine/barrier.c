@@ -1,7 +1,10 @@
 /* Workers arrive through a tree of counters, so that no cache line is fought over by more than
  * FAN_IN of them: the last to reach a counter goes on to its parent. The arrivals at the root add
  * up to exactly PHASE, so the very addition that completes a round flips the bit that everyone
- * watches. A team of up to FAN_IN has only the root, and pays one atomic addition a worker. */
+ * watches. A team of up to FAN_IN has only the root, and pays one atomic addition a worker.
+ *
+ * A waiting worker spins, unless that would keep a teammate off the CPU: of those that share one,
+ * all but the last to arrive go to sleep at once. */
 #include "machine/barrier.h"
 
 #include "base/clock.h"
@@ -10,6 +13,7 @@
 
 #include <limits.h>
 #include <linux/futex.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -23,6 +27,9 @@
 #define SPIN_SECONDS 200e-6
 #define SPINS_PER_CLOCK_READ 64
 
+/* CPUs past this number share seats, which can only make a worker sleep sooner. */
+#define SEATS 1024
+
 /* Two lines each, since processors fetch lines in pairs. */
 struct counter {
     atomic_uint arrived;
@@ -30,22 +37,53 @@ struct counter {
     char padding[2 * CACHE_LINE - 2 * sizeof(atomic_uint)];
 };
 
+/* Who is on one CPU. While every worker keeps a CPU to itself, nobody writes here. */
+struct seat {
+    atomic_uint workers;
+    atomic_uint asleep[2]; /* by phase, since those woken from the last round need the CPU again */
+};
+
 struct barrier {
     struct counter root;
+    struct seat seats[SEATS];
+    struct seat **seat_of; /* [capacity], after the branches: where each worker was last */
+    char padding[2 * CACHE_LINE - sizeof(void *)];
     struct counter branches[]; /* level by level, from the leaves */
 };
 
 struct barrier *drove_barrier_create(size_t capacity, drove_error *error)
 {
-    size_t counters = 1;
+    size_t branches = 0;
 
     for (size_t width = capacity; width > FAN_IN; width = divide_up(width, FAN_IN)) {
-        counters += divide_up(width, FAN_IN);
+        branches += divide_up(width, FAN_IN);
     }
 
-    struct barrier *barrier = drove_allocate_aligned(counters, sizeof(struct counter), error);
+    const size_t bytes =
+        sizeof(struct barrier) + branches * sizeof(struct counter) + capacity * sizeof(void *);
+    struct barrier *barrier = drove_allocate_aligned(bytes, 1, error);
 
-    return barrier != NULL ? memset(barrier, 0, counters * sizeof(struct counter)) : NULL;
+    if (barrier != NULL) {
+        memset(barrier, 0, bytes);
+        barrier->seat_of = (struct seat **)&barrier->branches[branches];
+    }
+    return barrier;
+}
+
+/* Pinned or not, workers can end up on one CPU, so each looks where it is in every round. */
+static struct seat *take_seat(struct barrier *barrier, size_t index)
+{
+    struct seat *seat = &barrier->seats[(unsigned)sched_getcpu() % SEATS];
+    struct seat *last = barrier->seat_of[index];
+
+    if (seat != last) {
+        if (last != NULL) {
+            last->workers--;
+        }
+        seat->workers++;
+        barrier->seat_of[index] = seat;
+    }
+    return seat;
 }
 
 /* Leaves the core's units to its other hardware thread. */
@@ -104,15 +142,23 @@ static void wake_sleepers(struct counter *root)
     }
 }
 
-static void wait_out(struct counter *root, unsigned phase, bool crowded)
+static void wait_out(struct counter *root, unsigned phase, struct seat *seat, bool first_round)
 {
-    if (crowded || !ends_while_spinning(root, phase)) {
-        sleep_through(root, phase);
+    atomic_uint *asleep = &seat->asleep[phase / PHASE];
+
+    /* In the first round, teammates who have yet to run have no seat. */
+    if (!first_round && seat->workers <= *asleep + 1 && ends_while_spinning(root, phase)) {
+        return;
     }
+    ++*asleep;
+    sleep_through(root, phase);
+    --*asleep;
 }
 
-void drove_barrier_wait(struct barrier *barrier, size_t index, size_t count, bool crowded)
+void drove_barrier_wait(struct barrier *barrier, size_t index, size_t count)
 {
+    const bool first_round = barrier->seat_of[index] == NULL;
+    struct seat *seat = take_seat(barrier, index);
     struct counter *root = &barrier->root;
     struct counter *level = barrier->branches;
 
@@ -123,7 +169,7 @@ void drove_barrier_wait(struct barrier *barrier, size_t index, size_t count, boo
         index /= FAN_IN;
         count = divide_up(count, FAN_IN);
         if (atomic_fetch_add(&level[index].arrived, 1) + 1 < expected) {
-            wait_out(root, phase, crowded);
+            wait_out(root, phase, seat, first_round);
             return;
         }
         atomic_store_explicit(&level[index].arrived, 0, memory_order_relaxed);
@@ -134,7 +180,7 @@ void drove_barrier_wait(struct barrier *barrier, size_t index, size_t count, boo
     const unsigned before = atomic_fetch_add(&root->arrived, weight);
 
     if (((before + weight) & PHASE) == (before & PHASE)) {
-        wait_out(root, before & PHASE, crowded);
+        wait_out(root, before & PHASE, seat, first_round);
     } else {
         wake_sleepers(root);
     }

@@ -8,7 +8,7 @@
 struct barrier *drove_barrier_create(size_t capacity, drove_error *error);
 
 /* Returns when workers 0 .. count - 1 have all called it; what each wrote before is then visible
- * to all. `count` is the same in every call. A worker is `crowded` if another may need its CPU. */
-void drove_barrier_wait(struct barrier *barrier, size_t index, size_t count, bool crowded);
+ * to all. `count` is the same in every call. */
+void drove_barrier_wait(struct barrier *barrier, size_t index, size_t count);
 
 #endif

@@ -16,7 +16,6 @@
 struct team {
     const struct team_job *job;
     struct barrier *barrier;
-    size_t cpus; /* that the members have to themselves */
 
     struct topology topology; /* loaded only to pin */
     struct place *places;     /* [job->workers], or NULL */
@@ -91,26 +90,10 @@ static bool require_stacks(size_t workers, drove_error *error)
                                        error);
 }
 
-static size_t count_distinct_cpus(const struct place *places, size_t count)
-{
-    size_t distinct = 0;
-
-    for (size_t i = 0; i < count; i++) {
-        size_t first = 0;
-
-        while (places[first].cpu != places[i].cpu) {
-            first++;
-        }
-        distinct += first == i;
-    }
-    return distinct;
-}
-
 static bool plan(struct team *team, drove_error *error)
 {
     const struct team_job *job = team->job;
 
-    team->cpus = drove_allowed_cpus() / larger(job->pinning.parts, 1);
     if (!drove_team_pins(&job->pinning, job->workers)) {
         if (job->pinning.policy == PIN_LIST) {
             drove_warn(&job->warnings,
@@ -120,13 +103,9 @@ static bool plan(struct team *team, drove_error *error)
     }
 
     team->places = drove_allocate(job->workers, sizeof *team->places, error);
-    if (team->places == NULL || !drove_topology_load(&team->topology, error) ||
-        !drove_place_workers(team->topology.allowed, team->topology.allowed_count, &job->pinning,
-                             job->workers, team->places, error)) {
-        return false;
-    }
-    team->cpus = smaller(team->cpus, count_distinct_cpus(team->places, job->workers));
-    return true;
+    return team->places != NULL && drove_topology_load(&team->topology, error) &&
+           drove_place_workers(team->topology.allowed, team->topology.allowed_count, &job->pinning,
+                               job->workers, team->places, error);
 }
 
 bool drove_team_run(const struct team_job *job, drove_error *error)
@@ -159,10 +138,8 @@ bool drove_team_run(const struct team_job *job, drove_error *error)
 
 void drove_team_wait(const struct member *member)
 {
-    const struct team *team = member->team;
-
     if (member->count > 1) {
-        drove_barrier_wait(team->barrier, member->index, member->count, member->count > team->cpus);
+        drove_barrier_wait(member->team->barrier, member->index, member->count);
     }
 }
 
