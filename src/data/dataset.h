@@ -58,6 +58,20 @@ struct deal {
     size_t count;
 };
 
+static inline bool deal_keeps(struct deal deal, size_t position)
+{
+    return deal.count == 0 || position % deal.count == deal.index;
+}
+
+/* How many of the first `rows` rows are kept. */
+static inline size_t deal_share(struct deal deal, size_t rows)
+{
+    if (deal.count == 0) {
+        return rows;
+    }
+    return deal.index < deal.count ? (rows + deal.count - 1 - deal.index) / deal.count : 0;
+}
+
 /* A table with many categories is sparse, and then stores every number, zeros too, so that
  * scaling can centre it. */
 struct dataset {
@@ -69,7 +83,8 @@ struct dataset {
     uint32_t *frequencies;
 };
 
-/* Harmless on {0}. */
+/* Both are harmless on {0}, and leave {0}. */
+void drove_rows_free(struct rows *rows);
 void drove_dataset_free(struct dataset *dataset);
 
 #endif

@@ -58,6 +58,9 @@ bool drove_schema_copy(struct schema *copy, const struct schema *schema, drove_e
 bool drove_schema_equal(const struct schema *a, const struct schema *b);
 void drove_schema_free(struct schema *schema);
 
+/* For messages: "a table", "ratings". */
+const char *drove_source_name(enum source source);
+
 /* For people: "17", "age", "sex=female", "user 42". Cut off to fit. */
 void drove_schema_feature_name(const struct schema *schema, size_t feature, char *name,
                                size_t size);

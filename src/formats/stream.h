@@ -28,7 +28,8 @@ bool drove_stream_read(struct stream *stream, void *buffer, size_t size, size_t 
 bool drove_stream_keep(struct stream *stream, drove_error *error);
 bool drove_stream_rewind(struct stream *stream, drove_error *error);
 
-/* The descriptor of a regular, uncompressed file, else -1. It stays the stream's. */
+/* The descriptor of a regular file that needs no decompressing or converting, else -1. It stays
+ * the stream's. */
 int drove_stream_plain_file(const struct stream *stream);
 
 #endif

@@ -1,0 +1,144 @@
+#include "data/schema.h"
+
+#include "base/memory.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool copy_ids(struct schema *copy, const struct schema *schema, drove_error *error)
+{
+    if (schema->ids == NULL) {
+        return true;
+    }
+    copy->ids = drove_duplicate(schema->ids, schema->features, sizeof *copy->ids, error);
+    return copy->ids != NULL;
+}
+
+static bool copy_columns(struct schema *copy, const struct schema *schema, drove_error *error)
+{
+    if (schema->column_count == 0) {
+        return true;
+    }
+    copy->columns = drove_allocate(schema->column_count, sizeof *copy->columns, error);
+    if (copy->columns == NULL) {
+        return false;
+    }
+    copy->column_count = schema->column_count;
+
+    for (size_t i = 0; i < schema->column_count; i++) {
+        const struct column *from = &schema->columns[i];
+        struct column *to = &copy->columns[i];
+
+        to->kind = from->kind;
+        to->first_feature = from->first_feature;
+        to->name = drove_copy_text(from->name, strlen(from->name), error);
+        if (to->name == NULL || !drove_names_copy(&to->categories, &from->categories, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool drove_schema_copy(struct schema *copy, const struct schema *schema, drove_error *error)
+{
+    *copy = (struct schema){
+        .source = schema->source,
+        .features = schema->features,
+        .has_header = schema->has_header,
+        .task = schema->task,
+    };
+
+    if (!copy_ids(copy, schema, error) || !copy_columns(copy, schema, error) ||
+        !drove_names_copy(&copy->entities, &schema->entities, error) ||
+        !drove_names_copy(&copy->classes, &schema->classes, error)) {
+        drove_schema_free(copy);
+        return false;
+    }
+    return true;
+}
+
+static bool columns_equal(const struct column *a, const struct column *b)
+{
+    const bool has_features = a->kind == COLUMN_NUMBER || a->kind == COLUMN_CATEGORY;
+
+    return a->kind == b->kind && (!has_features || a->first_feature == b->first_feature) &&
+           strcmp(a->name, b->name) == 0 && drove_names_equal(&a->categories, &b->categories);
+}
+
+bool drove_schema_equal(const struct schema *a, const struct schema *b)
+{
+    if (a->source != b->source || a->features != b->features || a->task != b->task ||
+        a->column_count != b->column_count || a->has_header != b->has_header) {
+        return false;
+    }
+    if (a->source == SOURCE_IDS && a->features > 0 &&
+        memcmp(a->ids, b->ids, a->features * sizeof *a->ids) != 0) {
+        return false;
+    }
+    for (size_t i = 0; i < a->column_count; i++) {
+        if (!columns_equal(&a->columns[i], &b->columns[i])) {
+            return false;
+        }
+    }
+    return drove_names_equal(&a->entities, &b->entities) &&
+           drove_names_equal(&a->classes, &b->classes);
+}
+
+void drove_schema_free(struct schema *schema)
+{
+    for (size_t i = 0; i < schema->column_count; i++) {
+        free(schema->columns[i].name);
+        drove_names_free(&schema->columns[i].categories);
+    }
+    free(schema->columns);
+    free(schema->ids);
+    drove_names_free(&schema->entities);
+    drove_names_free(&schema->classes);
+    *schema = (struct schema){0};
+}
+
+const char *drove_source_name(enum source source)
+{
+    static const char *const names[] = {
+        [SOURCE_IDS] = "sparse rows (LIBSVM)",
+        [SOURCE_GRID] = "an array (NPY or IDX)",
+        [SOURCE_TABLE] = "a table",
+        [SOURCE_RATINGS] = "ratings",
+    };
+
+    return names[source];
+}
+
+static void name_table_feature(const struct schema *schema, size_t feature, char *name, size_t size)
+{
+    for (size_t i = 0; i < schema->column_count; i++) {
+        const struct column *column = &schema->columns[i];
+        const size_t offset = feature - column->first_feature; /* huge for a later column */
+
+        if (column->kind == COLUMN_NUMBER && offset == 0) {
+            snprintf(name, size, "%s", column->name);
+            return;
+        }
+        if (column->kind == COLUMN_CATEGORY && offset < column->categories.count) {
+            snprintf(name, size, "%s=%s", column->name, name_at(&column->categories, offset));
+            return;
+        }
+    }
+    snprintf(name, size, "%zu", feature);
+}
+
+void drove_schema_feature_name(const struct schema *schema, size_t feature, char *name, size_t size)
+{
+    if (schema->source == SOURCE_IDS) {
+        snprintf(name, size, "%" PRIu32, schema->ids[feature]);
+    } else if (schema->source == SOURCE_TABLE) {
+        name_table_feature(schema, feature, name, size);
+    } else if (schema->source == SOURCE_RATINGS) {
+        const char *entity = name_at(&schema->entities, feature);
+
+        snprintf(name, size, "%s %s", entity[0] == USER_PREFIX ? "user" : "item", entity + 1);
+    } else {
+        snprintf(name, size, "%zu", feature);
+    }
+}
