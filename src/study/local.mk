@@ -1,0 +1,3 @@
+libinternal_la_SOURCES += \
+	src/study/gradient_call.c \
+	src/study/gradient_check.c src/study/gradient_check.h
