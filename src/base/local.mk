@@ -15,4 +15,10 @@ TESTS += tests/base/run
 tests_base_run_LDADD = $(TEST_LIBS)
 tests_base_run_SOURCES = \
 	tests/base/main.c \
-	tests/base/test_exact_sum.c
+	tests/base/test_exact_sum.c \
+	tests/base/test_memory.c \
+	tests/base/test_messages.c \
+	tests/base/test_names.c \
+	tests/base/test_output.c \
+	tests/base/test_random.c \
+	tests/base/test_ranks.c

@@ -7,3 +7,13 @@ libinternal_la_SOURCES += \
 	src/machine/system_file.c src/machine/system_file.h \
 	src/machine/team.c src/machine/team.h \
 	src/machine/topology.c src/machine/topology.h
+
+check_PROGRAMS += tests/machine/run
+TESTS += tests/machine/run
+tests_machine_run_LDADD = $(TEST_LIBS)
+tests_machine_run_SOURCES = \
+	tests/machine/main.c \
+	tests/machine/test_barrier.c \
+	tests/machine/test_limits.c \
+	tests/machine/test_placement.c \
+	tests/machine/test_team.c

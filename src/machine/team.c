@@ -114,10 +114,12 @@ bool drove_team_run(const struct team_job *job, drove_error *error)
         return FAIL(error, DROVE_BAD_OPTION, "--threads must be from 1 to %d, not %zu", MAX_WORKERS,
                     job->workers);
     }
+    if (!require_stacks(job->workers, error)) {
+        return false;
+    }
 
     struct team team = {.job = job, .barrier = drove_barrier_create(job->workers, error)};
-    const bool ready =
-        team.barrier != NULL && require_stacks(job->workers, error) && plan(&team, error);
+    const bool ready = team.barrier != NULL && plan(&team, error);
 
     if (ready) {
         for (size_t i = 0; job->cpus != NULL && i < job->workers; i++) {

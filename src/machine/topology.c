@@ -8,12 +8,14 @@
 #include <stdio.h>
 
 /* Caches, devices and distances are most of a full discovery's time, and placement needs none.
+ * Groups stay: they tell a package's NUMA nodes apart.
  * hwloc's x86 component would run the calling thread on every CPU, also outside its binding. */
 static bool discover(hwloc_topology_t hwloc)
 {
     hwloc_topology_set_all_types_filter(hwloc, HWLOC_TYPE_FILTER_KEEP_NONE);
     hwloc_topology_set_type_filter(hwloc, HWLOC_OBJ_PACKAGE, HWLOC_TYPE_FILTER_KEEP_ALL);
     hwloc_topology_set_type_filter(hwloc, HWLOC_OBJ_CORE, HWLOC_TYPE_FILTER_KEEP_ALL);
+    hwloc_topology_set_type_filter(hwloc, HWLOC_OBJ_GROUP, HWLOC_TYPE_FILTER_KEEP_STRUCTURE);
     hwloc_topology_set_components(hwloc, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
 #if HWLOC_API_VERSION >= 0x00020800
     hwloc_topology_set_flags(hwloc,
