@@ -5,6 +5,7 @@ libinternal_la_SOURCES += \
 	src/data/classes.c src/data/classes.h \
 	src/data/conform.c src/data/conform.h \
 	src/data/dataset.c src/data/dataset.h \
+	src/data/entries.c src/data/entries.h \
 	src/data/id_map.c src/data/id_map.h \
 	src/data/schema.c src/data/schema.h \
 	src/data/sort.c src/data/sort.h

@@ -17,6 +17,9 @@ struct format {
                  drove_error *error);
 };
 
+/* Gives the rows to the request's sink, which must be set, and empties them for the next batch. */
+bool drove_deliver(const struct read_request *request, struct rows *rows, drove_error *error);
+
 extern const struct format drove_packed_format;
 extern const struct format drove_idx_format;
 extern const struct format drove_npy_format;

@@ -1,13 +1,21 @@
 # Streams, labels, and the formats of sparse rows and arrays.
 libinternal_la_SOURCES += \
+	src/formats/array_file.c src/formats/array_file.h \
+	src/formats/blocks.c src/formats/blocks.h \
 	src/formats/decimal.c src/formats/decimal.h \
 	src/formats/decompress.c \
 	src/formats/digits.h \
 	src/formats/format.h \
+	src/formats/grid.c src/formats/grid.h \
+	src/formats/idx.c \
+	src/formats/label_file.c src/formats/label_file.h \
 	src/formats/label_text.c src/formats/label_text.h \
 	src/formats/labels.c src/formats/labels.h \
 	src/formats/layer.c src/formats/layer.h \
-	src/formats/read.h \
+	src/formats/libsvm.c \
+	src/formats/libsvm_block.c src/formats/libsvm_block.h \
+	src/formats/npy.c \
+	src/formats/read.c src/formats/read.h \
 	src/formats/stream.c src/formats/stream.h \
 	src/formats/text.c src/formats/text.h
 

@@ -16,6 +16,11 @@ struct read_settings {
     enum task task;
     bool ratings;   /* text is "user item rating" */
     size_t threads; /* 0 for all usable cores; the result does not depend on it */
+
+    /* For tests, which want many blocks of a small file. Unless it is 0, `threads` is also taken
+     * at its word, and not cut down to suit the cores and the file. */
+    size_t block_bytes;
+
     struct deal deal;
     struct warnings warnings;
 };

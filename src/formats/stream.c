@@ -191,13 +191,13 @@ static bool drain(struct layer *layer, int descriptor, const char *path, drove_e
     return false;
 }
 
-bool drove_stream_keep(struct stream *stream, drove_error *error)
+bool drove_stream_spool(struct stream *stream, drove_error *error)
 {
     const char *chosen = getenv("TMPDIR");
     const char *folder = chosen != NULL && chosen[0] != '\0' ? chosen : "/tmp";
     char path[PATH_MAX];
 
-    if (stream->seekable) {
+    if (drove_stream_plain_file(stream) >= 0) {
         return true;
     }
     snprintf(path, sizeof path, "%s/drove-XXXXXX", folder);
@@ -222,6 +222,11 @@ bool drove_stream_keep(struct stream *stream, drove_error *error)
     return drove_stream_rewind(stream, error);
 }
 
+bool drove_stream_keep(struct stream *stream, drove_error *error)
+{
+    return stream->seekable || drove_stream_spool(stream, error);
+}
+
 bool drove_stream_rewind(struct stream *stream, drove_error *error)
 {
     if (lseek(stream->descriptor, 0, SEEK_SET) != 0) {
@@ -238,4 +243,29 @@ int drove_stream_plain_file(const struct stream *stream)
     const bool plain = stream->seekable && !stream->compressed && stream->encoding == NULL;
 
     return plain ? stream->descriptor : -1;
+}
+
+size_t drove_stream_size(const struct stream *stream)
+{
+    struct stat status;
+
+    return fstat(stream->descriptor, &status) == 0 ? (size_t)status.st_size : 0;
+}
+
+bool drove_stream_read_at(const struct stream *stream, size_t offset, void *buffer, size_t size,
+                          size_t *length, drove_error *error)
+{
+    for (*length = 0; *length < size;) {
+        const ssize_t got = pread(stream->descriptor, (char *)buffer + *length, size - *length,
+                                  (off_t)(offset + *length));
+
+        if (got == 0) {
+            break;
+        }
+        if (got < 0 && errno != EINTR) {
+            return FAIL_SYSTEM(error, stream->name, "read");
+        }
+        *length += got < 0 ? 0 : (size_t)got;
+    }
+    return true;
 }

@@ -28,8 +28,16 @@ bool drove_stream_read(struct stream *stream, void *buffer, size_t size, size_t 
 bool drove_stream_keep(struct stream *stream, drove_error *error);
 bool drove_stream_rewind(struct stream *stream, drove_error *error);
 
+/* Before the first read: makes the stream a plain file, by a temporary copy if it is not one. */
+bool drove_stream_spool(struct stream *stream, drove_error *error);
+
 /* The descriptor of a regular file that needs no decompressing or converting, else -1. It stays
  * the stream's. */
 int drove_stream_plain_file(const struct stream *stream);
+
+/* Of a plain file only. Any thread may read, and `*length` is less than `size` only at the end. */
+size_t drove_stream_size(const struct stream *stream);
+bool drove_stream_read_at(const struct stream *stream, size_t offset, void *buffer, size_t size,
+                          size_t *length, drove_error *error);
 
 #endif

@@ -1,0 +1,215 @@
+#include "formats/read.h"
+
+#include "base/sizes.h"
+#include "formats/format.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* How much of a file the formats are shown. */
+#define HEAD_BYTES ((size_t)64 << 10)
+
+#define ANY_SOURCE (-1)
+
+struct known_format {
+    const struct format *format;
+    int source; /* of the rows that it holds */
+};
+
+/* In the order in which they are tried. Text that none recognises goes to the last. */
+static const struct known_format formats[] = {
+    {&drove_idx_format, SOURCE_GRID},
+    {&drove_npy_format, SOURCE_GRID},
+    {&drove_libsvm_format, SOURCE_IDS},
+};
+
+static const struct known_format *find_by_name(const char *name, drove_error *error)
+{
+    const bool is_table = strcmp(name, "csv") == 0 || strcmp(name, "tsv") == 0;
+    char names[128] = "";
+
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        const size_t used = strlen(names);
+
+        if (strcmp(formats[i].format->name, name) == 0 ||
+            (is_table && formats[i].source == SOURCE_TABLE)) {
+            return &formats[i];
+        }
+        snprintf(names + used, sizeof names - used, "%s%s", i > 0 ? ", " : "",
+                 formats[i].format->name);
+    }
+    drove_fail(error, DROVE_BAD_OPTION, "--format: \"%s\" is not one of %s", name, names);
+    return NULL;
+}
+
+/* Files that people mistake for data, which would otherwise be blamed on their encoding. */
+static bool refuse_containers(const char *head, size_t length, const char *name, drove_error *error)
+{
+    static const struct {
+        size_t offset;
+        const char *magic;
+        const char *advice;
+    } containers[] = {
+        {0, "PK\x03\x04", "a zip archive, a workbook or an .npz: unpack it, or save it as CSV"},
+        {0, "\xD0\xCF\x11\xE0", "an Excel workbook: save it as CSV"},
+        {0, "PAR1\x15", "a Parquet file: save it as CSV or NPY"},
+        {0, "\x89HDF", "an HDF5 file: save it as CSV or NPY"},
+        {257, "ustar", "a tar archive: unpack it"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(containers); i++) {
+        const size_t size = strlen(containers[i].magic);
+
+        /* No text has a zero byte, and all of these do. */
+        if (length >= containers[i].offset + size && memchr(head, 0, length) != NULL &&
+            memcmp(head + containers[i].offset, containers[i].magic, size) == 0) {
+            return FAIL_AT(error, name, 0, "this is %s", containers[i].advice);
+        }
+    }
+    return true;
+}
+
+static bool peek_at_head(struct stream *stream, const char **head, size_t *length,
+                         drove_error *error)
+{
+    return drove_stream_peek(stream, HEAD_BYTES, head, length, error) &&
+           (*length > 0 || FAIL_AT(error, drove_stream_name(stream), 0, "the file is empty"));
+}
+
+static const struct known_format *find_by_content(const char *head, size_t length, bool is_text,
+                                                  const struct read_request *request)
+{
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        const struct format *format = formats[i].format;
+
+        if (format->is_text == is_text && format->recognises(head, length, request)) {
+            return &formats[i];
+        }
+    }
+    return is_text ? &formats[COUNT_OF(formats) - 1] : NULL;
+}
+
+/* Also puts the stream into text mode, if that is what the format reads. */
+static const struct known_format *choose_format(struct stream *stream,
+                                                const struct known_format *named,
+                                                const struct read_request *request,
+                                                drove_error *error)
+{
+    const char *head = NULL;
+    size_t length = 0;
+
+    if (!peek_at_head(stream, &head, &length, error)) {
+        return NULL;
+    }
+
+    const struct known_format *known =
+        named != NULL ? named : find_by_content(head, length, false, request);
+
+    if (known != NULL && !known->format->is_text) {
+        return known;
+    }
+    if (!refuse_containers(head, length, drove_stream_name(stream), error) ||
+        !drove_stream_as_text(stream, request->settings->encoding, error) ||
+        !peek_at_head(stream, &head, &length, error)) {
+        return NULL;
+    }
+    return known != NULL ? known : find_by_content(head, length, true, request);
+}
+
+static bool check_options(const struct known_format *known, const struct read_request *request,
+                          const char *name, drove_error *error)
+{
+    const struct read_settings *settings = request->settings;
+    const bool is_grid = known->source == SOURCE_GRID;
+
+    /* Packed rows may validate a model that is being trained on a table. */
+    const bool may_be_table =
+        known->source == SOURCE_TABLE || (known->source == ANY_SOURCE && request->schema != NULL);
+    const bool has_text = known->format->is_text || may_be_table || settings->labels_path != NULL;
+    const struct {
+        const char *option;
+        const char *value;
+        bool applies;
+    } options[] = {
+        {"--labels", settings->labels_path, is_grid},
+        {"--label", settings->label, may_be_table},
+        {"--weight", settings->weight, may_be_table},
+        {"--drop", settings->drop, may_be_table},
+        {"--categorical", settings->categorical, may_be_table},
+        {"--encoding", settings->encoding, has_text},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (options[i].value != NULL && !options[i].applies) {
+            return FAIL(error, DROVE_BAD_OPTION, "%s does not apply to %s, whose format is %s",
+                        options[i].option, name, known->format->name);
+        }
+    }
+    return true;
+}
+
+static bool check_source(const struct known_format *known, const struct schema *schema,
+                         const char *name, drove_error *error)
+{
+    if (schema == NULL || known->source == ANY_SOURCE || known->source == (int)schema->source) {
+        return true;
+    }
+    return FAIL_AT(error, name, 0, "the model was trained on %s, but this file holds %s",
+                   drove_source_name(schema->source),
+                   drove_source_name((enum source)known->source));
+}
+
+/* What every format would otherwise do for itself. */
+static bool finish(const struct read_request *request, struct dataset *dataset, drove_error *error)
+{
+    if (request->sink != NULL) {
+        drove_dataset_free(dataset);
+        return true;
+    }
+    dataset->dealt = request->settings->deal.count > 1;
+    if (request->schema == NULL) {
+        return true;
+    }
+    drove_schema_free(&dataset->schema);
+    return drove_schema_copy(&dataset->schema, request->schema, error);
+}
+
+bool drove_read(const struct read_request *request, struct dataset *dataset, drove_error *error)
+{
+    const struct known_format *known = NULL;
+
+    *dataset = (struct dataset){0};
+    if (request->settings->format != NULL) {
+        known = find_by_name(request->settings->format, error);
+        if (known == NULL) {
+            return false;
+        }
+    }
+
+    struct stream *stream = drove_stream_open(request->path, error);
+
+    if (stream == NULL) {
+        return false;
+    }
+    known = choose_format(stream, known, request, error);
+
+    const char *name = drove_stream_name(stream);
+    const bool done = known != NULL && check_source(known, request->schema, name, error) &&
+                      check_options(known, request, name, error) &&
+                      known->format->read(stream, request, dataset, error) &&
+                      finish(request, dataset, error);
+
+    drove_stream_close(stream);
+    if (!done) {
+        drove_dataset_free(dataset);
+    }
+    return done;
+}
+
+bool drove_deliver(const struct read_request *request, struct rows *rows, drove_error *error)
+{
+    const struct dataset batch = {.schema = *request->schema, .rows = *rows};
+
+    rows->count = 0;
+    return batch.rows.count == 0 || request->sink->take(request->sink->context, &batch, error);
+}
