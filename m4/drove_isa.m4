@@ -11,12 +11,24 @@ AC_DEFUN([DROVE_CHECK_ISA], [
   AS_IF([test "$drove_cv_isa_$1" = yes],
         [AC_DEFINE([HAVE_$1], [1], [Define if the $1 kernels are built.])])
   AM_CONDITIONAL([HAVE_$1], [test "$drove_cv_isa_$1" = yes])
-  AC_SUBST([$1_CFLAGS], ["-DFOR_$1 $2"])
+  AC_SUBST([$1_CFLAGS], ["-DFOR_$1 $2 $drove_keep_moves"])
+])
+
+# DROVE_KEEP_CONDITIONAL_MOVES
+# On x86, clang turns a conditional move in a loop into a jump. The choice between hot and shared
+# weights cannot be predicted, and the jump makes the sparse kernels four times slower.
+AC_DEFUN([DROVE_KEEP_CONDITIONAL_MOVES], [
+  drove_saved_CFLAGS=$CFLAGS
+  drove_keep_moves="-mllvm -x86-cmov-converter=false"
+  CFLAGS="$CFLAGS $drove_keep_moves -Werror"
+  AC_COMPILE_IFELSE([AC_LANG_PROGRAM], [], [drove_keep_moves=])
+  CFLAGS=$drove_saved_CFLAGS
 ])
 
 # DROVE_ISA
 # Finds the instruction sets that the compiler can target. The scalar kernels need none.
 AC_DEFUN([DROVE_ISA], [
+  DROVE_KEEP_CONDITIONAL_MOVES
   DROVE_CHECK_ISA([AVX2], [-mavx2 -mfma -mprfchw], [immintrin.h], [
     volatile __m256 x = _mm256_set1_ps(1);
     x = _mm256_fmadd_ps(x, x, x);

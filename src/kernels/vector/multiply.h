@@ -50,23 +50,26 @@ INLINE void store_tile(const struct product *panel, struct tile tile, vector sum
 
 INLINE void multiply_tile(const struct product *panel, struct tile tile)
 {
-    const float *left = panel->left + tile.first_row * panel->left_row_stride;
+    const size_t row_stride = panel->left_row_stride;
+    const size_t depth_stride = panel->left_depth_stride;
+    const size_t right_stride = panel->right_stride;
+    const size_t depth = panel->depth;
+    const float *left = panel->left + tile.first_row * row_stride;
+    const float *right = panel->right;
     vector sums[TILE_ROWS][PANEL_VECTORS];
 
     start_tile(panel, tile, sums);
 
-    for (size_t step = 0; step < panel->depth; step++) {
-        const float *factors = left + step * panel->left_depth_stride;
-        const float *right = panel->right + step * panel->right_stride;
+    for (size_t step = 0; step < depth; step++) {
         vector terms[PANEL_VECTORS];
 
         UNROLLED
         for (size_t i = 0; i < tile.vectors; i++) {
-            terms[i] = load_part(right, i, tile.vectors, tile.columns);
+            terms[i] = load_part(right + step * right_stride, i, tile.vectors, tile.columns);
         }
         UNROLLED
         for (size_t row = 0; row < tile.rows; row++) {
-            const vector factor = broadcast(factors[row * panel->left_row_stride]);
+            const vector factor = broadcast(left[step * depth_stride + row * row_stride]);
 
             UNROLLED
             for (size_t i = 0; i < tile.vectors; i++) {
@@ -78,41 +81,52 @@ INLINE void multiply_tile(const struct product *panel, struct tile tile)
     store_tile(panel, tile, sums);
 }
 
+INLINE void multiply_any_width(const struct product *panel, size_t first_row, size_t rows)
+{
+    const size_t columns = panel->columns;
+
+    if (columns == PANEL_COLUMNS) {
+        multiply_tile(panel, (struct tile){first_row, rows, PANEL_VECTORS, PANEL_COLUMNS});
+    } else if (columns <= LANES) {
+        multiply_tile(panel, (struct tile){first_row, rows, 1, columns});
+    } else if (columns <= 2 * LANES || PANEL_VECTORS == 2) {
+        multiply_tile(panel, (struct tile){first_row, rows, 2, columns});
+    } else if (columns <= 3 * LANES) {
+        multiply_tile(panel, (struct tile){first_row, rows, 3, columns});
+    } else {
+        multiply_tile(panel, (struct tile){first_row, rows, 4, columns});
+    }
+}
+
+/* A function for each height of tile, so that its loops have all the registers to themselves. */
+#define DEFINE_HEIGHT(rows)                                                           \
+    static void multiply_##rows##_rows(const struct product *panel, size_t first_row) \
+    {                                                                                 \
+        multiply_any_width(panel, first_row, rows);                                   \
+    }
+
+DEFINE_HEIGHT(1)
+DEFINE_HEIGHT(2)
+DEFINE_HEIGHT(3)
+DEFINE_HEIGHT(4)
+DEFINE_HEIGHT(5)
+DEFINE_HEIGHT(6)
+
+static void (*const multiply_rows[TILE_ROWS])(const struct product *, size_t) = {
+    multiply_1_rows, multiply_2_rows, multiply_3_rows,
+    multiply_4_rows, multiply_5_rows, multiply_6_rows,
+};
+
 /* A tile of one or two rows has too few sums to hide a multiply-add's latency, so seven or eight
  * rows are cut after the fourth. */
-INLINE size_t next_tile_rows(size_t remaining)
-{
-    return remaining == 7 || remaining == 8 ? 4 : smaller(remaining, TILE_ROWS);
-}
-
-INLINE void multiply_tiles(const struct product *panel, size_t vectors, size_t columns)
-{
-    for (size_t first = 0; first < panel->rows;) {
-        const size_t rows = next_tile_rows(panel->rows - first);
-
-        /* Unrolled, this is a switch with one copy of the tile for each height. */
-        UNROLLED
-        for (size_t height = 1; height <= TILE_ROWS; height++) {
-            if (height == rows) {
-                multiply_tile(panel, (struct tile){first, height, vectors, columns});
-            }
-        }
-        first += rows;
-    }
-}
-
 static void multiply_panel(const struct product *panel)
 {
-    if (panel->columns == PANEL_COLUMNS) {
-        multiply_tiles(panel, PANEL_VECTORS, PANEL_COLUMNS);
-        return;
-    }
+    for (size_t first = 0; first < panel->rows;) {
+        const size_t remaining = panel->rows - first;
+        const size_t rows = remaining == 7 || remaining == 8 ? 4 : smaller(remaining, TILE_ROWS);
 
-    UNROLLED
-    for (size_t vectors = 1; vectors <= PANEL_VECTORS; vectors++) {
-        if (vectors == divide_up(panel->columns, LANES)) {
-            multiply_tiles(panel, vectors, panel->columns);
-        }
+        multiply_rows[rows - 1](panel, first);
+        first += rows;
     }
 }
 

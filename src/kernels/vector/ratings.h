@@ -9,11 +9,11 @@
 #define RATINGS_AHEAD ((size_t)12) /* enough steps to cover a trip to memory */
 
 /* For writing: that also takes the lines from any other core that holds them. */
-INLINE void prefetch_pair(const struct lookup *lookup, const uint32_t *pair, size_t width)
+INLINE void prefetch_pair(struct table view, const uint32_t *pair, size_t width)
 {
     UNROLLED
     for (size_t side = 0; side < 2; side++) {
-        const float *row = look_up(lookup, pair[side], width);
+        const float *row = look_up(view, pair[side], width);
 
         for (size_t at = 0; at + 1 < width; at += FLOATS_PER_LINE) {
             __builtin_prefetch(row + at, 1);
@@ -45,21 +45,21 @@ INLINE void step_factors(size_t rank, float keep, float pull, float *user, float
 
 INLINE float step_ratings_of_rank(struct rating_steps steps, const struct table *table, size_t rank)
 {
-    const struct lookup lookup = lookup_in(table);
+    const struct table view = *table;
     const float keep = 1 - steps.rate * steps.l2;
     float squares = 0;
 
     for (size_t i = 0; i < smaller(steps.count, RATINGS_AHEAD); i++) {
-        prefetch_pair(&lookup, steps.pairs + 2 * i, rank + 1);
+        prefetch_pair(view, steps.pairs + 2 * i, rank + 1);
     }
 
     for (size_t i = 0; i < steps.count; i++) {
         if (i + RATINGS_AHEAD < steps.count) {
-            prefetch_pair(&lookup, steps.pairs + 2 * (i + RATINGS_AHEAD), rank + 1);
+            prefetch_pair(view, steps.pairs + 2 * (i + RATINGS_AHEAD), rank + 1);
         }
 
-        float *user = look_up(&lookup, steps.pairs[2 * i], rank + 1);
-        float *item = look_up(&lookup, steps.pairs[2 * i + 1], rank + 1);
+        float *user = look_up(view, steps.pairs[2 * i], rank + 1);
+        float *item = look_up(view, steps.pairs[2 * i + 1], rank + 1);
         const float user_bias = user[rank];
         const float item_bias = item[rank];
         const float error = dot(rank, user, item) + (user_bias + item_bias - steps.targets[i]);

@@ -1,5 +1,5 @@
 /* Kernels on a few scattered rows of a table. Wide rows are vectorised across the width. Rows of
- * one float take scalar loads, which are as fast as a hardware gather. */
+ * one float take scalar loads, which beat a hardware gather. */
 #ifndef DROVE_KERNELS_VECTOR_SPARSE_H
 #define DROVE_KERNELS_VECTOR_SPARSE_H
 
@@ -9,39 +9,31 @@
 #define SPARSE_CHAINS 4 /* independent sums, to hide a multiply-add's latency */
 #define SPARSE_VECTORS 4
 
-/* table_row with no branch: whether a feature is hot is as good as a coin toss. The two bases are
- * indexed because a compiler may turn ?: into a jump. */
-struct lookup {
-    float *bases[2];
-    size_t hot_rows;
-};
-
-INLINE struct lookup lookup_in(const struct table *table)
+/* table_row for a width that may be a constant. Whether a row is hot is as good as a coin toss, so
+ * this must become a conditional move; taking the table by value lets it. */
+INLINE float *look_up(struct table table, size_t row, size_t width)
 {
-    return (struct lookup){{table->shared, table->hot}, table->hot_rows};
-}
+    const bool hot = __builtin_expect_with_probability(row < table.hot_rows, true, 0.5);
 
-INLINE float *look_up(const struct lookup *lookup, size_t row, size_t width)
-{
-    return lookup->bases[row < lookup->hot_rows] + row * width;
+    return (hot ? table.hot : table.shared) + row * width;
 }
 
 INLINE float sparse_dot(const struct sparse_row *row, const struct table *table)
 {
-    const struct lookup lookup = lookup_in(table);
+    const struct table view = *table;
     float chains[SPARSE_CHAINS] = {0};
     size_t at = 0;
 
     for (; at + SPARSE_CHAINS <= row->count; at += SPARSE_CHAINS) {
         UNROLLED
         for (size_t i = 0; i < SPARSE_CHAINS; i++) {
-            const float weight = *look_up(&lookup, row->columns[at + i], 1);
+            const float weight = *look_up(view, row->columns[at + i], 1);
 
             chains[i] = fmaf(row->values[at + i], weight, chains[i]);
         }
     }
     for (; at < row->count; at++) {
-        chains[0] = fmaf(row->values[at], *look_up(&lookup, row->columns[at], 1), chains[0]);
+        chains[0] = fmaf(row->values[at], *look_up(view, row->columns[at], 1), chains[0]);
     }
     return (chains[0] + chains[1]) + (chains[2] + chains[3]);
 }
@@ -50,7 +42,7 @@ INLINE float sparse_dot(const struct sparse_row *row, const struct table *table)
 INLINE void sparse_multiply_columns(const struct sparse_row *row, const struct table *table,
                                     struct range columns, size_t vectors, float *sums)
 {
-    const struct lookup lookup = lookup_in(table);
+    const struct table view = *table;
     vector parts[SPARSE_VECTORS];
 
     UNROLLED
@@ -59,7 +51,7 @@ INLINE void sparse_multiply_columns(const struct sparse_row *row, const struct t
     }
 
     for (size_t entry = 0; entry < row->count; entry++) {
-        const float *weights = look_up(&lookup, row->columns[entry], table->width) + columns.first;
+        const float *weights = look_up(view, row->columns[entry], table->width) + columns.first;
         const vector value = broadcast(row->values[entry]);
 
         UNROLLED
@@ -74,55 +66,64 @@ INLINE void sparse_multiply_columns(const struct sparse_row *row, const struct t
     }
 }
 
+/* Not inlined, or every short row of width 1 would pay for saving its registers. */
+__attribute__((noinline)) static void sparse_multiply_wide(const struct sparse_row *row,
+                                                           const struct table *table, float *sums)
+{
+    for (size_t first = 0; first < table->width; first += SPARSE_VECTORS * LANES) {
+        const struct range columns = {first, smaller(table->width - first, SPARSE_VECTORS * LANES)};
+
+        if (columns.count <= LANES) {
+            sparse_multiply_columns(row, table, columns, 1, sums);
+        } else if (columns.count <= 2 * LANES) {
+            sparse_multiply_columns(row, table, columns, 2, sums);
+        } else if (columns.count <= 3 * LANES) {
+            sparse_multiply_columns(row, table, columns, 3, sums);
+        } else {
+            sparse_multiply_columns(row, table, columns, 4, sums);
+        }
+    }
+}
+
 static void sparse_multiply(const struct sparse_row *row, const struct table *table, float *sums)
 {
     if (table->width == 1) {
         *sums += sparse_dot(row, table);
-        return;
-    }
-
-    for (size_t first = 0; first < table->width; first += SPARSE_VECTORS * LANES) {
-        const struct range columns = {first, smaller(table->width - first, SPARSE_VECTORS * LANES)};
-
-        UNROLLED
-        for (size_t vectors = 1; vectors <= SPARSE_VECTORS; vectors++) {
-            if (vectors == divide_up(columns.count, LANES)) {
-                sparse_multiply_columns(row, table, columns, vectors, sums);
-            }
-        }
+    } else {
+        sparse_multiply_wide(row, table, sums);
     }
 }
 
 static void gather(const struct table *table, size_t count, const uint32_t *rows, float *packed)
 {
-    const struct lookup lookup = lookup_in(table);
+    const struct table view = *table;
     const size_t width = table->width;
 
     if (width == 1) {
         for (size_t i = 0; i < count; i++) {
-            packed[i] = *look_up(&lookup, rows[i], 1);
+            packed[i] = *look_up(view, rows[i], 1);
         }
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        copy(width, look_up(&lookup, rows[i], width), packed + i * width);
+        copy(width, look_up(view, rows[i], width), packed + i * width);
     }
 }
 
 static void scatter(const struct table *table, size_t count, const uint32_t *rows,
                     const float *packed)
 {
-    const struct lookup lookup = lookup_in(table);
+    const struct table view = *table;
     const size_t width = table->width;
 
     if (width == 1) {
         for (size_t i = 0; i < count; i++) {
-            *look_up(&lookup, rows[i], 1) = packed[i];
+            *look_up(view, rows[i], 1) = packed[i];
         }
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        copy(width, packed + i * width, look_up(&lookup, rows[i], width));
+        copy(width, packed + i * width, look_up(view, rows[i], width));
     }
 }
 
