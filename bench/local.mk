@@ -1,0 +1,27 @@
+EXTRA_PROGRAMS += bench/limits
+CLEANFILES += bench/limits
+bench_limits_SOURCES = bench/limits.c bench/peak.c bench/peak.h
+bench_limits_LDADD = libinternal.la
+
+EXTRA_DIST += \
+	bench/measuring.py \
+	bench/peers/libmf.R \
+	bench/peers/pytorch.py \
+	bench/peers/scikit.py \
+	bench/peers/wabbit.py \
+	bench/rivals.py \
+	bench/rows_dense.py \
+	bench/rows_robustness.py \
+	bench/rows_sparse.py \
+	bench/run.py \
+	bench/setting.py \
+	bench/table.py
+
+if HAVE_MPI
+bench_mpi = --mpi
+endif
+
+# make bench BENCH='--only mlp --repeats 5'
+.PHONY: bench
+bench: drove$(EXEEXT) bench/limits$(EXEEXT)
+	@python3 -B $(srcdir)/bench/run.py $(bench_mpi) $(BENCH)

@@ -1,2 +1,3 @@
 dist_doc_DATA = \
+	docs/benchmarks.md \
 	docs/building.md

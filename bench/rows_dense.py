@@ -1,0 +1,130 @@
+"""Rows about the MLP on images: against PyTorch, against the machine's peak, and across ranks."""
+
+import os
+import shutil
+from dataclasses import replace
+from itertools import pairwise
+
+import rivals
+from measuring import Runner, Sample, Word
+from setting import Data, Setting
+from table import Row
+
+EPOCHS = 3
+IMAGES = 60000
+PIXELS = 784
+CLASSES = 10
+
+
+def mlp(batch: int, hidden: str = "256", optimizer: str = "momentum") -> str:
+    return f"--model mlp --hidden {hidden} --optimizer {optimizer} --batch {batch} --epochs {EPOCHS}"
+
+
+def multiply_adds(*hidden: int) -> int:
+    """An epoch's: each layer goes forward and gives a gradient, and all but the first go back."""
+    widths = [PIXELS, *hidden, CLASSES]
+    layers = [inputs * outputs for inputs, outputs in pairwise(widths)]
+    return IMAGES * (3 * sum(layers) - layers[0])
+
+
+def scaled(runner: Runner, name: str, factor: float) -> Runner:
+    return Runner(name, lambda: {"epoch": runner.run()["epoch"] * factor})
+
+
+def against_pytorch(setting: Setting) -> list[Row]:
+    rows = []
+
+    for batch, target in ((32, 2.5), (128, 2.8), (512, 1.7)):
+        ours = setting.train(setting.images, mlp(batch), scored=True)
+        theirs = rivals.pytorch(setting, batch, EPOCHS)
+        work = f"MLP 784-256-10 epoch, batch {batch}"
+        rows.append(Row(work, "epoch", ours, theirs, at_least=target))
+    return rows
+
+
+def against_the_peak(setting: Setting) -> list[Row]:
+    data = setting.images
+    ours = setting.train(data, mlp(128))
+    serial = setting.train(data, mlp(128), name="1 thread", threads=1)
+    work = "MLP epoch, batch 128"
+    rows = [
+        Row("MLP, memory", "memory", ours, at_most=90),
+        Row(work, "epoch", ours, serial, at_least=1.7),
+    ]
+
+    best = setting.first_limits["isa"]
+    for isa, target in {"avx2": 0.7, best: 0.75}.items():
+        if isa in setting.first_limits:
+            forced = (
+                ours if isa == best else setting.train(data, f"{mlp(128)} --isa {isa}")
+            )
+            peak = setting.limit("multiply-add peak", isa, multiply_adds(256))
+            rows.append(Row(f"{work}, {isa}", "epoch", forced, peak, at_least=target))
+    return rows
+
+
+def other_shapes(setting: Setting) -> list[Row]:
+    data = setting.images
+    plain = setting.train(data, mlp(128), name="momentum")
+    adam = setting.train(data, mlp(128, optimizer="adam"))
+    rows = [Row("MLP epoch, Adam", "epoch", adam, plain, at_least=0.75)]
+
+    for hidden, batch in (((100, 37), 128), ((256,), 50), ((100, 37), 50)):
+        widths = ",".join(map(str, hidden))
+        odd = setting.train(data, mlp(batch, widths))
+        share = multiply_adds(*hidden) / multiply_adds(256)
+        round_rate = scaled(plain, "at the rate of hidden 256, batch 128", share)
+        work = f"MLP epoch, hidden {widths}, batch {batch}"
+        rows.append(Row(work, "epoch", odd, round_rate, at_least=0.75))
+    return rows
+
+
+def on_ranks(setting: Setting, data: Data, options: str, ranks: int) -> Runner:
+    mpirun = os.environ.get("MPIRUN", "mpirun")
+    launcher: list[Word] = [mpirun, "-np", ranks, "--bind-to", "none"]
+
+    if os.geteuid() == 0:
+        launcher.append("--allow-run-as-root")
+    runner = setting.train(
+        data,
+        options,
+        name="1 rank",
+        threads=1,
+        scored=data.test is not None,
+        launcher=launcher,
+    )
+    return replace(
+        runner, installed=setting.arguments.mpi and bool(shutil.which(mpirun))
+    )
+
+
+def data_of_a_rank(setting: Setting, ranks: int) -> Runner:
+    """The largest rank's peak memory, less that of the same run on next to no rows."""
+    shape = "sparse --features 10000 --nonzeros 50 --rows"
+    large, empty = (
+        on_ranks(
+            setting,
+            setting.generate(f"rows-{rows}.svm", f"{shape} {rows}"),
+            "--epochs 1",
+            ranks,
+        )
+        for rows in (400000, 100)
+    )
+
+    def run() -> Sample:
+        return {"data memory": large.run()["memory"] - empty.run()["memory"]}
+
+    return replace(large, run=run)
+
+
+def across_ranks(setting: Setting) -> list[Row]:
+    one, two = (on_ranks(setting, setting.images, mlp(512), ranks) for ranks in (1, 2))
+    distributed = rivals.pytorch(setting, 512, EPOCHS, ranks=2)
+    half, whole = (data_of_a_rank(setting, ranks) for ranks in (2, 1))
+    work = "MLP epoch, batch 512, 2 ranks of 1 thread"
+
+    return [
+        Row(work, "epoch", two, one, at_least=1.6),
+        Row(work, "epoch", two, distributed, at_least=1.5),
+        Row("data held by each of 2 ranks", "data memory", half, whole, at_most=0.6),
+    ]

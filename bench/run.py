@@ -1,0 +1,151 @@
+"""Runs drove and each installed peer, interleaved, and prints a Markdown table of ratios."""
+
+import argparse
+import os
+import platform
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import rows_dense
+import rows_robustness
+import rows_sparse
+import table
+from measuring import Failure
+from setting import Setting
+
+GROUPS: dict[str, Callable[[Setting], list[table.Row]]] = {
+    "mlp": rows_dense.against_pytorch,
+    "peak": rows_dense.against_the_peak,
+    "shapes": rows_dense.other_shapes,
+    "sparse": rows_sparse.epochs,
+    "threads": rows_sparse.against_one_thread,
+    "file": rows_sparse.file_to_model,
+    "classes": rows_sparse.many_classes,
+    "mf": rows_sparse.factorisation,
+    "packed": rows_sparse.packed,
+    "ranks": rows_dense.across_ranks,
+    "auto": rows_robustness.automatic_threads,
+    "crowded": rows_robustness.crowded_cores,
+    "growth": rows_robustness.ten_times_the_rows,
+}
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def group_names(text: str) -> list[str]:
+    for name in text.split(","):
+        if name not in GROUPS:
+            raise argparse.ArgumentTypeError(f"no group is called '{name}'")
+    return text.split(",")
+
+
+def existing(text: str) -> Path:
+    if not Path(text).exists():
+        raise argparse.ArgumentTypeError(f"{text} does not exist")
+    return Path(text)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    pair = ("TRAIN", "TEST")
+
+    add(
+        "--only",
+        type=group_names,
+        default=list(GROUPS),
+        metavar="A,B",
+        help=f"of {', '.join(GROUPS)}",
+    )
+    add("--repeats", type=positive, default=3, help="rounds of runs (default: 3)")
+    add("--threads", type=positive, default=2, help="cores for everyone (default: 2)")
+    add("--sparse", type=existing, nargs=2, metavar=pair, help="wide LIBSVM files")
+    add("--narrow", type=existing, metavar="FILE", help="a LIBSVM file of few features")
+    add("--ratings", type=existing, nargs=2, metavar=pair, help="'user item rating'")
+    add(
+        "--auto",
+        action="append",
+        default=[],
+        metavar="'FILE OPTIONS'",
+        help="another set for the auto group",
+    )
+    add(
+        "--images",
+        type=Path,
+        default="/usr/share/datasets/fashion-mnist",
+        metavar="FOLDER",
+        help="of Fashion-MNIST",
+    )
+    add(
+        "--build",
+        type=Path,
+        default=".",
+        metavar="FOLDER",
+        help="where drove was built",
+    )
+    add("--mpi", action="store_true", help="drove was built with MPI")
+
+    arguments = parser.parse_args()
+    arguments.build = arguments.build.resolve()
+    return arguments
+
+
+def keep_to_cores(setting: Setting) -> None:
+    """Every child inherits the cores that drove would choose, so all compete on the same ones."""
+    workers = setting.drove("topology", "--threads", setting.threads)["workers"]
+    os.sched_setaffinity(0, {worker["cpu"] for worker in workers})
+
+
+def print_machine(setting: Setting) -> None:
+    names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    limits = setting.first_limits
+    peaks = ", ".join(
+        f"{limits[isa] / 1e9:.0f} billion multiply-adds a second with {isa}"
+        for isa in ("avx512", "avx2", "neon")
+        if isa in limits
+    )
+
+    print(f"{names[0] if names else platform.machine()}, {setting.threads} threads.")
+    print(f"Peak: {peaks or 'no vector kernels'}.")
+    print(f"Memory: {limits['bandwidth'] / 1e9:.1f} GB/s.", end=" ")
+    print(f"Barrier: {limits['barrier'] * 1e9:.0f} ns.", end=" ")
+    print(f"Medians of {setting.arguments.repeats} rounds.\n")
+
+
+def run_group(name: str, setting: Setting) -> bool:
+    try:
+        rows = GROUPS[name](setting)
+    except Failure as failure:
+        print(f"bench: {failure}", file=sys.stderr)
+        return False
+
+    samples, all_ran = table.run_interleaved(rows, setting.arguments.repeats)
+    for row in rows:
+        table.print_line(table.cells_of(row, samples))
+    return all_ran
+
+
+def main() -> int:
+    arguments = parse_arguments()
+
+    with tempfile.TemporaryDirectory(prefix="drove-bench-") as scratch:
+        setting = Setting(arguments, Path(scratch))
+        keep_to_cores(setting)
+        print_machine(setting)
+        table.print_heading()
+        outcomes = [run_group(name, setting) for name in arguments.only]
+    return 0 if all(outcomes) else 1
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except Failure as failure:
+        sys.exit(f"bench: {failure}")
