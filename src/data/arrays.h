@@ -1,5 +1,5 @@
 /* Data sets from a caller's arrays, which are checked and copied. `targets` and `weights` may be
- * NULL. */
+ * NULL. Unlike a file, arrays may hold one class only, since they may be meant for scoring. */
 #ifndef DROVE_DATA_ARRAYS_H
 #define DROVE_DATA_ARRAYS_H
 

@@ -31,6 +31,23 @@ void drove_number_name(float value, char name[NUMBER_NAME_SIZE])
     }
 }
 
+float drove_class_named(const struct schema *schema, const char *name)
+{
+    const uint32_t number = drove_names_find(&schema->classes, name, strlen(name));
+
+    return number != NO_NAME ? (float)number : UNSEEN_CLASS;
+}
+
+bool drove_class_value(const char *name, float *value)
+{
+    char *end = NULL;
+
+    /* strtof alone would also take hexadecimal. */
+    *value = strtof(name, &end);
+    return end != name && *end == '\0' && name[strspn(name, "+-.0123456789e")] == '\0' &&
+           isfinite(*value);
+}
+
 /* The different values among the targets. */
 struct distinct {
     struct id_map numbers; /* from a value's bits to a number from 1 */

@@ -6,6 +6,7 @@
 #include "data/schema.h"
 
 #define MAX_ROWS ((size_t)UINT32_MAX - 1)
+#define MAX_WIDTH ((size_t)INT32_MAX) /* of a dense row */
 
 /* Only in rows read against a model's schema. */
 #define UNSEEN_CLASS (-1.0F)

@@ -10,8 +10,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define MAX_WIDTH ((size_t)INT32_MAX)
-
 /* A column-major file takes one read for each column of a chunk, so its chunks are larger. */
 #define CHUNK_BYTES ((size_t)256 << 10)
 #define COLUMN_MAJOR_CHUNK_BYTES ((size_t)8 << 20)

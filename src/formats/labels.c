@@ -37,6 +37,7 @@ struct labels {
     struct names plain_names;
     uint32_t *classes;
     size_t unseen_rows;
+    bool incomplete; /* under `labels_optional`: some row has no usable label */
 };
 
 /* Points `*text` at the name under which all spellings of its label meet. */
@@ -160,6 +161,7 @@ static bool meet(struct labels *labels, const char *text, size_t length, size_t 
     spelling->target = spelling->value;
     if (!spelling->is_number && (kind != LABEL_WORD || labels->task == TASK_REGRESS)) {
         spelling->target = labels->task == TASK_REGRESS ? NAN : UNSEEN_CLASS;
+        labels->incomplete = true;
         return labels->request->labels_optional || refuse(labels, kind, text, length, line, error);
     }
     if (labels->task == TASK_REGRESS) {
@@ -280,12 +282,15 @@ bool drove_labels_finish(struct labels *labels, struct dataset *dataset, drove_e
 {
     const struct read_request *request = labels->request;
 
-    if (labels->task == TASK_NONE) {
+    if (labels->task == TASK_NONE || labels->incomplete) {
         free(dataset->rows.targets);
         dataset->rows.targets = NULL;
     }
     if (request->schema != NULL) {
-        const struct unseen unseen = {.labels = request->labels_optional ? 0 : labels->unseen_rows};
+        /* Rows that are only to be predicted often carry a dummy label. */
+        const bool unused =
+            labels->incomplete || (request->labels_optional && request->sink != NULL);
+        const struct unseen unseen = {.labels = unused ? 0 : labels->unseen_rows};
 
         drove_warn_unseen(&unseen, labels->path, &request->settings->warnings);
         return true;

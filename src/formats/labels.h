@@ -20,7 +20,8 @@ void drove_labels_free(struct labels *labels);
 
 /* Meets the label of the next row. Against a schema `*target` is final; otherwise it is a stand-in
  * that drove_labels_finish replaces. Call it for every row, also those dealt to other ranks.
- * A missing label is an error, but under `labels_optional` it gives UNSEEN_CLASS or NaN. */
+ * A missing label is an error, but under `labels_optional` it gives UNSEEN_CLASS or NaN, and
+ * drove_labels_finish then drops all targets. */
 bool drove_labels_add(struct labels *labels, const char *text, size_t length, size_t line,
                       float *target, drove_error *error);
 
