@@ -17,6 +17,9 @@ train <- read_ratings(arguments[1])
 test <- read_ratings(arguments[2])
 model <- Reco()
 
+# Unseeded, recosystem's factors never grow apart, and it fits no better than rank 1.
+set.seed(1)
+
 # drove's default, which is for standardised ratings, in LIBMF's units.
 penalty <- 0.07 * sd(train$rating)
 
