@@ -22,6 +22,10 @@ libinternal_la_SOURCES += \
 
 # The container of drove's own files, and packed data.
 libinternal_la_SOURCES += \
+	src/formats/pack.c \
+	src/formats/packed.c src/formats/packed.h \
+	src/formats/packed_blocks.c \
+	src/formats/packed_map.c \
 	src/formats/safetensors.h \
 	src/formats/safetensors_read.c \
 	src/formats/safetensors_write.c \

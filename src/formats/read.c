@@ -18,6 +18,7 @@ struct known_format {
 
 /* In the order in which they are tried. Text that none recognises goes to the last. */
 static const struct known_format formats[] = {
+    {&drove_packed_format, ANY_SOURCE},
     {&drove_idx_format, SOURCE_GRID},
     {&drove_npy_format, SOURCE_GRID},
     {&drove_libsvm_format, SOURCE_IDS},
@@ -160,13 +161,16 @@ static bool check_source(const struct known_format *known, const struct schema *
 }
 
 /* What every format would otherwise do for itself. */
-static bool finish(const struct read_request *request, struct dataset *dataset, drove_error *error)
+static bool finish(const struct known_format *known, const struct read_request *request,
+                   struct dataset *dataset, drove_error *error)
 {
     if (request->sink != NULL) {
         drove_dataset_free(dataset);
         return true;
     }
-    dataset->dealt = request->settings->deal.count > 1;
+
+    /* Packed rows are left whole, for the trainer to deal. */
+    dataset->dealt = known->format != &drove_packed_format && request->settings->deal.count > 1;
     if (request->schema == NULL) {
         return true;
     }
@@ -174,8 +178,10 @@ static bool finish(const struct read_request *request, struct dataset *dataset, 
     return drove_schema_copy(&dataset->schema, request->schema, error);
 }
 
-bool drove_read(const struct read_request *request, struct dataset *dataset, drove_error *error)
+bool drove_read_stream(struct stream *stream, const struct read_request *request,
+                       struct dataset *dataset, drove_error *error)
 {
+    const char *name = drove_stream_name(stream);
     const struct known_format *known = NULL;
 
     *dataset = (struct dataset){0};
@@ -185,24 +191,28 @@ bool drove_read(const struct read_request *request, struct dataset *dataset, dro
             return false;
         }
     }
-
-    struct stream *stream = drove_stream_open(request->path, error);
-
-    if (stream == NULL) {
-        return false;
-    }
     known = choose_format(stream, known, request, error);
 
-    const char *name = drove_stream_name(stream);
     const bool done = known != NULL && check_source(known, request->schema, name, error) &&
                       check_options(known, request, name, error) &&
                       known->format->read(stream, request, dataset, error) &&
-                      finish(request, dataset, error);
+                      finish(known, request, dataset, error);
 
-    drove_stream_close(stream);
     if (!done) {
         drove_dataset_free(dataset);
     }
+    return done;
+}
+
+bool drove_read(const struct read_request *request, struct dataset *dataset, drove_error *error)
+{
+    struct stream *stream = drove_stream_open(request->path, error);
+
+    *dataset = (struct dataset){0};
+
+    const bool done = stream != NULL && drove_read_stream(stream, request, dataset, error);
+
+    drove_stream_close(stream);
     return done;
 }
 

@@ -1,8 +1,8 @@
 #include "formats/schema_json.h"
 
 #include "base/memory.h"
-#include "base/random.h"
 #include "base/sizes.h"
+#include "data/id_map.h"
 
 #include <string.h>
 
@@ -144,8 +144,7 @@ static bool columns_are_sound(const struct schema *schema)
 
         if (column->kind >= COUNT_OF(column_kinds) ||
             (column->kind != COLUMN_CATEGORY && column->categories.count > 0) ||
-            (width > 0 && column->first_feature != features) ||
-            column->first_feature > schema->features) {
+            (width > 0 && column->first_feature != features)) {
             return false;
         }
         of_kind[column->kind]++;
@@ -170,27 +169,16 @@ static bool read_columns(const struct safetensors *file, const json_t *array, st
     return columns_are_sound(schema) || DAMAGED(file, "its columns do not match its features");
 }
 
-/* With a hash table of positions from 1. Sorting the ids would take ten times as long. */
 static bool check_ids_differ(const struct safetensors *file, const uint32_t *ids, size_t count)
 {
-    const size_t slot_count = 2 * count + 1;
-    uint32_t *slots = drove_allocate(slot_count, sizeof *slots, file->error);
-    bool differ = true;
+    struct id_map tally = {0};
+    bool differ = drove_id_map_count(&tally, ids, count, file->error);
 
-    if (slots == NULL) {
-        return false;
-    }
     for (size_t i = 0; i < count && differ; i++) {
-        size_t at = random_below(0, ids[i], slot_count);
-
-        while (slots[at] != 0 && ids[slots[at] - 1] != ids[i]) {
-            at = at + 1 < slot_count ? at + 1 : 0;
-        }
-        differ = slots[at] == 0;
-        slots[at] = (uint32_t)i + 1;
+        differ = id_map_get(&tally, ids[i]) == 1 || DAMAGED(file, "its schema has an id twice");
     }
-    free(slots);
-    return differ || DAMAGED(file, "its schema has a feature id twice");
+    drove_id_map_free(&tally);
+    return differ;
 }
 
 static bool read_ids(struct safetensors *file, struct schema *schema)

@@ -41,15 +41,18 @@ static void fold_projection(struct folded *folded, const struct predictor *predi
 }
 
 /* A product of two factors must grow by the ratings' scale, so each takes its square root. */
-static void fold_factors(struct folded *folded, const struct scaling *scaling, const float *factors)
+static void fold_factors(struct folded *folded, const struct predictor *predictor,
+                         const float *factors)
 {
+    const struct scaling *scaling = &predictor->scaling;
     const size_t bias_at = folded->outputs - 1;
     const double unit = scaling->target_scale;
 
     for (size_t i = 0; i < folded->features * folded->outputs; i++) {
         folded->weights[i] = factors[i] * (i % folded->outputs == bias_at ? unit : sqrt(unit));
     }
-    folded->intercepts[bias_at] = scaling->target_shift;
+    folded->intercepts[bias_at] =
+        scaling->target_shift + unit * *values_of(&predictor->model, "mean");
 }
 
 bool drove_fold_weights(struct folded *folded, const struct predictor *predictor,
@@ -78,7 +81,7 @@ bool drove_fold_weights(struct folded *folded, const struct predictor *predictor
     }
 
     if (kind->on_ratings) {
-        fold_factors(folded, &predictor->scaling, model->parameters + tensor->offset);
+        fold_factors(folded, predictor, model->parameters + tensor->offset);
     } else {
         fold_projection(folded, predictor, model->parameters + tensor->offset);
     }

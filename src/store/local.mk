@@ -3,3 +3,14 @@ libinternal_la_SOURCES += \
 	src/store/export.c src/store/export.h \
 	src/store/fold.c \
 	src/store/model_file.c src/store/model_file.h
+
+check_PROGRAMS += tests/store/run
+TESTS += tests/store/run
+tests_store_run_LDADD = $(TEST_LIBS)
+tests_store_run_SOURCES = \
+	tests/store/main.c \
+	tests/store/samples.c tests/store/samples.h \
+	tests/store/test_checkpoint_file.c \
+	tests/store/test_export.c \
+	tests/store/test_model_file.c \
+	tests/store/test_packed.c
