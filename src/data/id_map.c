@@ -29,8 +29,13 @@ uint32_t drove_id_map_get_hashed(const struct id_map *map, uint32_t id)
 
 static bool grow_direct(struct id_map *map, uint32_t id, drove_error *error)
 {
-    const size_t count = smaller((size_t)id + id / 4 + 64, DIRECT_IDS);
-    uint32_t *direct = drove_allocate(count, sizeof *direct, error);
+    size_t count = 64;
+
+    while (count <= id) {
+        count *= 2;
+    }
+
+    uint32_t *direct = drove_allocate_aligned(count, sizeof *direct, error);
 
     if (direct == NULL) {
         return false;
@@ -38,6 +43,7 @@ static bool grow_direct(struct id_map *map, uint32_t id, drove_error *error)
     if (map->direct_count > 0) {
         memcpy(direct, map->direct, map->direct_count * sizeof *direct);
     }
+    memset(direct + map->direct_count, 0, (count - map->direct_count) * sizeof *direct);
     free(map->direct);
     map->direct = direct;
     map->direct_count = count;
