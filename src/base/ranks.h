@@ -52,4 +52,10 @@ static inline void sum_over_ranks(const struct ranks *ranks, void *values, size_
  * Call it between anything that can fail on one rank alone and the next collective. */
 bool drove_ranks_agree(const struct ranks *ranks, bool succeeded, drove_error *error);
 
+/* The same, in a form from which a static analyser sees that true implies `succeeded`. */
+static inline bool ranks_agree(const struct ranks *ranks, bool succeeded, drove_error *error)
+{
+    return drove_ranks_agree(ranks, succeeded, error) && succeeded;
+}
+
 #endif

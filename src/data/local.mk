@@ -4,9 +4,16 @@ libinternal_la_SOURCES += \
 	src/data/builder.c src/data/builder.h \
 	src/data/classes.c src/data/classes.h \
 	src/data/conform.c src/data/conform.h \
+	src/data/curvature.c src/data/curvature.h \
 	src/data/dataset.c src/data/dataset.h \
 	src/data/entries.c src/data/entries.h \
 	src/data/id_map.c src/data/id_map.h \
 	src/data/match.c src/data/match.h \
+	src/data/profile.c src/data/profile.h \
+	src/data/row_reader.c src/data/row_reader.h \
+	src/data/scaling.c src/data/scaling.h \
 	src/data/schema.c src/data/schema.h \
-	src/data/sort.c src/data/sort.h
+	src/data/sort.c src/data/sort.h \
+	src/data/split.c src/data/split.h \
+	src/data/view.c src/data/view.h \
+	src/data/weighting.c src/data/weighting.h

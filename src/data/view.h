@@ -5,6 +5,8 @@
 #ifndef DROVE_DATA_VIEW_H
 #define DROVE_DATA_VIEW_H
 
+#include "base/random.h"
+#include "base/sizes.h"
 #include "data/dataset.h"
 #include "data/scaling.h"
 #include "kernels/kernels.h"
@@ -57,8 +59,24 @@ struct sparse_row drove_view_sparse(const struct view *view, size_t row, float *
 /* A rating's user and item. */
 const uint32_t *drove_view_pair(const struct view *view, size_t row);
 
-/* The most entries that any `count` rows can hold. */
-size_t drove_view_most_entries(const struct view *view, size_t count);
+/* How many numbers a row stores. */
+static inline size_t view_entries(const struct view *view, size_t row)
+{
+    const struct rows *rows = &view->data->rows;
+
+    if (rows->layout == LAYOUT_SPARSE) {
+        return rows->starts[row + 1] - rows->starts[row];
+    }
+    return rows->layout == LAYOUT_PAIRS ? 2 : view->data->schema.features;
+}
+
+/* The row at `index` of `count` that are spread evenly over the view. */
+static inline uint32_t view_sample(const struct view *view, size_t index, size_t count)
+{
+    const struct range stretch = share_of(view->count, index, count);
+
+    return view_row(view, stretch.first + random_below(FOR_SAMPLES, index, stretch.count));
+}
 
 /* Asks for a row that will soon be fetched. */
 void drove_view_prefetch(const struct view *view, size_t row);

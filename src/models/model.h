@@ -47,7 +47,7 @@ enum tensor_role {
 /* logistic, svm, linear    "bias", "weights"
  * mlp                      "bias.N", "weights.N", N from 0 at the input
  * pca                      "mean", "components" [features x rank]
- * mf                       "factors" [users and items x (rank + 1)], the bias last */
+ * mf                       "mean", "factors" [users and items x (rank + 1)], the bias last */
 struct tensor {
     char name[16];
     enum tensor_role role;
@@ -74,8 +74,9 @@ struct model {
 };
 
 struct pass;
-struct recipe;
 struct profile;
+struct rate_query;
+struct recipe;
 
 struct model_kind {
     const char *name;
@@ -90,6 +91,7 @@ struct model_kind {
 
     /* The defaults that suit this model on such data. */
     struct recipe (*recipe)(const struct model *model, const struct profile *profile);
+    bool (*choose_rate)(const struct rate_query *query, double *rate, drove_error *error);
 
     /* Optional: the starting weights, which are otherwise zero. */
     bool (*start)(struct model *model, const struct view *view, uint64_t seed,
@@ -118,7 +120,24 @@ bool drove_model_create(struct model *model, const struct model_settings *settin
                         const struct schema *schema, drove_error *error);
 void drove_model_free(struct model *model);
 
+/* The same for a caller's own model, with its starting weights. */
+bool drove_model_create_custom(struct model *model, const struct custom_model *custom,
+                               drove_error *error);
+
 /* NULL for an unknown name. */
 const struct tensor *drove_model_tensor(const struct model *model, const char *name);
+
+static inline const struct tensor *feature_tensor(const struct model *model)
+{
+    return &model->tensors[model->tensor_count - 1];
+}
+
+/* For a kind's `shape`: appends a tensor to the flat vector. */
+void drove_model_add_tensor(struct model *model, const char *name, enum tensor_role role,
+                            size_t layer, size_t rows, size_t width);
+
+/* For a kind's `start`: fills a tensor uniformly between -bound and bound. */
+void drove_model_randomize(struct model *model, const struct tensor *tensor, uint64_t seed,
+                           double bound);
 
 #endif

@@ -6,6 +6,7 @@
 #include "kernels/per_isa.h"
 
 #define MAX_OPTIMIZER_STATE 2
+#define OPTIMIZER_EPSILON 1e-8F
 
 struct step {
     uint64_t number; /* from 1 */
@@ -40,8 +41,11 @@ struct optimizer {
     void (*apply[ISA_COUNT])(const struct span *span);
 
     /* For an adaptive optimiser: writes what each weight's rate is now divided by. */
-    void (*find_divisors[ISA_COUNT])(const struct span *span);
+    void (*find_divisors)(const struct span *span, enum isa isa);
 };
+
+/* The divisors of an optimiser that keeps squared gradients in state[0]. */
+void drove_root_of_squares(const struct span *span, enum isa isa);
 
 /* Ends with NULL. */
 extern const struct optimizer *const drove_optimizers[];

@@ -1,0 +1,152 @@
+#include "data/view.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MOST_PREFETCHED_BYTES 4096
+
+struct view drove_view_of(const struct dataset *data, struct scaling scaling)
+{
+    return (struct view){
+        .data = data,
+        .count = data->rows.count,
+        .scaling = scaling,
+        .weight_factor = 1,
+    };
+}
+
+static bool is_readable(const struct rows *rows, size_t row)
+{
+    struct mapping *mapping = rows->mapping;
+
+    return mapping == NULL || mapping->admit(mapping, row / mapping->block_rows);
+}
+
+static float scale_value(const struct scaling *scaling, size_t feature, float value)
+{
+    const float fill = scaling->fill[feature];
+
+    return ((isnan(value) ? fill : value) - scaling->shift[feature]) * scaling->scale[feature];
+}
+
+static float scale_entry(const struct scaling *scaling, size_t feature, float value)
+{
+    return scaling->scale != NULL ? scale_value(scaling, feature, value) : value * scaling->factor;
+}
+
+static struct sparse_row stored_row(const struct rows *rows, size_t row)
+{
+    const uint64_t start = rows->starts[row];
+
+    return (struct sparse_row){
+        .count = is_readable(rows, row) ? rows->starts[row + 1] - start : 0,
+        .columns = rows->columns + start,
+        .values = rows->values + start,
+    };
+}
+
+static void spread_out(const struct view *view, size_t row, float *values)
+{
+    const struct sparse_row stored = stored_row(&view->data->rows, row);
+
+    memset(values, 0, view->data->schema.features * sizeof *values);
+    for (size_t i = 0; i < stored.count; i++) {
+        values[stored.columns[i]] =
+            scale_entry(&view->scaling, stored.columns[i], stored.values[i]);
+    }
+}
+
+static void scale_in_place(const struct scaling *scaling, size_t features, float *values)
+{
+    if (scaling->scale != NULL) {
+#pragma omp simd
+        for (size_t j = 0; j < features; j++) {
+            values[j] = scale_value(scaling, j, values[j]);
+        }
+    } else if (scaling->factor != 1) {
+        for (size_t j = 0; j < features; j++) {
+            values[j] *= scaling->factor;
+        }
+    }
+}
+
+void drove_view_dense(const struct view *view, const struct kernels *kernels, size_t row,
+                      float *values)
+{
+    const struct rows *rows = &view->data->rows;
+    const size_t features = view->data->schema.features;
+
+    if (rows->layout == LAYOUT_SPARSE) {
+        spread_out(view, row, values);
+        return;
+    }
+
+    if (!is_readable(rows, row)) {
+        memset(values, 0, features * sizeof *values);
+    } else if (rows->layout == LAYOUT_BYTES) {
+        kernels->widen(features, rows->bytes + row * features, values);
+    } else {
+        kernels->copy(features, rows->values + row * features, values);
+    }
+    scale_in_place(&view->scaling, features, values);
+}
+
+struct sparse_row drove_view_sparse(const struct view *view, size_t row, float *room)
+{
+    struct sparse_row sparse = stored_row(&view->data->rows, row);
+
+    if (view->scaling.scale != NULL || view->scaling.factor != 1) {
+        for (size_t i = 0; i < sparse.count; i++) {
+            room[i] = scale_entry(&view->scaling, sparse.columns[i], sparse.values[i]);
+        }
+        sparse.values = room;
+    }
+    return sparse;
+}
+
+const uint32_t *drove_view_pair(const struct view *view, size_t row)
+{
+    static const uint32_t nobody[2] = {UNSEEN_ENTITY, UNSEEN_ENTITY};
+    const struct rows *rows = &view->data->rows;
+
+    return is_readable(rows, row) ? rows->columns + 2 * row : nobody;
+}
+
+static void prefetch_bytes(const void *start, size_t bytes)
+{
+    for (size_t offset = 0; offset < smaller(bytes, MOST_PREFETCHED_BYTES); offset += CACHE_LINE) {
+        __builtin_prefetch((const char *)start + offset);
+    }
+}
+
+void drove_view_prefetch(const struct view *view, size_t row)
+{
+    const struct rows *rows = &view->data->rows;
+    const size_t entries = view_entries(view, row);
+
+    switch (rows->layout) {
+    case LAYOUT_SPARSE:
+        prefetch_bytes(rows->columns + rows->starts[row], entries * sizeof *rows->columns);
+        prefetch_bytes(rows->values + rows->starts[row], entries * sizeof *rows->values);
+        break;
+    case LAYOUT_DENSE:
+        prefetch_bytes(rows->values + row * entries, entries * sizeof *rows->values);
+        break;
+    case LAYOUT_BYTES:
+        prefetch_bytes(rows->bytes + row * entries, entries);
+        break;
+    case LAYOUT_PAIRS:
+        __builtin_prefetch(rows->columns + row * entries);
+        break;
+    }
+    if (rows->targets != NULL) {
+        __builtin_prefetch(rows->targets + row);
+    }
+}
+
+bool drove_view_intact(const struct view *view, drove_error *error)
+{
+    const struct mapping *mapping = view->data->rows.mapping;
+
+    return mapping == NULL || mapping->intact(mapping, error);
+}

@@ -1,0 +1,52 @@
+#include "models/gradient.h"
+
+void drove_multiply_out(const struct pass *pass, size_t count, const struct tile *tile,
+                        const float *start, float *sums)
+{
+    static const float one = 1;
+    const struct tensor *tensor = tile->tensor;
+    const float *inputs = pass->factors->inputs[tensor->layer];
+    const float *deltas = pass->factors->deltas[tensor->layer];
+    struct product product = {
+        .rows = tile->rows.count,
+        .columns = tensor->width,
+        .depth = count,
+        .right = deltas,
+        .right_stride = tensor->width,
+        .start = start,
+        .start_stride = tensor->width,
+        .result = sums,
+        .result_stride = tensor->width,
+    };
+
+    if (tensor->role == TENSOR_BIAS) {
+        product.left = &one;
+    } else if (tensor->width > 1) {
+        product.left = inputs + tile->rows.first;
+        product.left_row_stride = 1;
+        product.left_depth_stride = tensor->rows;
+    } else {
+        /* With one output, deltas' inputs gives the same numbers and fills the vectors. */
+        product.rows = 1;
+        product.columns = tile->rows.count;
+        product.left = deltas;
+        product.left_depth_stride = 1;
+        product.right = inputs + tile->rows.first;
+        product.right_stride = tensor->rows;
+    }
+    pass->kernels->multiply(&product);
+}
+
+void drove_add_dense_gradient(const struct pass *pass, float *gradient)
+{
+    const struct model *model = pass->model;
+
+    for (size_t i = 0; i < model->tensor_count; i++) {
+        const struct tile tile = whole_tensor(&model->tensors[i]);
+        float *sums = gradient + tile.tensor->offset;
+
+        if (is_dense(tile.tensor, model, pass->view)) {
+            drove_multiply_out(pass, pass->count, &tile, sums, sums);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+/* Multiplying factors out into a gradient. */
+#ifndef DROVE_MODELS_GRADIENT_H
+#define DROVE_MODELS_GRADIENT_H
+
+#include "models/pass.h"
+
+/* Some whole rows of a tensor, and so a run of the flat vector. */
+struct tile {
+    const struct tensor *tensor;
+    struct range rows;
+};
+
+static inline struct tile whole_tensor(const struct tensor *tensor)
+{
+    return (struct tile){tensor, {0, tensor->rows}};
+}
+
+static inline struct range tile_parameters(const struct tile *tile)
+{
+    const struct tensor *tensor = tile->tensor;
+
+    return (struct range){tensor->offset + tile->rows.first * tensor->width,
+                          tile->rows.count * tensor->width};
+}
+
+/* Whether a tensor is trained and its factors are dense matrices. */
+static inline bool is_dense(const struct tensor *tensor, const struct model *model,
+                            const struct view *view)
+{
+    return tensor->role != TENSOR_FIXED &&
+           !(tensor == feature_tensor(model) && has_table(model, view));
+}
+
+/* sums = start + the tile's gradient over the first `count` rows of the pass's factors, added in
+ * the order of the rows. `start` is NULL for zero, and may be `sums`. */
+void drove_multiply_out(const struct pass *pass, size_t count, const struct tile *tile,
+                        const float *start, float *sums);
+
+/* Adds the pass's gradient for every dense tensor to `gradient`, laid out as the parameters. */
+void drove_add_dense_gradient(const struct pass *pass, float *gradient);
+
+#endif

@@ -1,0 +1,93 @@
+/* One pass of a model over some rows.
+ *
+ * The gradient of every built-in model is, layer by layer, a sum over rows of outer products:
+ *
+ *     weights:  sum of inputs[row]' deltas[row]        bias:  sum of deltas[row]
+ *
+ * A model only works out these factors. Whoever multiplies them out (gradient.h) may do so for any
+ * part of the weights, on any thread. Factors are copies, so the weights may change meanwhile. */
+#ifndef DROVE_MODELS_PASS_H
+#define DROVE_MODELS_PASS_H
+
+#include "base/memory.h"
+#include "models/model.h"
+
+/* A row gives one term to the sum; a rating gives two, its user's and its item's. */
+struct factors {
+    float *inputs[MAX_LAYERS];  /* [terms x widths[layer]] */
+    float *deltas[MAX_LAYERS];  /* [terms x widths[layer + 1]] */
+    struct sparse_row *entries; /* [terms], in place of inputs[0] where rows are sparse */
+};
+
+struct pass {
+    const struct model *model;
+    const struct kernels *kernels;
+    const struct view *view;
+    const float *weights; /* laid out as model->parameters; racy */
+    struct table table;   /* where rows are sparse, the last tensor is read here instead */
+
+    const uint32_t *rows;
+    size_t count;
+    size_t upcoming; /* rows after these that are worth prefetching */
+
+    const struct factors *factors;
+    size_t first;  /* the place of rows[0] among the factors' rows */
+    float *room;   /* for the scaled values of these rows, if sparse */
+    float *scores; /* [count x outputs] */
+    float *losses; /* [count], weighted; NULL where only scores are wanted */
+};
+
+/* Whether a step touches only some rows of the model's last tensor. */
+static inline bool has_table(const struct model *model, const struct view *view)
+{
+    const enum layout layout = view->data->rows.layout;
+
+    return layout == LAYOUT_PAIRS || (layout == LAYOUT_SPARSE && !model->settings.kind->densifies);
+}
+
+static inline size_t terms_per_row(const struct model *model)
+{
+    return model->settings.kind->on_ratings ? 2 : 1;
+}
+
+static inline float *pass_inputs(const struct pass *pass, size_t layer)
+{
+    return pass->factors->inputs[layer] + pass->first * pass->model->widths[layer];
+}
+
+static inline float *pass_deltas(const struct pass *pass, size_t layer)
+{
+    const size_t first_term = pass->first * terms_per_row(pass->model);
+
+    return pass->factors->deltas[layer] + first_term * pass->model->widths[layer + 1];
+}
+
+/* Call before working on row i. Shuffled rows are otherwise a cache miss each. */
+static inline void prefetch_after(const struct pass *pass, size_t i)
+{
+    if (i + 1 < pass->count + pass->upcoming) {
+        drove_view_prefetch(pass->view, pass->rows[i + 1]);
+    }
+}
+
+/* Room for the factors of `rows` rows, in the pool. */
+void drove_factors_take(struct factors *factors, const struct model *model, const struct view *view,
+                        size_t rows, struct pool *pool);
+
+/* About how many bytes that is for each row. */
+size_t drove_factor_bytes(const struct model *model, const struct view *view);
+
+/* A pass with the model's own weights, and room in the pool for `rows` rows that hold `entries`
+ * entries. The caller sets the factors and the rows. */
+struct pass drove_pass_take(const struct model *model, const struct view *view,
+                            const struct kernels *kernels, size_t rows, size_t entries,
+                            struct pool *pool);
+
+/* Copies the rows, dense and scaled, to the first layer's inputs. */
+void drove_pass_fetch_dense(const struct pass *pass);
+
+/* outputs[count x width] = bias + inputs of the tensor's layer x tensor. `bias` may be NULL. */
+void drove_pass_multiply(const struct pass *pass, const struct tensor *tensor, const float *bias,
+                         float *outputs);
+
+#endif

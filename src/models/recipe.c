@@ -1,0 +1,35 @@
+#include "models/recipe.h"
+
+#include "data/curvature.h"
+
+#include <float.h>
+#include <math.h>
+
+size_t drove_batch_for(const struct profile *profile, size_t steps, size_t most)
+{
+    size_t batch = 1;
+
+    while (2 * batch <= most && 2 * batch * steps <= profile->rows) {
+        batch *= 2;
+    }
+    return batch;
+}
+
+size_t drove_epochs_for(const struct profile *profile, size_t rows, size_t least, size_t most)
+{
+    return clamp(round_up(rows / profile->rows, 5), least, most);
+}
+
+bool drove_step_curvature(const struct rate_query *query, double *curvature, drove_error *error)
+{
+    const double batch = (double)query->batch;
+    double of_row = 0;
+    double of_all = 0;
+
+    if (!drove_row_curvature(query->view, query->diagonal, &of_row, error) ||
+        (batch > 1 && !drove_batch_curvature(query->view, query->diagonal, &of_all, error))) {
+        return false;
+    }
+    *curvature = fmax(of_row / batch + of_all * (1 - 1 / batch), DBL_MIN);
+    return true;
+}

@@ -1,0 +1,170 @@
+#include "optim/update.h"
+
+#include <string.h>
+
+static struct span span_of(const struct update *update)
+{
+    return (struct span){
+        .step = update->step,
+        .count = update->count,
+        .gradient = update->gradient,
+        .weights = update->planes.of[PLANE_WEIGHTS],
+        .state = {update->planes.of[PLANE_STATE_0], update->planes.of[PLANE_STATE_1]},
+        .divisors = update->divisors,
+    };
+}
+
+/* Weight i moves at the step's rate over divisors[i]. */
+static void find_divisors(const struct update *update)
+{
+    const float *curvature = update->planes.of[PLANE_CURVATURE];
+
+    if (update->optimizer->find_divisors != NULL) {
+        const struct span span = span_of(update);
+
+        update->optimizer->find_divisors(&span, update->isa);
+    } else if (curvature != NULL) {
+        memcpy(update->divisors, curvature, update->count * sizeof *curvature);
+    } else {
+#pragma omp simd
+        for (size_t i = 0; i < update->count; i++) {
+            update->divisors[i] = 1;
+        }
+    }
+}
+
+ELEMENTWISE void add_l2(const struct update *update)
+{
+    const float scale = update->scale;
+    const float l2 = update->penalty.l2;
+    const float *weights = update->planes.of[PLANE_WEIGHTS];
+    float *gradient = update->gradient;
+
+#pragma omp simd
+    for (size_t i = 0; i < update->count; i++) {
+        gradient[i] = scale * gradient[i] + l2 * weights[i];
+    }
+}
+
+/* A rare feature's share can be so large that one step would throw its weight past zero. It is cut
+ * back to what just reaches zero, but never below the plain penalty, so a full batch is exact. */
+ELEMENTWISE void add_shared_l2(const struct update *update)
+{
+    const float scale = update->scale;
+    const float l2 = update->penalty.l2;
+    const float inverse_rate = 1 / update->step->rate;
+    const float *weights = update->planes.of[PLANE_WEIGHTS];
+    const float *shares = update->shares;
+    const float *divisors = update->divisors;
+    float *gradient = update->gradient;
+
+#pragma omp simd
+    for (size_t i = 0; i < update->count; i++) {
+        const float reaches_zero = divisors[i] * inverse_rate;
+        const float most = reaches_zero > l2 ? reaches_zero : l2;
+        const float wanted = l2 * shares[i];
+
+        gradient[i] = scale * gradient[i] + (wanted < most ? wanted : most) * weights[i];
+    }
+}
+
+COMPILE_PER_ISA(add_l2, const struct update *)
+COMPILE_PER_ISA(add_shared_l2, const struct update *)
+
+void drove_form_gradient(const struct update *update)
+{
+    static void (*const plain[ISA_COUNT])(const struct update *) = PER_ISA(add_l2);
+    static void (*const shared[ISA_COUNT])(const struct update *) = PER_ISA(add_shared_l2);
+
+    if (update->shares != NULL && update->penalty.l2 > 0) {
+        find_divisors(update);
+        shared[update->isa](update);
+    } else {
+        plain[update->isa](update);
+    }
+}
+
+/* The cumulative L1 penalty of Tsuruoka, Tsujii and Ananiadou. Shrinkage that a weight at zero
+ * could not take is kept, and absorbs later noise, so that the weight stays exactly zero. */
+static void shrink(const struct update *update)
+{
+    const float charge = update->step->rate * update->penalty.l1;
+    float *weights = update->planes.of[PLANE_WEIGHTS];
+    float *owed_down = update->planes.of[PLANE_OWED_DOWN];
+    float *owed_up = update->planes.of[PLANE_OWED_UP];
+
+    find_divisors(update);
+    for (size_t i = 0; i < update->count; i++) {
+        const float share = update->shares != NULL ? update->shares[i] : 1;
+
+        /* An adaptive rate is all but infinite until a weight has met a gradient. */
+        if (weights[i] == 0 && update->gradient[i] == 0) {
+            continue;
+        }
+
+        const float due = charge * share / update->divisors[i];
+        const float down = owed_down[i] + due;
+        const float up = owed_up[i] + due;
+        const float falls = weights[i] < down ? weights[i] : down;
+        const float rises = -weights[i] < up ? -weights[i] : up;
+        const float change = weights[i] > 0 ? -falls : rises;
+
+        weights[i] += change;
+        owed_down[i] = down + change;
+        owed_up[i] = up - change;
+    }
+}
+
+static void precondition(const struct update *update)
+{
+    const float *curvature = update->planes.of[PLANE_CURVATURE];
+
+#pragma omp simd
+    for (size_t i = 0; i < update->count; i++) {
+        update->gradient[i] /= curvature[i];
+    }
+}
+
+static void record_lag(const struct update *update)
+{
+    const float earlier_steps = (float)(update->step->number - 1);
+    const float *weights = update->planes.of[PLANE_WEIGHTS];
+    float *lag = update->planes.of[PLANE_LAG];
+
+#pragma omp simd
+    for (size_t i = 0; i < update->count; i++) {
+        lag[i] += earlier_steps * (weights[i] - update->previous[i]);
+    }
+}
+
+void drove_descend(const struct update *update)
+{
+    const struct span span = span_of(update);
+    const bool averages = update->planes.of[PLANE_LAG] != NULL;
+
+    if (averages) {
+        memcpy(update->previous, span.weights, update->count * sizeof *span.weights);
+    }
+    if (update->planes.of[PLANE_CURVATURE] != NULL) {
+        precondition(update);
+    }
+
+    update->optimizer->apply[update->isa](&span);
+
+    if (update->penalty.l1 > 0) {
+        shrink(update);
+    }
+    if (averages) {
+        record_lag(update);
+    }
+}
+
+void drove_average_iterates(const struct planes *planes, size_t count, uint64_t steps, float *mean)
+{
+    const float *weights = planes->of[PLANE_WEIGHTS];
+    const float *lag = planes->of[PLANE_LAG];
+
+    for (size_t i = 0; i < count; i++) {
+        mean[i] = weights[i] - (steps > 0 ? lag[i] / (float)steps : 0);
+    }
+}
