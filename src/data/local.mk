@@ -17,3 +17,12 @@ libinternal_la_SOURCES += \
 	src/data/split.c src/data/split.h \
 	src/data/view.c src/data/view.h \
 	src/data/weighting.c src/data/weighting.h
+
+check_PROGRAMS += tests/data/run
+TESTS += tests/data/run
+tests_data_run_LDADD = $(TEST_LIBS)
+tests_data_run_SOURCES = \
+	tests/data/main.c \
+	tests/data/test_arrays.c \
+	tests/data/test_conform.c \
+	tests/data/test_sort.c

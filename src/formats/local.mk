@@ -30,3 +30,15 @@ libinternal_la_SOURCES += \
 	src/formats/safetensors_read.c \
 	src/formats/safetensors_write.c \
 	src/formats/schema_json.c src/formats/schema_json.h
+
+check_PROGRAMS += tests/formats/run
+TESTS += tests/formats/run
+tests_formats_run_LDADD = $(TEST_LIBS)
+tests_formats_run_SOURCES = \
+	tests/formats/main.c \
+	tests/formats/test_decimal.c \
+	tests/formats/test_grid.c \
+	tests/formats/test_labels.c \
+	tests/formats/test_libsvm.c \
+	tests/formats/test_read.c \
+	tests/formats/test_stream.c
