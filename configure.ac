@@ -22,7 +22,7 @@ PKG_CHECK_MODULES([CHECK], [check >= 0.13], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
 DROVE_PKG_CONFIG_FLAGS
-AC_CONFIG_FILES([Makefile drove.pc:src/drove.pc.in])
+AC_CONFIG_FILES([Makefile drove.pc:src/drove.pc.in drove-mpi.pc:src/mpi/drove-mpi.pc.in])
 AC_OUTPUT
 
 AC_MSG_NOTICE([bzip2, xz and zstd: $have_libarchive; MPI: $have_mpi; tests: $have_check])

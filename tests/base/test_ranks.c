@@ -1,60 +1,8 @@
 #include "base/ranks.h"
+#include "support/fake_ranks.h"
 #include "support/support.h"
 
-#include <math.h>
-#include <pthread.h>
-#include <stdint.h>
-#include <string.h>
-
 #define RANKS 3
-
-/* Threads stand in for processes. */
-struct network {
-    pthread_barrier_t barrier;
-    const void *offers[RANKS];
-};
-
-struct process {
-    struct network *network;
-    struct ranks ranks;
-    bool succeeded;
-    drove_error error;
-};
-
-static void sum(void *context, void *values, size_t count, enum summand type)
-{
-    const struct process *process = context;
-    struct network *network = process->network;
-    uint32_t totals[sizeof(drove_error) / sizeof(uint32_t)] = {0};
-    double largest = -INFINITY;
-
-    network->offers[process->ranks.index] = values;
-    pthread_barrier_wait(&network->barrier);
-    for (size_t rank = 0; rank < RANKS; rank++) {
-        for (size_t i = 0; i < count; i++) {
-            if (type == LARGEST_OF_DOUBLES) {
-                largest = fmax(largest, ((const double *)network->offers[rank])[i]);
-            } else {
-                totals[i] += ((const uint32_t *)network->offers[rank])[i];
-            }
-        }
-    }
-    pthread_barrier_wait(&network->barrier);
-
-    if (type == LARGEST_OF_DOUBLES) {
-        *(double *)values = largest;
-    } else {
-        memcpy(values, totals, count * sizeof *totals);
-    }
-}
-
-static void *agree(void *context)
-{
-    struct process *process = context;
-
-    process->succeeded = drove_ranks_agree(&process->ranks, process->succeeded, &process->error);
-    return NULL;
-}
 
 static const struct {
     bool succeeded[RANKS];
@@ -66,31 +14,26 @@ static const struct {
     {{false, false, false}, "rank 0"},
 };
 
+static void agree(const struct ranks *ranks, void *context)
+{
+    const int outcome = *(const int *)context;
+    const char *message = outcomes[outcome].message;
+    drove_error error;
+
+    drove_fail(&error, DROVE_BAD_INPUT, "rank %zu", ranks->index);
+
+    const bool agreed = drove_ranks_agree(ranks, outcomes[outcome].succeeded[ranks->index], &error);
+
+    ck_assert(agreed == (message == NULL));
+    if (message != NULL) {
+        ck_assert_int_eq(error.status, DROVE_BAD_INPUT);
+        ck_assert_str_eq(error.message, message);
+    }
+}
+
 START_TEST(all_ranks_receive_the_first_failure)
 {
-    struct network network;
-    struct process processes[RANKS];
-    pthread_t threads[RANKS];
-
-    ck_assert_int_eq(pthread_barrier_init(&network.barrier, NULL, RANKS), 0);
-    for (size_t i = 0; i < RANKS; i++) {
-        processes[i] = (struct process){
-            .network = &network,
-            .ranks = {.index = i, .count = RANKS, .context = &processes[i], .sum = sum},
-            .succeeded = outcomes[_i].succeeded[i],
-        };
-        drove_fail(&processes[i].error, DROVE_BAD_INPUT, "rank %zu", i);
-        ck_assert_int_eq(pthread_create(&threads[i], NULL, agree, &processes[i]), 0);
-    }
-
-    for (size_t i = 0; i < RANKS; i++) {
-        ck_assert_int_eq(pthread_join(threads[i], NULL), 0);
-        ck_assert(processes[i].succeeded == (outcomes[_i].message == NULL));
-        if (!processes[i].succeeded) {
-            ck_assert_int_eq(processes[i].error.status, DROVE_BAD_INPUT);
-            ck_assert_str_eq(processes[i].error.message, outcomes[_i].message);
-        }
-    }
+    run_on_ranks(RANKS, agree, &_i);
 }
 END_TEST
 

@@ -1,6 +1,7 @@
 check_LTLIBRARIES += tests/support/libsupport.la
 tests_support_libsupport_la_SOURCES = \
 	tests/support/datasets.c tests/support/datasets.h \
+	tests/support/fake_ranks.c tests/support/fake_ranks.h \
 	tests/support/support.c tests/support/support.h
 
 TEST_LIBS = tests/support/libsupport.la libinternal.la $(CHECK_LIBS)
