@@ -1,7 +1,5 @@
 #include "data/curvature.h"
 
-#include "data/row_reader.h"
-
 #include <math.h>
 #include <string.h>
 
@@ -42,12 +40,11 @@ bool drove_row_curvature(const struct view *view, const float *diagonal, double 
     return ready;
 }
 
-/* product = Hessian * direction, on the sample. */
-static void apply_hessian(const struct row_reader *reader, const double *direction, double *product)
+void drove_apply_hessian(const struct row_reader *reader, size_t sampled, const double *direction,
+                         double *product)
 {
     const struct view *view = reader->view;
     const size_t intercept = view->data->schema.features;
-    const size_t sampled = smaller(view->count, SAMPLE_ROWS);
 
     memset(product, 0, (intercept + 1) * sizeof *product);
     for (size_t i = 0; i < sampled; i++) {
@@ -80,7 +77,7 @@ static double largest_eigenvalue(const struct row_reader *reader, const float *d
     for (int step = 0; step < POWER_STEPS; step++) {
         double square = 0;
 
-        apply_hessian(reader, direction, product);
+        drove_apply_hessian(reader, smaller(reader->view->count, SAMPLE_ROWS), direction, product);
         for (size_t j = 0; j < size; j++) {
             direction[j] = product[j] / divisor(diagonal, j);
             square += direction[j] * product[j];

@@ -3,10 +3,15 @@
 #ifndef DROVE_DATA_CURVATURE_H
 #define DROVE_DATA_CURVATURE_H
 
-#include "data/view.h"
+#include "data/row_reader.h"
 
-/* Both are estimated on a sample. `diagonal` is NULL, or holds a number for each feature, and
- * then the intercept, by whose square root it is divided first. A view with no rows gives 0. */
+/* product = Hessian * direction, both [features + 1], on `sampled` of the rows, which may be all.
+ */
+void drove_apply_hessian(const struct row_reader *reader, size_t sampled, const double *direction,
+                         double *product);
+
+/* The next two are estimated on a sample. `diagonal` is NULL, or holds a number for each feature,
+ * and then the intercept, by whose square root it is divided first. A view with no rows gives 0. */
 
 /* What one row's step meets: E[s^2] / E[s] for s = c |x|^2, so that long rows count for more. */
 bool drove_row_curvature(const struct view *view, const float *diagonal, double *curvature,
