@@ -1,15 +1,19 @@
 #include "mpi/group.h"
 
 #include "api/options.h"
-#include "base/memory.h"
 #include "base/random.h"
 #include "base/sizes.h"
 
 #include <limits.h>
 #include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MOST_BYTES ((size_t)1 << 30)
+
+/* Each rank takes a megabyte of shared memory, of which a container often has only 64. */
+#define MOST_RANKS_SHARING 16
 
 /* The MPI standard requires that all ranks receive identical results. */
 static void sum(void *context, void *values, size_t count, enum summand type)
@@ -28,6 +32,10 @@ static void sum(void *context, void *values, size_t count, enum summand type)
     };
     const size_t most = group->most_bytes / sums[type].size;
 
+    if (type == SUM_FLOATS && group->shared.cells != NULL) {
+        drove_shared_sum(&group->shared, values, count);
+        return;
+    }
     for (size_t first = 0; first < count; first += most) {
         MPI_Allreduce(MPI_IN_PLACE, (char *)values + first * sums[type].size,
                       (int)smaller(most, count - first), sums[type].element, sums[type].operation,
@@ -100,15 +108,32 @@ static void find_neighbours(drove_group *group)
 {
     MPI_Comm host = MPI_COMM_NULL;
     MPI_Comm binding = MPI_COMM_NULL;
+    int on_host = 0;
 
     MPI_Comm_split_type(group->communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
     MPI_Comm_split(host, binding_colour(), 0, &binding);
     find_place(binding, &group->ranks.index_on_host, &group->ranks.count_on_host);
+    MPI_Comm_size(host, &on_host);
     MPI_Comm_free(&binding);
     MPI_Comm_free(&host);
+
+    if ((size_t)on_host == group->ranks.count && on_host > 1 && on_host <= MOST_RANKS_SHARING) {
+        drove_shared_sum_open(&group->shared, group->communicator, group->ranks.index,
+                              group->ranks.count);
+    }
 }
 
-static bool check_usable(MPI_Comm communicator, drove_error *error)
+static drove_status refuse(drove_error *error, drove_status status, const char *cause)
+{
+    if (error != NULL) {
+        error->status = status;
+        snprintf(error->message, sizeof error->message, "drove_group_new: %s", cause);
+    }
+    return status;
+}
+
+/* NULL if there is nothing wrong with it. */
+static const char *fault_of(MPI_Comm communicator)
 {
     int started = 0;
     int ended = 0;
@@ -117,70 +142,72 @@ static bool check_usable(MPI_Comm communicator, drove_error *error)
     MPI_Initialized(&started);
     MPI_Finalized(&ended);
     if (!started || ended) {
-        return FAIL(error, DROVE_BAD_OPTION, "drove_group_new: MPI is not running");
+        return "MPI is not running";
     }
-    if (communicator != MPI_COMM_NULL) {
-        MPI_Comm_test_inter(communicator, &has_two_sides);
+    if (communicator == MPI_COMM_NULL) {
+        return "the communicator is null";
     }
-    return (communicator != MPI_COMM_NULL && !has_two_sides) ||
-           FAIL(error, DROVE_BAD_OPTION, "drove_group_new needs an intracommunicator");
+    MPI_Comm_test_inter(communicator, &has_two_sides);
+    return has_two_sides ? "an intercommunicator cannot be used" : NULL;
 }
 
-static void release(drove_group *group)
+/* Takes over the communicator. NULL on all ranks if any is out of memory. */
+static drove_group *new_group(MPI_Comm communicator)
 {
-    MPI_Comm_free(&group->communicator);
-    free(group->sizes);
-}
+    struct ranks ranks = {.sum = sum, .gather = gather};
 
-/* The group starts on the stack, so that the ranks can agree on a failure to allocate it. */
-static bool new_group(drove_group **result, MPI_Comm communicator, drove_error *error)
-{
-    drove_group group = {
-        .ranks = {.context = &group, .sum = sum, .gather = gather},
+    MPI_Comm_set_errhandler(communicator, MPI_ERRORS_ARE_FATAL);
+    find_place(communicator, &ranks.index, &ranks.count);
+
+    drove_group *group = malloc(sizeof *group);
+    int *sizes = calloc(2 * ranks.count, sizeof *sizes);
+    int allocated = group != NULL && sizes != NULL;
+
+    MPI_Allreduce(MPI_IN_PLACE, &allocated, 1, MPI_INT, MPI_LAND, communicator);
+    if (!allocated || group == NULL) {
+        MPI_Comm_free(&communicator);
+        free(sizes);
+        free(group);
+        return NULL;
+    }
+    ranks.context = group;
+    *group = (drove_group){
+        .ranks = ranks,
+        .communicator = communicator,
         .most_bytes = MOST_BYTES,
+        .sizes = sizes,
+        .offsets = sizes + ranks.count,
     };
-
-    if (MPI_Comm_dup(communicator, &group.communicator) != MPI_SUCCESS) {
-        return FAIL(error, DROVE_SYSTEM, "MPI cannot duplicate the communicator");
-    }
-    MPI_Comm_set_errhandler(group.communicator, MPI_ERRORS_ARE_FATAL);
-    find_place(group.communicator, &group.ranks.index, &group.ranks.count);
-    find_neighbours(&group);
-
-    drove_group *lasting = drove_allocate(1, sizeof *lasting, error);
-
-    group.sizes = drove_allocate(2 * group.ranks.count, sizeof *group.sizes, error);
-    if (!ranks_agree(&group.ranks, lasting != NULL && group.sizes != NULL, error)) {
-        release(&group);
-        free(lasting);
-        return false;
-    }
-    group.offsets = group.sizes + group.ranks.count;
-    group.ranks.context = lasting;
-    *lasting = group;
-    *result = lasting;
-    return true;
+    find_neighbours(group);
+    return group;
 }
 
 drove_status drove_group_new(drove_group **group, MPI_Comm communicator, drove_error *error)
 {
-    drove_error unheard;
-    drove_error *cause = error != NULL ? error : &unheard;
-
     if (group == NULL) {
-        drove_fail(cause, DROVE_BAD_OPTION, "drove_group_new: group is NULL");
-        return cause->status;
+        return refuse(error, DROVE_BAD_OPTION, "group is NULL");
     }
     *group = NULL;
-    return check_usable(communicator, cause) && new_group(group, communicator, cause)
-               ? DROVE_OK
-               : cause->status;
+
+    const char *fault = fault_of(communicator);
+    MPI_Comm duplicate = MPI_COMM_NULL;
+
+    if (fault != NULL) {
+        return refuse(error, DROVE_BAD_OPTION, fault);
+    }
+    if (MPI_Comm_dup(communicator, &duplicate) != MPI_SUCCESS) {
+        return refuse(error, DROVE_SYSTEM, "MPI cannot duplicate the communicator");
+    }
+    *group = new_group(duplicate);
+    return *group != NULL ? DROVE_OK : refuse(error, DROVE_NO_MEMORY, "out of memory");
 }
 
 void drove_group_destroy(drove_group *group)
 {
     if (group != NULL) {
-        release(group);
+        drove_shared_sum_close(&group->shared);
+        MPI_Comm_free(&group->communicator);
+        free(group->sizes);
         free(group);
     }
 }
