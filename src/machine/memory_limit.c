@@ -26,21 +26,22 @@ static struct usage usage_now(void)
     return (struct usage){pages[0] * page, (pages[1] - pages[2]) * page};
 }
 
+static double process_limit(int resource)
+{
+    struct rlimit limit;
+
+    if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
+        return INFINITY;
+    }
+    return (double)limit.rlim_cur;
+}
+
+/* The data limit does not count mapped files, so it is how a user caps a run on packed data. */
 static double resident_limit(void)
 {
     const double physical = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
 
-    return fmin(physical, drove_cgroup_memory(""));
-}
-
-static double mapped_limit(void)
-{
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
-        return INFINITY;
-    }
-    return (double)limit.rlim_cur;
+    return fmin(fmin(physical, drove_cgroup_memory("")), process_limit(RLIMIT_DATA));
 }
 
 static bool require(double bytes, double limit, double held, const char *what, drove_error *error)
@@ -59,7 +60,7 @@ static bool require(double bytes, double limit, double held, const char *what, d
 
 size_t drove_memory_limit(void)
 {
-    return (size_t)fmin(resident_limit(), mapped_limit());
+    return (size_t)fmin(resident_limit(), process_limit(RLIMIT_AS));
 }
 
 bool drove_memory_require(double bytes, const char *what, drove_error *error)
@@ -73,7 +74,7 @@ bool drove_memory_require(double bytes, const char *what, drove_error *error)
 
 bool drove_address_space_require(double bytes, const char *what, drove_error *error)
 {
-    const double limit = mapped_limit();
+    const double limit = process_limit(RLIMIT_AS);
 
     return isinf(limit) || require(bytes, limit, usage_now().mapped, what, error);
 }

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-/* Bytes: the least of physical memory, the cgroup's limit and the address-space limit. */
+/* Bytes: the least of physical memory, the cgroup's limit, `ulimit -d` and `ulimit -v`. */
 size_t drove_memory_limit(void);
 
 /* Refuses, naming `what` and both sizes, if `bytes` more than the process holds would not fit.

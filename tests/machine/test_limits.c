@@ -81,18 +81,19 @@ START_TEST(a_job_past_the_limit_is_refused_with_its_size)
 END_TEST
 
 /* Sanitizers map more than any such limit, so it is lifted before anything else happens. */
-START_TEST(the_address_space_limit_counts)
+START_TEST(the_address_space_and_data_limits_count)
 {
+    const int resource = _i == 0 ? RLIMIT_AS : RLIMIT_DATA;
     struct rlimit original;
     drove_error error;
 
-    ck_assert_int_eq(getrlimit(RLIMIT_AS, &original), 0);
-    ck_assert_int_eq(setrlimit(RLIMIT_AS, &(struct rlimit){200000000, original.rlim_max}), 0);
+    ck_assert_int_eq(getrlimit(resource, &original), 0);
+    ck_assert_int_eq(setrlimit(resource, &(struct rlimit){200000000, original.rlim_max}), 0);
 
     const size_t limit = drove_memory_limit();
     const bool fits = drove_memory_require(200e6, "a table", &error);
 
-    ck_assert_int_eq(setrlimit(RLIMIT_AS, &original), 0);
+    ck_assert_int_eq(setrlimit(resource, &original), 0);
     ck_assert_uint_eq(limit, 200000000);
     ck_assert(!fits);
     assert_contains(error.message, "200.0 MB");
@@ -108,6 +109,6 @@ TCase *limits_tests(void)
     tcase_add_test(tests, version_1_follows_each_controller_to_its_own_group);
     tcase_add_test(tests, a_container_finds_its_limit_at_the_top);
     tcase_add_test(tests, a_job_past_the_limit_is_refused_with_its_size);
-    tcase_add_test(tests, the_address_space_limit_counts);
+    tcase_add_loop_test(tests, the_address_space_and_data_limits_count, 0, 2);
     return tests;
 }
