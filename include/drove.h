@@ -15,7 +15,7 @@
  *     change, so they can always be shared. Calls work inside the caller's own OpenMP region.
  *
  * The host.  The library never prints, exits, handles signals or keeps global state. It computes,
- *     and calls back, in the "C" locale and the default floating-point mode, and leaves the
+ *     and calls back, in the "C" locale and a floating-point mode of its own, and leaves the
  *     caller's locale, floating-point mode, CPU binding and OpenMP settings as it found them.
  *     A callback must return: it may not throw or jump out. */
 #ifndef DROVE_H

@@ -31,4 +31,7 @@ drove_status drove_leave(struct entry *entry, bool done, drove_error *error);
     ((argument) != NULL ||     \
      FAIL(&(entry)->error, DROVE_BAD_OPTION, "%s: %s is NULL", __func__, #argument))
 
+/* The same for where a new handle goes, which is set to NULL until the handle is whole. */
+#define CLEARED(handle, entry) (GIVEN(handle, entry) && (*(handle) = NULL, true))
+
 #endif

@@ -4,6 +4,8 @@
 
 #include "api/options.h"
 
+#include <string.h>
+
 struct drove_data {
     struct dataset set;
     struct custom_model custom; /* in its place, if `gradient` is set */
@@ -13,7 +15,24 @@ struct drove_data {
 
 struct drove_model {
     struct predictor predictor;
+    size_t custom_parameters; /* 0 unless it is a caller's own model */
 };
+
+/* For messages. */
+const char *drove_data_name(const drove_data *data);
+
+static inline const char *name_of_input(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+/* Fails for a caller's own model, which can be neither saved nor applied to rows. */
+bool drove_require_built_in(const drove_model *model, drove_error *error);
+
+/* Streams a file in a model's terms. With `labelled`, a file without labels is refused. */
+bool drove_stream_for_model(const char *path, const drove_model *model,
+                            const struct drove_options *options, bool labelled,
+                            const struct batch_sink *sink, drove_error *error);
 
 /* Data in the terms that a model or a task needs: the set itself where it fits already. */
 struct adapted {
@@ -32,6 +51,9 @@ bool drove_adapt_to_task(struct adapted *adapted, const drove_data *data, enum t
 
 /* Harmless on {0}. */
 void drove_adapted_free(struct adapted *adapted);
+
+/* Fails if the schema has a task, and the rows no targets. */
+bool drove_require_labels(const struct dataset *set, const char *name, drove_error *error);
 
 /* A job, and what had to be read or adapted for it: --init, --validate, rows for another task.
  * The job points into the plan, the options and the data, so none may move or end before it. */

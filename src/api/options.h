@@ -63,6 +63,12 @@ const struct option_spec *drove_option_named(const char *name);
 struct drove_options drove_default_options(void);
 void drove_options_release(struct drove_options *options);
 
+/* The caller's options, or the defaults in place of NULL. Borrowed: never release the result. */
+static inline struct drove_options options_or_defaults(const struct drove_options *options)
+{
+    return options != NULL ? *options : drove_default_options();
+}
+
 /* NULL copies the defaults. A failure leaves nothing to release. */
 bool drove_options_copy(struct drove_options *copy, const struct drove_options *options,
                         drove_error *error);

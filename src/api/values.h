@@ -6,6 +6,9 @@
 
 #include <stdint.h>
 
+/* The end of a range that has none to speak of. Any number below it fits a float. */
+#define NO_BOUND 1e30
+
 /* An end is left out of the range where it is "open". */
 struct bounds {
     double least;
@@ -60,5 +63,9 @@ struct nearest {
 };
 
 void drove_nearest_offer(struct nearest *nearest, const char *name);
+
+/* Always false: "unknown option '--epoch'; did you mean --epochs?", where `prefix` is "--". */
+bool drove_refuse_unknown(const struct nearest *nearest, const char *what, const char *prefix,
+                          drove_error *error);
 
 #endif

@@ -1,0 +1,144 @@
+#include "api/describe.h"
+
+#include "api/choices.h"
+#include "base/sizes.h"
+
+#include <stdio.h>
+
+static size_t rows_of(const struct job *job)
+{
+    return job->custom != NULL ? job->custom->rows : job->training.count;
+}
+
+static void start_report(struct description *description, size_t rows)
+{
+    const struct job *job = description->job;
+    drove_report *report = &description->report;
+
+    report->count = 0;
+    drove_report_add_number(report, "rows", (double)rows);
+    if (job->custom == NULL) {
+        drove_report_add_number(report, "features", (double)job->training.data->schema.features);
+    }
+    if (job->custom == NULL && job->training.data->schema.task == TASK_CLASSIFY) {
+        drove_report_add_number(report, "classes",
+                                (double)job->training.data->schema.classes.count);
+    }
+    drove_report_add_number(report, "ranks", (double)rank_count(job->ranks));
+    drove_report_add_number(report, "load_seconds", description->load_seconds);
+}
+
+static void add_settings(struct description *description, const struct train_settings *settings)
+{
+    const struct step_settings *steps = &settings->steps;
+    const struct parallel_settings *parallel = &settings->parallel;
+    const bool custom = description->job->custom != NULL;
+    const size_t batch = steps->batch == BATCH_ALL ? rows_of(description->job) : steps->batch;
+    drove_report *report = &description->report;
+
+    drove_report_add_text(report, "model", custom ? "custom" : settings->model.kind->name);
+    drove_report_add_text(report, "optimizer", steps->optimizer->name);
+    drove_report_add_number(report, "lr", steps->rate);
+    drove_report_add_text(report, "schedule", steps->schedule->name);
+    drove_report_add_number(report, "batch", (double)batch);
+    drove_report_add_number(report, "l2", settings->objective.l2);
+    drove_report_add_number(report, "l1", settings->objective.l1);
+
+    drove_report_add_text(report, "mode", parallel->mode->name);
+    if (!parallel->mode->asynchronous) {
+        drove_report_add_text(report, "reduce", drove_reduction_names(parallel->reduction));
+    }
+    drove_report_add_number(report, "threads", (double)parallel->threads);
+    drove_report_add_text(report, "isa", parallel->kernels->name);
+}
+
+static void add_validation(struct description *description, double loss, double score)
+{
+    const struct dataset *data = description->job->training.data;
+    const bool classifies = data != NULL && data->schema.task == TASK_CLASSIFY;
+
+    drove_report_add_measured(&description->report, "validation_loss", loss);
+    drove_report_add_measured(&description->report,
+                              classifies ? "validation_accuracy" : "validation_rmse", score);
+}
+
+void drove_describe_input(struct description *description, const struct job *job,
+                          double load_seconds)
+{
+    description->job = job;
+    description->load_seconds = load_seconds;
+    description->timed_epochs = 0;
+    description->seconds_per_example = 0;
+
+    start_report(description, rows_of(job));
+    drove_report_add_number(&description->report, "epoch", 0);
+    drove_report_add_number(&description->report, "epoch_ended", 0);
+    drove_report_add_number(&description->report, "fraction", 0);
+}
+
+void drove_describe_progress(struct description *description, const struct progress *progress)
+{
+    drove_report *report = &description->report;
+
+    start_report(description, rows_of(description->job));
+    add_settings(description, progress->settings);
+    drove_report_add_number(report, "epochs", (double)progress->settings->stop.epochs);
+    drove_report_add_number(report, "epoch", (double)progress->epoch);
+    drove_report_add_number(report, "epoch_ended", progress->epoch_ended);
+    drove_report_add_number(report, "fraction", progress->fraction);
+    drove_report_add_number(report, "seconds", progress->seconds);
+    drove_report_add_number(report, "rate", progress->rate);
+    if (progress->settings->steps.optimizer->uses_momentum) {
+        drove_report_add_number(report, "momentum", progress->momentum);
+    }
+    if (!progress->epoch_ended) {
+        return;
+    }
+
+    drove_report_add_number(report, "loss", progress->loss);
+    drove_report_add_number(report, "examples_per_second", progress->examples_per_second);
+    drove_report_add_measured(report, "objective", progress->objective);
+    drove_report_add_measured(report, "gradient_norm", progress->gradient_norm);
+    add_validation(description, progress->validation_loss, progress->validation_score);
+
+    description->timed_epochs++;
+    description->seconds_per_example += 1 / progress->examples_per_second;
+}
+
+static const char *list_cpus(struct description *description, const struct report *result)
+{
+    char *end = description->cpus;
+
+    *end = '\0';
+    for (size_t i = 0; i < smaller(result->settings.parallel.threads, MAX_WORKERS); i++) {
+        end += snprintf(end, sizeof description->cpus - (size_t)(end - description->cpus), "%s%d",
+                        i > 0 ? "," : "", result->cpus[i]);
+    }
+    return description->cpus;
+}
+
+void drove_describe_result(struct description *description, const struct report *result)
+{
+    static const char *const endings[] = {
+        [ENDED_ALL_EPOCHS] = "epochs",      [ENDED_NO_IMPROVEMENT] = "patience",
+        [ENDED_TARGET_MET] = "target-loss", [ENDED_OUT_OF_TIME] = "max-seconds",
+        [ENDED_BY_OBSERVER] = "callback",
+    };
+    drove_report *report = &description->report;
+
+    start_report(description, result->rows);
+    add_settings(description, &result->settings);
+    drove_report_add_text(report, "cpus", list_cpus(description, result));
+
+    drove_report_add_number(report, "epochs", (double)result->epochs);
+    drove_report_add_text(report, "stopped_by", endings[result->ending]);
+    if (result->best_epoch > 0) {
+        drove_report_add_number(report, "best_epoch", (double)result->best_epoch);
+    }
+
+    drove_report_add_number(report, "objective", result->objective);
+    add_validation(description, result->validation_loss, result->validation_score);
+    drove_report_add_number(report, "train_seconds", result->train_seconds);
+    drove_report_add_number(report, "examples_per_second",
+                            (double)description->timed_epochs / description->seconds_per_example);
+}

@@ -1,0 +1,25 @@
+/* A training run as a public report. Each function starts the report afresh. */
+#ifndef DROVE_API_DESCRIBE_H
+#define DROVE_API_DESCRIBE_H
+
+#include "api/report.h"
+#include "train/train.h"
+
+struct description {
+    struct drove_report report;
+
+    /* What the trainer's own progress and report leave out. */
+    const struct job *job;
+    double load_seconds;
+    size_t timed_epochs;
+    double seconds_per_example; /* summed over those epochs */
+
+    char cpus[MAX_WORKERS * sizeof "-2147483648"];
+};
+
+void drove_describe_input(struct description *description, const struct job *job,
+                          double load_seconds);
+void drove_describe_progress(struct description *description, const struct progress *progress);
+void drove_describe_result(struct description *description, const struct report *result);
+
+#endif

@@ -1,0 +1,20 @@
+/* A model applied to a whole data set in bounded memory: workers share the scoring of a block, and
+ * the calling thread then takes it, so whatever it adds up is added in the order of the rows. */
+#ifndef DROVE_API_SCORING_H
+#define DROVE_API_SCORING_H
+
+#include "api/options.h"
+#include "models/metrics.h"
+
+struct scoring {
+    const struct predictor *predictor;
+    const struct drove_options *options;
+    bool with_losses;
+    bool (*take)(void *context, const struct scored *block, drove_error *error);
+    void *context;
+};
+
+/* The rows are in the predictor's terms. */
+bool drove_score_rows(const struct scoring *scoring, const struct dataset *set, drove_error *error);
+
+#endif
