@@ -16,6 +16,7 @@
 
 // clang-format off
 #define TEXT {.kind = VALUE_TEXT}
+#define COLUMNS {.kind = VALUE_TEXT, .accumulates = true}
 #define SWITCH {.kind = VALUE_SWITCH}
 #define NUMBER(...) {.kind = VALUE_NUMBER, .bounds = {__VA_ARGS__}}
 #define NUMBER_OR_AUTO(...) {.kind = VALUE_NUMBER, .bounds = {__VA_ARGS__}, .word = "auto"}
@@ -40,9 +41,9 @@ const struct option_spec drove_option_table[] = {
      "label, target, class or y, else the last",
      "Data", LEARNING, 0, AT(read.label), TEXT},
     {"drop", "A,B", "columns to leave out", NULL,
-     "Data", LEARNING, 0, AT(read.drop), TEXT},
+     "Data", LEARNING, 0, AT(read.drop), COLUMNS},
     {"categorical", "A,B", "columns whose values are categories", NULL,
-     "Data", LEARNING, 0, AT(read.categorical), TEXT},
+     "Data", LEARNING, 0, AT(read.categorical), COLUMNS},
     {"weight", "COLUMN", "the column that holds each row's weight", NULL,
      "Data", LEARNING, 0, AT(read.weight), TEXT},
     {"class-weight", "HOW", "weights for classes", "none",

@@ -41,6 +41,8 @@ struct value_spec {
     const char *word;
     size_t word_count;
 
+    bool accumulates; /* on a command line, "--drop a --drop b" is "--drop a,b" */
+
     name_source *names;
     void (*choose)(void *setting, size_t index);
 };

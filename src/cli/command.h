@@ -59,6 +59,8 @@ struct command {
 /* Ends with NULL. */
 extern const struct command *const commands[];
 
+bool asks_for_help(const char *word);
+
 /* `words` follow the command's name. Free the arguments also after a failure. */
 bool parse_arguments(struct arguments *arguments, const struct command *command, size_t count,
                      char *const *words, drove_error *error);
@@ -66,6 +68,9 @@ void free_arguments(struct arguments *arguments);
 
 /* A flag's value: NULL if it was not given, and "true" for a switch that was. */
 const char *flag_text(const struct arguments *arguments, const char *name);
+
+/* The same for a flag or an option. */
+const char *given_text(const struct arguments *arguments, const char *name);
 
 /* These leave `*value` alone if the flag was not given. */
 bool flag_count(const struct arguments *arguments, const char *name, size_t least, size_t most,
@@ -78,7 +83,7 @@ const struct option_list *list_named(const struct arguments *arguments, const ch
 
 /* Call before any long work, with the names of the flags and options that are files to write,
  * ending with NULL. Fails if one cannot be written, or is the same file as another or as an input.
- */
+ * Among ranks it is collective. */
 bool check_outputs(const struct arguments *arguments, const char *const *names, drove_error *error);
 
 #endif

@@ -1,0 +1,40 @@
+# All of the program but main and launch.h's functions, which differ between drove and drove-mpi.
+noinst_LTLIBRARIES += src/cli/libcli.la
+src_cli_libcli_la_SOURCES = \
+	src/cli/arguments.c \
+	src/cli/command.h src/cli/commands.c \
+	src/cli/control.c src/cli/control.h \
+	src/cli/eval.c \
+	src/cli/export.c \
+	src/cli/help.c src/cli/help.h \
+	src/cli/history.c src/cli/history.h \
+	src/cli/interrupt.c src/cli/interrupt.h \
+	src/cli/outputs.c \
+	src/cli/pack.c \
+	src/cli/plot.c src/cli/plot.h \
+	src/cli/predict.c \
+	src/cli/print.c src/cli/print.h \
+	src/cli/progress.c src/cli/progress.h \
+	src/cli/topology.c \
+	src/cli/train.c
+
+CLI_LIBS = src/cli/libcli.la libinternal.la
+
+EXTRA_PROGRAMS += drove
+drove_SOURCES = src/cli/main.c src/cli/launch.c
+drove_LDADD = $(CLI_LIBS)
+
+if HAVE_MPI
+EXTRA_PROGRAMS += drove-mpi
+drove_mpi_SOURCES = src/cli/main.c
+drove_mpi_LDADD = src/cli/libcli.la src/cli/liblaunch_mpi.la libdrove_mpi.la libinternal.la $(MPI_LIBS)
+endif
+
+EXTRA_PROGRAMS += src/cli/man_page
+src_cli_man_page_SOURCES = src/cli/man_page.c src/cli/launch.c
+src_cli_man_page_LDADD = $(CLI_LIBS)
+
+drove.1: src/cli/man_page$(EXEEXT)
+	$(AM_V_GEN)src/cli/man_page$(EXEEXT) >$@.new && mv $@.new $@
+
+CLEANFILES += drove.1 src/cli/man_page$(EXEEXT)

@@ -19,8 +19,12 @@ void print_failure(const drove_error *error);
 void print_status(const char *format, ...) PRINTF_LIKE(1);
 void clear_status(void);
 bool shows_status(void);
+size_t status_width(void);
 
 void set_quiet(bool quiet);
+
+/* Fails if any write to standard output has. */
+bool flush_results(drove_error *error);
 
 /* null if not finite, and an integer if whole. */
 json_t *json_figure(double number);

@@ -1,0 +1,21 @@
+#include "cli/command.h"
+
+extern const struct command eval_command;
+extern const struct command export_command;
+extern const struct command pack_command;
+extern const struct command predict_command;
+extern const struct command topology_command;
+extern const struct command train_command;
+
+/* In the order of --help. */
+// clang-format off
+const struct command *const commands[] = {
+    &train_command,
+    &predict_command,
+    &eval_command,
+    &topology_command,
+    &pack_command,
+    &export_command,
+    NULL,
+};
+// clang-format on
