@@ -2,13 +2,10 @@
 
 #include "base/memory.h"
 #include "data/builder.h"
-#include "data/classes.h"
 #include "data/entries.h"
 #include "data/match.h"
 
 #include <string.h>
-
-/* ---- Features ---- */
 
 struct copier {
     const struct dataset *source;
@@ -184,60 +181,6 @@ static bool copy_features(struct copier *copier, struct range range, drove_error
     return true;
 }
 
-/* ---- Targets ---- */
-
-/* What each of the source's classes is in the terms of `schema`, for the caller to free. */
-static float *translate_classes(const struct names *classes, const struct schema *schema,
-                                drove_error *error)
-{
-    float *meanings = drove_allocate(classes->count, sizeof *meanings, error);
-
-    for (size_t i = 0; meanings != NULL && i < classes->count; i++) {
-        const char *name = name_at(classes, i);
-
-        if (schema->task == TASK_CLASSIFY) {
-            meanings[i] = drove_class_named(schema, name);
-        } else if (!drove_class_value(name, &meanings[i])) {
-            drove_fail(error, DROVE_BAD_INPUT,
-                       "the label \"%s\" is not a number, which regression needs", name);
-            free(meanings);
-            return NULL;
-        }
-    }
-    return meanings;
-}
-
-static bool copy_targets(float *targets, const struct dataset *source, struct range range,
-                         const struct schema *schema, drove_error *error)
-{
-    const float *given = source->rows.targets + range.first;
-
-    if (source->schema.task != TASK_CLASSIFY) {
-        for (size_t i = 0; i < range.count; i++) {
-            char name[NUMBER_NAME_SIZE];
-
-            targets[i] = given[i];
-            if (schema->task == TASK_CLASSIFY) {
-                drove_number_name(given[i], name);
-                targets[i] = drove_class_named(schema, name);
-            }
-        }
-        return true;
-    }
-
-    float *meanings = translate_classes(&source->schema.classes, schema, error);
-    const float unknown = schema->task == TASK_CLASSIFY ? UNSEEN_CLASS : NAN;
-
-    if (meanings == NULL) {
-        return false;
-    }
-    for (size_t i = 0; i < range.count; i++) {
-        targets[i] = given[i] != UNSEEN_CLASS ? meanings[(size_t)given[i]] : unknown;
-    }
-    free(meanings);
-    return true;
-}
-
 bool drove_conform(struct rows *rows, const struct dataset *source, struct range range,
                    const struct schema *schema, struct unseen *unseen, drove_error *error)
 {
@@ -256,8 +199,8 @@ bool drove_conform(struct rows *rows, const struct dataset *source, struct range
     free(copier.is_number);
     free(copier.room.items);
     drove_builder_finish(&copier.builder, rows);
-    if (!copied ||
-        (rows->targets != NULL && !copy_targets(rows->targets, source, range, schema, error))) {
+    if (!copied || (rows->targets != NULL &&
+                    !drove_conform_targets(rows->targets, source, range, schema, error))) {
         drove_rows_free(rows);
         return false;
     }
@@ -285,61 +228,4 @@ void drove_warn_unseen(const struct unseen *unseen, const char *path,
                    "are left out of the loss",
                    path, unseen->labels, unseen->labels == 1 ? " has" : "s have");
     }
-}
-
-static bool retarget(struct dataset *twin, const struct dataset *source, enum task task,
-                     drove_error *error)
-{
-    const struct range all = {0, source->rows.count};
-
-    if (source->schema.task == TASK_NONE) {
-        return FAIL(error, DROVE_BAD_INPUT, "the data has no labels, and this model needs them");
-    }
-
-    /* Each rank would find the classes of its own rows only. */
-    if (task == TASK_CLASSIFY && source->schema.task == TASK_REGRESS && source->dealt) {
-        return FAIL(error, DROVE_BAD_INPUT,
-                    "the labels were read as values: read or pack the data with --task classify");
-    }
-
-    twin->rows.targets = drove_allocate(all.count, sizeof(float), error);
-    if (twin->rows.targets == NULL) {
-        return false;
-    }
-    if (task == TASK_CLASSIFY && source->schema.task == TASK_CLASSIFY &&
-        !drove_names_copy(&twin->schema.classes, &source->schema.classes, error)) {
-        return false;
-    }
-
-    /* Targets that are to become new classes are first copied as the values that they are. */
-    const bool new_classes = task == TASK_CLASSIFY && source->schema.task == TASK_REGRESS;
-
-    twin->schema.task = new_classes ? TASK_REGRESS : task;
-    return (all.count == 0 ||
-            copy_targets(twin->rows.targets, source, all, &twin->schema, error)) &&
-           (!new_classes ||
-            drove_classes_from_numbers(&twin->schema, task, twin->rows.targets, all.count, error));
-}
-
-bool drove_dataset_retarget(struct dataset *twin, const struct dataset *source, enum task task,
-                            drove_error *error)
-{
-    const enum task chosen = task == TASK_AUTO ? source->schema.task : task;
-
-    *twin = *source;
-    twin->schema.task = TASK_NONE;
-    twin->schema.classes = (struct names){0};
-    twin->rows.targets = NULL;
-    if (chosen != TASK_NONE && !retarget(twin, source, chosen, error)) {
-        drove_retargeted_free(twin);
-        return false;
-    }
-    return true;
-}
-
-void drove_retargeted_free(struct dataset *twin)
-{
-    drove_names_free(&twin->schema.classes);
-    free(twin->rows.targets);
-    *twin = (struct dataset){0};
 }

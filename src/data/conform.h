@@ -15,6 +15,10 @@ struct unseen {
 bool drove_conform(struct rows *rows, const struct dataset *source, struct range range,
                    const struct schema *schema, struct unseen *unseen, drove_error *error);
 
+/* The same for the targets alone, into targets[range.count]. */
+bool drove_conform_targets(float *targets, const struct dataset *source, struct range range,
+                           const struct schema *schema, drove_error *error);
+
 /* One warning for each count that is not 0. */
 void drove_warn_unseen(const struct unseen *unseen, const char *path,
                        const struct warnings *warnings);

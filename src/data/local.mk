@@ -4,6 +4,7 @@ libinternal_la_SOURCES += \
 	src/data/builder.c src/data/builder.h \
 	src/data/classes.c src/data/classes.h \
 	src/data/conform.c src/data/conform.h \
+	src/data/conform_targets.c \
 	src/data/curvature.c src/data/curvature.h \
 	src/data/dataset.c src/data/dataset.h \
 	src/data/entries.c src/data/entries.h \

@@ -22,10 +22,26 @@ static inline bool is_digit(char c)
  * two digits, then four, then eight. */
 static inline uint64_t value_of_eight_digits(uint64_t digits)
 {
-    const uint64_t twos = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FFU;
-    const uint64_t fours = (twos * 100 + (twos >> 16)) & 0x0000FFFF0000FFFFU;
+    const uint64_t twos = (digits * (10 << 8 | 1) >> 8) & 0x00FF00FF00FF00FFU;
+    const uint64_t fours = (twos * (100 << 16 | 1) >> 16) & 0x0000FFFF0000FFFFU;
 
-    return (fours * 10000 + (fours >> 32)) & 0xFFFFFFFFU;
+    return fours * ((uint64_t)10000 << 32 | 1) >> 32;
+}
+
+/* The next eight bytes, the first in the lowest, with each digit replaced by its value. */
+static inline uint64_t load_digits(const char *text)
+{
+    uint64_t bytes = 0;
+
+    memcpy(&bytes, text, sizeof bytes);
+    return le64toh(bytes) ^ EACH_BYTE('0');
+}
+
+/* The lowest bit that is set is the top one of the first byte that is no digit: adding 0x76 sets
+ * it in a byte that is 10 or more. */
+static inline uint64_t mark_others(uint64_t digits)
+{
+    return ((digits + EACH_BYTE(0x76)) | digits) & EACH_BYTE(0x80);
 }
 
 /* Appends the digits at `text` to `*number`, modulo 2^64, and returns where they end. */
@@ -34,13 +50,8 @@ static inline const char *append_digits(const char *text, const char *end, uint6
     static const uint32_t tens[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
 
     for (; end - text >= 8; text += 8) {
-        uint64_t bytes = 0;
-
-        memcpy(&bytes, text, sizeof bytes);
-
-        /* Adding 0x76 sets the top bit of a byte that is 10 or more. */
-        const uint64_t digits = le64toh(bytes) ^ EACH_BYTE('0');
-        const uint64_t others = ((digits + EACH_BYTE(0x76)) | digits) & EACH_BYTE(0x80);
+        const uint64_t digits = load_digits(text);
+        const uint64_t others = mark_others(digits);
 
         if (others != 0) {
             const unsigned count = (unsigned)__builtin_ctzll(others) / 8;

@@ -1,6 +1,7 @@
 # Streams, labels, and the formats of sparse rows and arrays.
 libinternal_la_SOURCES += \
 	src/formats/array_file.c src/formats/array_file.h \
+	src/formats/array_items.c \
 	src/formats/blocks.c src/formats/blocks.h \
 	src/formats/decimal.c src/formats/decimal.h \
 	src/formats/decompress.c \
@@ -12,8 +13,13 @@ libinternal_la_SOURCES += \
 	src/formats/label_text.c src/formats/label_text.h \
 	src/formats/labels.c src/formats/labels.h \
 	src/formats/layer.c src/formats/layer.h \
-	src/formats/libsvm.c \
-	src/formats/libsvm_block.c src/formats/libsvm_block.h \
+	src/formats/libsvm/block.c src/formats/libsvm/block.h \
+	src/formats/libsvm/libsvm.c \
+	src/formats/libsvm/loader.h \
+	src/formats/libsvm/plain.c src/formats/libsvm/plain.h \
+	src/formats/libsvm/recognise.c src/formats/libsvm/recognise.h \
+	src/formats/libsvm/rounds.c \
+	src/formats/libsvm/words.h \
 	src/formats/npy.c \
 	src/formats/read.c src/formats/read.h \
 	src/formats/stream.c src/formats/stream.h \
@@ -40,5 +46,6 @@ tests_formats_run_SOURCES = \
 	tests/formats/test_grid.c \
 	tests/formats/test_labels.c \
 	tests/formats/test_libsvm.c \
+	tests/formats/test_memory.c \
 	tests/formats/test_read.c \
 	tests/formats/test_stream.c

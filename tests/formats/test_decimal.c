@@ -1,5 +1,6 @@
 #include "base/random.h"
 #include "formats/decimal.h"
+#include "formats/libsvm/plain.h"
 #include "support/support.h"
 
 #include <math.h>
@@ -86,6 +87,32 @@ START_TEST(numbers_at_and_near_the_midpoint_of_two_floats_agree_with_strtof)
     }
 }
 
+START_TEST(the_fast_path_of_libsvm_agrees_with_strtof)
+{
+    for (uint64_t trial = 0; trial < TRIALS; trial++) {
+        const uint64_t key = random_bits(4, trial);
+        const uint32_t id = (uint32_t)random_below(key, 0, 100000000) >> random_below(key, 1, 27);
+        const int decimals = (int)random_below(key, 2, 9);
+        const double size =
+            ldexp((double)random_below(key, 3, 900000000), -(int)(trial % 16)) / 1e8;
+        char text[64];
+        const int length = snprintf(text, sizeof text, "%u:%.*f ", id, decimals,
+                                    random_below(key, 4, 2) == 0 ? size : -size);
+        const float expected = strtof(strchr(text, ':') + 1, NULL);
+        struct entry_list list = {.ids = (uint32_t[1]){0}, .values = (float[1]){0}, .last_id = -1};
+
+        memset(text + length, '\n', sizeof text - (size_t)length);
+
+        const char *stop = drove_read_plain_entries(&list, text, text + sizeof text);
+        const bool is_right =
+            stop == text + length && list.ids[0] == id && list.values[0] == expected;
+
+        if (expected == 0 ? stop != text : !is_right) {
+            ck_abort_msg("%.*s gives %u:%a", length, text, list.ids[0], list.values[0]);
+        }
+    }
+}
+
 START_TEST(edge_cases_agree_with_strtof)
 {
     static const char *const texts[] = {
@@ -133,6 +160,7 @@ TCase *decimal_tests(void)
 
     tcase_add_test(tests, random_digits_agree_with_strtof);
     tcase_add_test(tests, numbers_at_and_near_the_midpoint_of_two_floats_agree_with_strtof);
+    tcase_add_test(tests, the_fast_path_of_libsvm_agrees_with_strtof);
     tcase_add_test(tests, edge_cases_agree_with_strtof);
     tcase_add_test(tests, words_and_blanks_are_not_numbers);
     return tests;

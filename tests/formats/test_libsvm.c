@@ -3,6 +3,9 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define CLEAN "1 1:0.5 7:-2\n-1 3:4\n1\n"
 #define RANDOM_ROWS 400
@@ -153,6 +156,85 @@ START_TEST(a_rank_keeps_its_rows_and_learns_the_whole_schema)
     free(text);
 }
 
+START_TEST(with_more_ranks_than_rows_every_rank_learns_the_same_schema)
+{
+    static const char *const parts[] = {"1 1:0.5 7:-2\n", "-1 3:4\n", "1\n", "", ""};
+    const struct read_settings settings = {.deal = {(size_t)_i, COUNT_OF(parts)}};
+
+    write_text("data", CLEAN);
+
+    struct dataset part = read_dataset("data", &settings, NULL);
+
+    assert_rows(&part.schema, &part.rows, parts[_i]);
+    ck_assert_str_eq(classes_as_text(&part.schema), "-1 1 ");
+    ck_assert_uint_eq(part.schema.features, 3);
+    ck_assert_mem_eq(part.schema.ids, ((uint32_t[]){1, 3, 7}), 3 * sizeof(uint32_t));
+    drove_dataset_free(&part);
+}
+
+/* The writer's pieces end inside lines. */
+START_TEST(a_named_pipe_and_standard_input_read_like_a_file)
+{
+    int status = 0;
+
+    ck_assert_int_eq(mkfifo("pipe", 0600), 0);
+
+    char *text = random_rows((struct deal){0});
+    const pid_t writer = fork();
+
+    if (writer == 0) {
+        FILE *pipe = fopen("pipe", "wb");
+
+        for (size_t i = 0; text[i] != '\0'; i++) {
+            fputc(text[i], pipe);
+            if (i % 50 == 0) {
+                fflush(pipe);
+            }
+        }
+        _exit(fclose(pipe) != 0);
+    }
+    if (_i == 1) {
+        ck_assert_ptr_nonnull(freopen("pipe", "rb", stdin));
+    }
+    assert_reads_as(_i == 0 ? "pipe" : "-", &ways[4], NULL, text);
+    ck_assert(waitpid(writer, &status, 0) == writer && status == 0);
+    free(text);
+}
+
+START_TEST(standard_input_is_read_from_where_it_stands)
+{
+    write_text("data", "a title\n" CLEAN);
+    ck_assert_ptr_nonnull(freopen("data", "rb", stdin));
+    ck_assert_int_eq(lseek(STDIN_FILENO, 8, SEEK_SET), 8);
+    assert_reads_as("-", NULL, NULL, CLEAN);
+}
+
+/* Far enough from the end of the text for the fast path, which must hand each of them over. */
+START_TEST(odd_entries_among_plain_ones_are_not_misread)
+{
+    static const char *const entries[][2] = {
+        {"5:1.5e1", " 5:15"},       {"5:12.5", " 5:12.5"}, {"5:0.000000005", " 5:5e-09"},
+        {"5:+1.", " 5:1"},          {"5:-.5", " 5:-0.5"},  {"5:-0.00", ""},
+        {"000000005:1\t ", " 5:1"},
+    };
+    static const char *const faults[] = {"2:1", "5:1.2.3", "5:1:1", ":1", "5:-", "5:1x", "5::1"};
+    const char *form = "1 1:1 2:1%s%s 7:1 8:1\n0 11:1 12:1 13:1 14:1 15:1\n";
+    char text[128];
+    char expected[128];
+
+    for (size_t i = 0; i < COUNT_OF(entries); i++) {
+        snprintf(text, sizeof text, form, " ", entries[i][0]);
+        snprintf(expected, sizeof expected, form, "", entries[i][1]);
+        write_text("data", text);
+        assert_reads_as("data", NULL, NULL, expected);
+    }
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        snprintf(text, sizeof text, form, " ", faults[i]);
+        write_text("data", text);
+        assert_read_fails("data", NULL, NULL, "data:1: ");
+    }
+}
+
 START_TEST(a_sink_gets_every_row_in_order)
 {
     char *text = random_rows((struct deal){0});
@@ -241,6 +323,10 @@ TCase *libsvm_tests(void)
     tcase_add_loop_test(tests, the_first_bad_line_is_named_under_any_line_end, 0, COUNT_OF(ways));
     tcase_add_loop_test(tests, rows_and_columns_do_not_depend_on_the_workers, 0, COUNT_OF(ways));
     tcase_add_loop_test(tests, a_rank_keeps_its_rows_and_learns_the_whole_schema, 0, 4);
+    tcase_add_loop_test(tests, with_more_ranks_than_rows_every_rank_learns_the_same_schema, 0, 5);
+    tcase_add_loop_test(tests, a_named_pipe_and_standard_input_read_like_a_file, 0, 2);
+    tcase_add_test(tests, standard_input_is_read_from_where_it_stands);
+    tcase_add_test(tests, odd_entries_among_plain_ones_are_not_misread);
     tcase_add_loop_test(tests, a_sink_gets_every_row_in_order, 0, COUNT_OF(ways));
     tcase_add_test(tests, a_line_may_be_long_and_in_any_order);
     tcase_add_test(tests, against_a_schema_new_features_are_ignored_and_labels_may_be_absent);

@@ -8,71 +8,15 @@
  * Only `place` depends on the rows before, so neither the result nor the first error depends on
  * the number of workers, and the text is never in memory as a whole. Until the last round entries
  * hold ids; the columns follow from how often each id occurred. */
-#include "base/memory.h"
-#include "data/builder.h"
-#include "data/conform.h"
-#include "data/id_map.h"
-#include "formats/blocks.h"
 #include "formats/format.h"
-#include "formats/labels.h"
-#include "formats/libsvm_block.h"
+#include "formats/libsvm/loader.h"
 #include "formats/text.h"
 #include "machine/memory_limit.h"
-#include "machine/team.h"
 
 #include <string.h>
 
-#define BLOCK_BYTES ((size_t)512 << 10)
-
-/* `place` is serial, and each worker has a tally of its own: more would cost more than they save.
- */
-#define MOST_WORKERS 32
-
 /* For a sink, the rows of about this many blocks make a batch. */
 #define BLOCKS_PER_BATCH 16
-
-enum fault {
-    NO_FAULT,
-    FAULT_IN_FULL,  /* the lane's error says all */
-    FAULT_IN_LINE,  /* it says all but where, which is after the lines that were parsed */
-    FAULT_NOT_UTF8, /* in that same line */
-};
-
-/* What one worker holds. */
-struct lane {
-    struct text_block text;
-    struct libsvm_block parsed;
-    struct id_map tally;
-    size_t unseen_values;
-    enum fault fault;
-    drove_error error; /* long, which also keeps neighbouring lanes off each other's cache lines */
-
-    /* Set by `place`. */
-    size_t first_position; /* of its rows, among those of the file */
-    size_t first_entry;    /* in the data set */
-};
-
-struct loader {
-    const struct read_request *request;
-    struct stream *stream;
-    bool in_place; /* workers read a plain file themselves; else one reads the stream for all */
-    size_t block_bytes;
-    struct lane *lanes;
-    size_t lane_count;
-
-    struct id_map columns;
-    struct labels *labels;
-    struct row_builder builder;
-
-    size_t blocks; /* placed so far, as are the next three */
-    size_t lines;
-    size_t positions;
-    size_t entries;
-    size_t batch_ends_at; /* a number of blocks */
-    bool ended;
-    bool failed;
-    drove_error *error;
-};
 
 /* ---- Parse ---- */
 
@@ -262,7 +206,7 @@ static void store_entries(const struct loader *loader, const struct lane *lane)
     }
 }
 
-/* ---- The whole file ---- */
+/* ---- Rounds ---- */
 
 static void run_rounds(const struct member *member, void *context)
 {
@@ -290,24 +234,8 @@ static void run_rounds(const struct member *member, void *context)
     } while (!loader->failed && !loader->ended && loader->blocks < loader->batch_ends_at);
 }
 
-static void translate_ids(const struct member *member, void *context)
-{
-    const struct loader *loader = context;
-    const struct range share = share_of(loader->entries, member->index, member->count);
-
-    drove_id_map_translate(&loader->lanes[0].tally, loader->builder.rows.columns + share.first,
-                           share.count);
-}
-
-static bool run_team(struct loader *loader, void (*work)(const struct member *, void *))
-{
-    const struct team_job job = {.workers = loader->lane_count, .work = work, .context = loader};
-
-    return drove_team_run(&job, loader->error) && !loader->failed;
-}
-
 /* A sink is called between teams, so that it can start one of its own. */
-static bool read_rows(struct loader *loader)
+bool drove_libsvm_read_rows(struct loader *loader)
 {
     const struct read_request *request = loader->request;
 
@@ -328,116 +256,3 @@ static bool read_rows(struct loader *loader)
     return loader->positions > 0 ||
            FAIL_AT(loader->error, drove_stream_name(loader->stream), 0, "the file has no rows");
 }
-
-static bool learn_columns(struct loader *loader, struct dataset *dataset)
-{
-    struct id_map *tally = &loader->lanes[0].tally;
-
-    for (size_t i = 1; i < loader->lane_count; i++) {
-        if (!drove_id_map_merge(tally, &loader->lanes[i].tally, loader->error)) {
-            return false;
-        }
-        drove_id_map_free(&loader->lanes[i].tally);
-    }
-    if (!drove_id_map_rank(tally, dataset, loader->error)) {
-        return false;
-    }
-    if (dataset->schema.features == 0) {
-        return FAIL_AT(loader->error, drove_stream_name(loader->stream), 0,
-                       "no row has a feature that is not zero");
-    }
-    return run_team(loader, translate_ids);
-}
-
-static size_t count_workers(const struct loader *loader)
-{
-    const struct read_settings *settings = loader->request->settings;
-    size_t useful = MOST_WORKERS;
-
-    if (settings->block_bytes != 0) {
-        return larger(settings->threads, 1);
-    }
-    if (loader->in_place) {
-        useful = clamp(drove_stream_size(loader->stream) / BLOCK_BYTES, 1, useful);
-    }
-    if (settings->threads != 0) {
-        useful = smaller(useful, settings->threads);
-    }
-    return useful > 1 ? smaller(useful, drove_usable_cores()) : 1;
-}
-
-static bool start_loader(struct loader *loader)
-{
-    const struct read_request *request = loader->request;
-    const size_t workers = count_workers(loader);
-
-    loader->lanes = drove_allocate(workers, sizeof *loader->lanes, loader->error);
-    if (loader->lanes == NULL) {
-        return false;
-    }
-    loader->lane_count = workers;
-    loader->labels = drove_labels_new(request, drove_stream_name(loader->stream), loader->error);
-    return loader->labels != NULL &&
-           (request->schema == NULL ||
-            drove_id_map_of_schema(&loader->columns, request->schema, loader->error));
-}
-
-static void free_loader(struct loader *loader)
-{
-    for (size_t i = 0; i < loader->lane_count; i++) {
-        free(loader->lanes[i].text.buffer);
-        drove_libsvm_block_free(&loader->lanes[i].parsed);
-        drove_id_map_free(&loader->lanes[i].tally);
-    }
-    free(loader->lanes);
-    drove_id_map_free(&loader->columns);
-    drove_labels_free(loader->labels);
-}
-
-static void warn_of_unseen_values(const struct loader *loader)
-{
-    struct unseen unseen = {0};
-
-    for (size_t i = 0; i < loader->lane_count; i++) {
-        unseen.values += loader->lanes[i].unseen_values;
-    }
-    drove_warn_unseen(&unseen, drove_stream_name(loader->stream),
-                      &loader->request->settings->warnings);
-}
-
-static bool read_libsvm(struct stream *stream, const struct read_request *request,
-                        struct dataset *dataset, drove_error *error)
-{
-    const size_t block_bytes = request->settings->block_bytes;
-    struct loader loader = {
-        .request = request,
-        .stream = stream,
-        .in_place = drove_stream_plain_file(stream) >= 0,
-        .block_bytes = block_bytes != 0 ? block_bytes : BLOCK_BYTES,
-        .builder = {.rows = {.layout = LAYOUT_SPARSE}},
-        .error = error,
-    };
-    bool done = start_loader(&loader) && read_rows(&loader) &&
-                (request->schema != NULL || learn_columns(&loader, dataset));
-
-    drove_builder_finish(&loader.builder, &dataset->rows);
-    if (done) {
-        warn_of_unseen_values(&loader);
-        done = drove_labels_finish(loader.labels, dataset, error);
-    }
-    free_loader(&loader);
-    return done;
-}
-
-static bool recognises_libsvm(const char *head, size_t length, const struct read_request *request)
-{
-    return drove_libsvm_resembles(head, length,
-                                  request->schema != NULL && request->schema->source == SOURCE_IDS);
-}
-
-const struct format drove_libsvm_format = {
-    .name = "libsvm",
-    .is_text = true,
-    .recognises = recognises_libsvm,
-    .read = read_libsvm,
-};

@@ -1,46 +1,25 @@
-#include "formats/libsvm_block.h"
+#include "formats/libsvm/block.h"
 
 #include "base/memory.h"
 #include "formats/decimal.h"
 #include "formats/digits.h"
 #include "formats/label_text.h"
-#include "formats/text.h"
-
-#include <inttypes.h>
+#include "formats/libsvm/plain.h"
+#include "formats/libsvm/words.h"
 
 #define SHORTEST_ENTRY (sizeof "1:1 " - 1)
 
-/* The functions without an `end` rely on the line end that closes every block. */
-static bool ends_row(char c)
-{
-    return is_line_end(c) || c == '#';
-}
+/* After so many successive entries that are not plain, the rest of the row is not expected to be.
+ */
+#define MOST_MISSES 3
 
+/* The functions without an `end` rely on the line end that closes every block. */
 static const char *skip_blanks(const char *at)
 {
     while (is_blank(*at)) {
         at++;
     }
     return at;
-}
-
-static const char *end_of_word(const char *at, const char *end)
-{
-    while (at < end && !is_blank(*at) && !is_line_end(*at)) {
-        at++;
-    }
-    return at;
-}
-
-static const char *next_line(const char *at, const char *end)
-{
-    while (at < end && !is_line_end(*at)) {
-        at++;
-    }
-    if (end - at >= 2 && at[0] == '\r' && at[1] == '\n') {
-        return at + 2;
-    }
-    return at + (at < end);
 }
 
 /* Returns where the index ends, or NULL if there is none that fits in 32 bits. */
@@ -103,33 +82,53 @@ static void refuse_word(const char *word, const char *end, const char *fault, dr
                drove_quoted_length(word, (size_t)(end - word)), word, fault);
 }
 
+/* Appends an entry of any form. Returns where the next word begins, or NULL. */
+static const char *append_entry(struct entry_list *list, const char *at, const char *end,
+                                bool *tidy, drove_error *error)
+{
+    uint32_t id = 0;
+    float value = 0;
+    const char *stop = read_entry(at, end, &id, &value);
+
+    if (stop == NULL) {
+        end = end_of_word(at, end);
+        refuse_word(at, end, fault_in_entry(at, end), error);
+        return NULL;
+    }
+    *tidy &= id > list->last_id && is_stored(value);
+    list->ids[list->count] = id;
+    list->values[list->count++] = value;
+    list->last_id = id;
+    return skip_blanks(stop);
+}
+
 /* Returns where the row's entries end in the text, or NULL. */
 static const char *read_entries(struct libsvm_block *block, const char *at, const char *end,
                                 drove_error *error)
 {
-    uint32_t *ids = block->ids + block->entry_count;
-    float *values = block->values + block->entry_count;
-    size_t count = 0;
-    int64_t previous_id = -1;
+    struct entry_list list = {.ids = block->ids + block->entry_count,
+                              .values = block->values + block->entry_count,
+                              .last_id = -1};
+    size_t misses = 0;
     bool tidy = true;
 
-    for (; !ends_row(*at); count++) {
-        const char *next = read_entry(at, end, &ids[count], &values[count]);
+    while (at != NULL && !ends_row(*at)) {
+        if (misses < MOST_MISSES) {
+            const char *stop = drove_read_plain_entries(&list, at, end);
 
-        if (next == NULL) {
-            end = end_of_word(at, end);
-            refuse_word(at, end, fault_in_entry(at, end), error);
-            return NULL;
+            misses = stop == at ? misses + 1 : 0;
+            at = skip_blanks(stop);
         }
-        tidy &= ids[count] > previous_id && is_stored(values[count]);
-        previous_id = ids[count];
-        at = skip_blanks(next);
+        if (!ends_row(*at)) {
+            at = append_entry(&list, at, end, &tidy, error);
+        }
     }
 
-    if (!tidy && !drove_entries_tidy(ids, values, &count, &block->sorting_room, error)) {
+    if (at == NULL || (!tidy && !drove_entries_tidy(list.ids, list.values, &list.count,
+                                                    &block->sorting_room, error))) {
         return NULL;
     }
-    block->entry_count += count;
+    block->entry_count += list.count;
     return at;
 }
 
@@ -214,82 +213,4 @@ void drove_libsvm_block_free(struct libsvm_block *block)
     free(block->values);
     free(block->sorting_room.items);
     *block = (struct libsvm_block){0};
-}
-
-/* ---- Telling LIBSVM from a table ---- */
-
-/* A table's separators, or the dashes of a date. */
-static bool suggests_table(const char *word, const char *end)
-{
-    for (const char *at = word; at < end; at++) {
-        if (strchr(",;|/\"", *at) != NULL || (*at == '-' && at > word && is_digit(at[-1]))) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Also what is nearly a pair, such as "1:0,5", "1:nan" or "age:3", for the sake of the message. */
-static bool resembles_pair(const char *word, const char *end)
-{
-    const char *colon = memchr(word, ':', (size_t)(end - word));
-    float value = 0;
-
-    if (colon == NULL || suggests_table(word, colon)) {
-        return false;
-    }
-
-    const char *stop = drove_parse_decimal(colon + 1, end, &value);
-    uint64_t decimals = 0;
-
-    if (stop == NULL) {
-        return drove_label_kind(colon + 1, (size_t)(end - colon - 1), &value) != LABEL_WORD;
-    }
-    return stop == end || (*stop == ',' && append_digits(stop + 1, end, &decimals) == end);
-}
-
-struct word_counts {
-    size_t pairs;
-    size_t others;
-};
-
-static void count_words(const char *at, const char *end, struct word_counts *total)
-{
-    struct word_counts line = {0};
-    bool begins_like_table = false;
-
-    for (bool is_first = true; at < end && !ends_row(*at);) {
-        const char *stop = end_of_word(at, end);
-
-        if (stop == at) {
-            at++;
-            continue;
-        }
-        if (resembles_pair(at, stop)) {
-            line.pairs++;
-        } else if (!is_first) {
-            line.others++;
-        }
-        begins_like_table |= is_first && suggests_table(at, stop);
-        is_first = false;
-        at = stop;
-    }
-
-    /* "2020-01-31 12:30" and "a,b 12:30" hold a time, and not an entry. */
-    if (begins_like_table && line.pairs < 2) {
-        line = (struct word_counts){.others = line.others + 1};
-    }
-    total->pairs += line.pairs;
-    total->others += line.others;
-}
-
-bool drove_libsvm_resembles(const char *text, size_t length, bool expected)
-{
-    const char *end = text + length;
-    struct word_counts words = {0};
-
-    for (const char *at = text; at < end; at = next_line(at, end)) {
-        count_words(at, end, &words);
-    }
-    return expected ? words.pairs >= words.others : words.pairs > words.others;
 }

@@ -44,8 +44,4 @@ bool drove_libsvm_parse(struct libsvm_block *block, const char *text, size_t len
 
 void drove_libsvm_block_free(struct libsvm_block *block);
 
-/* Whether most words of the text are index:value pairs. Where LIBSVM is `expected`, lines that
- * hold only labels are enough. */
-bool drove_libsvm_resembles(const char *text, size_t length, bool expected);
-
 #endif

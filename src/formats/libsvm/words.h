@@ -1,0 +1,31 @@
+/* Where the words and lines of LIBSVM text end. */
+#ifndef DROVE_FORMATS_LIBSVM_WORDS_H
+#define DROVE_FORMATS_LIBSVM_WORDS_H
+
+#include "formats/text.h"
+
+static inline bool ends_row(char c)
+{
+    return is_line_end(c) || c == '#';
+}
+
+static inline const char *end_of_word(const char *at, const char *end)
+{
+    while (at < end && !is_blank(*at) && !is_line_end(*at)) {
+        at++;
+    }
+    return at;
+}
+
+static inline const char *next_line(const char *at, const char *end)
+{
+    while (at < end && !is_line_end(*at)) {
+        at++;
+    }
+    if (end - at >= 2 && at[0] == '\r' && at[1] == '\n') {
+        return at + 2;
+    }
+    return at + (at < end);
+}
+
+#endif
