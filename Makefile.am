@@ -48,4 +48,5 @@ include src/study/local.mk
 include src/cli/local.mk
 include bench/local.mk
 include docs/local.mk
+include tests/fuzz/local.mk
 include tests/project/local.mk
