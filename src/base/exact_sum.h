@@ -27,6 +27,13 @@ static inline void exact_sum_add(struct exact_sum *sum, float term)
     sum->bins[exponent] += bits >> 31 && exponent != 0xFF ? -significand : significand;
 }
 
+/* As two floats, which keep 48 of its bits. */
+static inline void exact_sum_add_double(struct exact_sum *sum, double term)
+{
+    exact_sum_add(sum, (float)term);
+    exact_sum_add(sum, (float)(term - (float)term));
+}
+
 void drove_exact_sum_merge(struct exact_sum *sum, const struct exact_sum *part);
 
 /* NaN if any term was not finite. */

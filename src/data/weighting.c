@@ -41,7 +41,7 @@ bool drove_weigh_rows(struct view *view, bool balance, const struct ranks *ranks
     sum_over_ranks(ranks, weight_and_rows, 2, SUM_DOUBLES);
 
     if (weight_and_rows[0] == 0) {
-        return FAIL(pool->error, DROVE_BAD_INPUT, "every training row has a weight of 0");
+        return FAIL(pool->error, DROVE_BAD_INPUT, "every row has a weight of 0");
     }
     view->weight_factor = (float)(weight_and_rows[1] / weight_and_rows[0]);
     return true;

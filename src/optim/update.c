@@ -159,12 +159,13 @@ void drove_descend(const struct update *update)
     }
 }
 
-void drove_average_iterates(const struct planes *planes, size_t count, uint64_t steps, float *mean)
+void drove_average_iterates(const struct planes *planes, struct range part, uint64_t steps,
+                            float *mean)
 {
     const float *weights = planes->of[PLANE_WEIGHTS];
     const float *lag = planes->of[PLANE_LAG];
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = part.first; i < part.first + part.count; i++) {
         mean[i] = weights[i] - (steps > 0 ? lag[i] / (float)steps : 0);
     }
 }

@@ -4,6 +4,7 @@
 #ifndef DROVE_OPTIM_UPDATE_H
 #define DROVE_OPTIM_UPDATE_H
 
+#include "base/sizes.h"
 #include "optim/optimizer.h"
 
 /* A plane is an array with one number for each weight. */
@@ -14,6 +15,7 @@ enum plane {
     PLANE_OWED_DOWN, /* L1 shrinkage that a positive weight has yet to receive */
     PLANE_OWED_UP,   /* and a negative one */
     PLANE_LAG,       /* the sum of (t - 1) times the change in step t; see drove_average_iterates */
+    PLANE_MEAN,      /* of the weights at the ends of epochs; steps leave it alone */
     PLANE_CURVATURE, /* what a preconditioned gradient is divided by; never changes */
     PLANE_COUNT,
 };
@@ -55,6 +57,7 @@ void drove_descend(const struct update *update);
 
 /* The mean of the weights after each of `steps` steps. It follows from the last weights and the
  * lag, which changes only when its weight does, so averaging costs a sparse step nothing more. */
-void drove_average_iterates(const struct planes *planes, size_t count, uint64_t steps, float *mean);
+void drove_average_iterates(const struct planes *planes, struct range part, uint64_t steps,
+                            float *mean);
 
 #endif

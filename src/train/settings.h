@@ -23,6 +23,12 @@ enum reduction {
     REDUCE_CLAUSE,
 };
 
+/* What users call the values of an enumeration, in order. Each ends with NULL. */
+extern const char *const drove_sampling_words[];
+extern const char *const drove_reduction_words[];
+extern const char *const drove_scale_words[];
+extern const char *const drove_activation_words[];
+
 struct objective_settings {
     enum scale_method scale;
     bool balance_classes;
@@ -84,8 +90,16 @@ struct mode {
     const char *name;
     bool asynchronous; /* each worker takes whole steps of its own */
     bool replicated;   /* on its own copy of all the weights */
+    bool serialized;   /* or on the shared weights, one worker at a time */
 
-    /* What each member of the team does in one epoch. */
+    /* Settles what depends on the number of workers, and takes memory from the run's pool. */
+    void (*arrange)(struct run *run);
+
+    /* Takes memory from the worker's pool, on the worker's own thread. */
+    void (*equip)(struct run *run, struct worker *worker);
+
+    /* What each member of the team does from the run's position to the end of the epoch, or until
+     * the run is halted. The leader notes the position that was reached. */
     void (*run_epoch)(struct run *run, struct worker *worker);
 };
 

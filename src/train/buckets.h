@@ -1,0 +1,30 @@
+/* The transposition of a sparse synchronous step. Each worker sorts the entries of its rows by the
+ * worker that owns their column, keeping the rows' order, so that no owner has to search every row.
+ */
+#ifndef DROVE_TRAIN_BUCKETS_H
+#define DROVE_TRAIN_BUCKETS_H
+
+#include "train/touched.h"
+
+struct parcel {
+    uint32_t column;
+    float value; /* for a table one wide, already times the row's delta */
+};
+
+struct buckets {
+    size_t owners;
+    size_t *ends; /* [owners + 1]: an owner's parcels lie from the end before its own */
+    struct parcel *parcels;
+    uint32_t *terms; /* for a wider table: whose deltas each parcel multiplies */
+};
+
+struct buckets drove_buckets_take(size_t owners, size_t entries, size_t width, struct pool *pool);
+
+void drove_buckets_fill(struct buckets *buckets, const struct factors *factors, struct range terms);
+
+/* Adds one owner's parcels to its sums. */
+void drove_buckets_deliver(const struct buckets *buckets, size_t owner,
+                           const struct kernels *kernels, const struct factors *factors,
+                           struct touched *touched);
+
+#endif

@@ -1,0 +1,153 @@
+#include "train/divergence.h"
+
+#include "models/loss.h"
+#include "train/defaults.h"
+
+#include <math.h>
+
+#define PROBE_ROWS 96
+#define MOST_RETREATS 10
+#define RETREAT_FACTOR 4
+
+/* How many times the baseline a loss may be. The user's rate gets the benefit of the doubt until
+ * the end, since a loss can rise far and come down again. */
+#define GOOD_LOSS 1.05
+#define OWN_EPOCH_LIMIT 4.0
+#define OWN_RESULT_LIMIT 1.5
+#define USER_EPOCH_LIMIT 1e6
+#define USER_RESULT_LIMIT 10.0
+
+void drove_choose_probe(struct run *run)
+{
+    const struct view *view = &run->problem->training;
+    const size_t count = smaller(view->count, PROBE_ROWS);
+    uint32_t *rows = drove_pool_take(&run->pool, count, sizeof *rows);
+
+    for (size_t i = 0; rows != NULL && i < count; i++) {
+        rows[i] = view_sample(view, i, count);
+    }
+    run->probe = *view;
+    run->probe.subset = rows;
+    run->probe.count = count;
+    go_on_if(run, rows != NULL);
+}
+
+/* The mean loss of scores that are all zero. For values it takes every row, as a sample could miss
+ * an outlier that holds most of it. */
+static double loss_of_zeros(const struct run *run)
+{
+    const struct model *model = run->model;
+    const struct view *view = &run->problem->training;
+    double squares = 0;
+
+    if (model->loss != &drove_squared_loss) {
+        return 0;
+    }
+    for (size_t position = 0; position < view->count; position++) {
+        const size_t row = view_row(view, position);
+        const double target = view_target(view, row);
+
+        squares += view_weight(view, row) * target * target;
+    }
+    sum_over_ranks(run->ranks, &squares, 1, SUM_DOUBLES);
+    return squares / 2 / (double)run->problem->profile.rows;
+}
+
+void drove_set_baseline(struct run *run)
+{
+    const struct schema *schema = &run->problem->training.data->schema;
+    double baseline = run->probe_loss;
+
+    if (run->model->loss != NULL && schema->task == TASK_CLASSIFY) {
+        baseline = fmax(baseline, log((double)schema->classes.count));
+    } else if (run->model->loss != NULL) {
+        baseline = fmax(baseline, loss_of_zeros(run));
+    }
+    run->course.baseline = baseline;
+}
+
+/* A caller's loss may be negative or near zero without being small. A model under a constraint
+ * cannot run away, and its baseline comes from the probe alone, so any finite loss will do. */
+static bool is_within(const struct run *run, double loss, double times)
+{
+    const double baseline = run->course.baseline;
+    const double size = fmax(fabs(baseline), run->model->custom != NULL ? 1 : 1e-6);
+
+    return isfinite(loss) &&
+           (run->model->settings.kind->project != NULL || loss <= baseline + (times - 1) * size);
+}
+
+static void retreat(struct run *run, size_t epoch)
+{
+    struct course *course = &run->course;
+
+    course->rate = course->rate / RETREAT_FACTOR;
+    course->retreats++;
+    course->epoch = course->good_epoch;
+    course->position = 0;
+    course->ending = ENDED_ALL_EPOCHS;
+    course->tally = (struct tally){0};
+    run->errand = ERRAND_RESTORE;
+    run->resets++;
+
+    drove_warn(&run->job->warnings,
+               "the loss blew up in epoch %zu; going back to the start of epoch %zu with the lower "
+               "rate %.3g",
+               epoch, (size_t)course->epoch + 1, course->rate);
+}
+
+static void give_up(struct run *run, size_t epoch, double loss)
+{
+    const double rate = run->course.rate;
+    double suggested = 0;
+
+    if (!go_on_if(run, drove_choose_rate(run->problem, run->ranks, &suggested, run->error))) {
+        return;
+    }
+    drove_fail(run->error, DROVE_DIVERGED,
+               "training diverged in epoch %zu: at the rate %.3g the loss went from %.3g to %.3g; "
+               "try --lr %.2g",
+               epoch, rate, run->course.baseline * loss_unit(run->problem),
+               isfinite(loss) ? loss * loss_unit(run->problem) : INFINITY,
+               suggested < rate * 0.9 ? suggested : rate / 10);
+    run->halt = HALT_FAILED;
+}
+
+static bool may_retreat(const struct run *run)
+{
+    return run->course.may_retreat && run->course.retreats < MOST_RETREATS;
+}
+
+static bool reject(struct run *run, size_t epoch, double loss)
+{
+    if (may_retreat(run)) {
+        retreat(run, epoch);
+    } else {
+        give_up(run, epoch, loss);
+    }
+    return false;
+}
+
+bool drove_accept_epoch(struct run *run, double loss)
+{
+    return is_within(run, loss, may_retreat(run) ? OWN_EPOCH_LIMIT : USER_EPOCH_LIMIT) ||
+           reject(run, (size_t)run->course.epoch + 1, loss);
+}
+
+bool drove_accept_result(struct run *run, double loss, double objective)
+{
+    const size_t epoch = (size_t)run->course.epoch + (run->course.position > 0);
+    double limit = may_retreat(run) ? OWN_RESULT_LIMIT : USER_RESULT_LIMIT;
+
+    /* A run that was told to stop cannot go back, and may be caught at a bad moment. */
+    if (run->halt != HALT_NONE) {
+        run->course.may_retreat = false;
+        limit = USER_EPOCH_LIMIT;
+    }
+    return (isfinite(objective) && is_within(run, loss, limit)) || reject(run, epoch, loss);
+}
+
+bool drove_weights_are_good(const struct run *run)
+{
+    return is_within(run, run->probe_loss, GOOD_LOSS);
+}

@@ -1,0 +1,20 @@
+/* A partial gradient: all the parameters' sums over rows that one worker takes by itself. */
+#ifndef DROVE_TRAIN_PARTIAL_H
+#define DROVE_TRAIN_PARTIAL_H
+
+#include "train/worker.h"
+
+/* What one worker needs for drove_partial_take. */
+double drove_partial_bytes(const struct run *run, size_t rows);
+
+/* Room for the passes over `rows` rows. */
+void drove_partial_take_passes(const struct run *run, struct worker *worker, size_t rows);
+
+/* Room for the worker's own partial gradient, which may come to hold the entries of `rows` rows. */
+void drove_partial_take(const struct run *run, struct worker *worker, size_t rows);
+
+/* Replaces what `partial` holds. */
+void drove_sum_partial(struct worker *worker, const uint32_t *rows, size_t count, size_t upcoming,
+                       struct partial *partial);
+
+#endif

@@ -1,0 +1,80 @@
+/* A sparse gradient: the rows of a model's table that a batch touched, and their sums. Adding to it
+ * and clearing it cost what was touched, never the table's height. */
+#ifndef DROVE_TRAIN_TOUCHED_H
+#define DROVE_TRAIN_TOUCHED_H
+
+#include "models/pass.h"
+
+/* Distinct rows of the table. */
+struct table_rows {
+    size_t count;
+    const uint32_t *columns; /* the features, which are the data's columns */
+    const float *hits;       /* how many of the batch's rows hold each; NULL for one */
+    float *sums;             /* [count x width] */
+};
+
+/* Place 0 of the lists is not used, so that a slot of 0 can mean "not touched". Places past the
+ * count are zero. */
+struct touched {
+    size_t width;
+    size_t count;
+    uint32_t *slots; /* [features]; sets that never hold the same column may share them */
+    uint32_t *columns;
+    float *hits;
+    float *sums;
+};
+
+/* Room for `capacity` columns, in the pool. `slots` is zeroed. */
+struct touched drove_touched_take(size_t capacity, size_t width, uint32_t *slots,
+                                  struct pool *pool);
+
+/* Whether a column is new is as good as a coin toss, so this has no branch. */
+static inline size_t touch(struct touched *touched, uint32_t column, float hits)
+{
+    const uint32_t known = touched->slots[column];
+    const uint32_t is_new = known == 0;
+
+    touched->count += is_new;
+
+    const uint32_t slot = known | ((uint32_t)touched->count & -is_new);
+
+    touched->slots[column] = slot;
+    touched->columns[slot] = column;
+    touched->hits[slot] += hits;
+    return slot;
+}
+
+/* Adds the outer products of the first `terms` factors, in order. */
+void drove_touched_add_factors(struct touched *touched, const struct kernels *kernels,
+                               const struct factors *factors, size_t terms);
+
+void drove_touched_add_rows(struct touched *touched, const struct kernels *kernels,
+                            const struct table_rows *rows);
+
+/* Some of the columns, counted in the order of their first touch. */
+struct table_rows drove_touched_part(const struct touched *touched, struct range part);
+
+static inline struct table_rows touched_rows(const struct touched *touched)
+{
+    return drove_touched_part(touched, (struct range){0, touched->count});
+}
+
+void drove_touched_clear(struct touched *touched);
+
+/* The worker that sums and updates a column in a synchronous step. Columns are in order of
+ * frequency, so dealing them out evenly balances the non-zeros. They are dealt by the cache line,
+ * so that no two workers write to one, and by multiples of the golden ratio, which needs no
+ * division. */
+static inline size_t owner_of(uint32_t column, size_t workers)
+{
+    const uint32_t phase = column / (uint32_t)FLOATS_PER_LINE * 0x9E3779B9U;
+
+    return (phase * workers) >> 32;
+}
+
+/* Touches all that a worker owns of a table's columns, with no hits. */
+void drove_touch_owned(struct touched *touched, size_t features, size_t worker, size_t workers);
+
+size_t drove_count_owned(size_t features, size_t worker, size_t workers);
+
+#endif
