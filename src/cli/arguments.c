@@ -5,6 +5,7 @@
 #include "cli/launch.h"
 #include "cli/print.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -140,7 +141,10 @@ static bool extend_list(struct parser *parser, const struct option_spec *option,
     struct option_list *list =
         &arguments
              ->lists[known != NULL ? (size_t)(known - arguments->lists) : arguments->list_count++];
-    const char *separators = drove_value_has_commas(&option->value) ? "" : ",";
+
+    /* "0,2" is one --pin, and "compact,scatter" is two. */
+    const bool is_one = drove_value_has_commas(&option->value) && !isalpha((unsigned char)*text);
+    const char *separators = is_one ? "" : ",";
 
     list->option = option;
     do {
