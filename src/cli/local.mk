@@ -6,6 +6,7 @@ src_cli_libcli_la_SOURCES = \
 	src/cli/control.c src/cli/control.h \
 	src/cli/eval.c \
 	src/cli/export.c \
+	src/cli/generate.c \
 	src/cli/help.c src/cli/help.h \
 	src/cli/history.c src/cli/history.h \
 	src/cli/interrupt.c src/cli/interrupt.h \
