@@ -25,6 +25,30 @@ libinternal_la_SOURCES += \
 	src/formats/stream.c src/formats/stream.h \
 	src/formats/text.c src/formats/text.h
 
+# Tables, and ratings.
+libinternal_la_SOURCES += \
+	src/formats/ratings/block.c src/formats/ratings/block.h \
+	src/formats/ratings/entities.c src/formats/ratings/entities.h \
+	src/formats/ratings/ratings.c \
+	src/formats/ratings/shape.c src/formats/ratings/shape.h \
+	src/formats/table/binding.c \
+	src/formats/table/cell.c src/formats/table/cell.h \
+	src/formats/table/content.c src/formats/table/content.h \
+	src/formats/table/cursor.c src/formats/table/cursor.h \
+	src/formats/table/encode.c \
+	src/formats/table/fold.c src/formats/table/fold.h \
+	src/formats/table/frame.c src/formats/table/frame.h \
+	src/formats/table/header.c \
+	src/formats/table/label_cell.c src/formats/table/label_cell.h \
+	src/formats/table/learn.c \
+	src/formats/table/lines.c src/formats/table/lines.h \
+	src/formats/table/marks.c \
+	src/formats/table/number.c src/formats/table/number.h \
+	src/formats/table/records.c src/formats/table/records.h \
+	src/formats/table/roles.c \
+	src/formats/table/sample.c src/formats/table/sample.h \
+	src/formats/table/survey.c src/formats/table/survey.h \
+	src/formats/table/table.c src/formats/table/table.h
 
 # The container of drove's own files, and packed data.
 libinternal_la_SOURCES += \

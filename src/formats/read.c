@@ -21,7 +21,9 @@ static const struct known_format formats[] = {
     {&drove_packed_format, ANY_SOURCE},
     {&drove_idx_format, SOURCE_GRID},
     {&drove_npy_format, SOURCE_GRID},
+    {&drove_ratings_format, SOURCE_RATINGS},
     {&drove_libsvm_format, SOURCE_IDS},
+    {&drove_table_format, SOURCE_TABLE},
 };
 
 static const struct known_format *find_by_name(const char *name, drove_error *error)

@@ -1,0 +1,22 @@
+/* What one cell holds, judged by its text alone. */
+#ifndef DROVE_FORMATS_TABLE_CONTENT_H
+#define DROVE_FORMATS_TABLE_CONTENT_H
+
+#include "formats/table/number.h"
+
+enum content {
+    CONTENT_MISSING,     /* empty, NA, ?, NaN, null, a spreadsheet's error */
+    CONTENT_PLACEHOLDER, /* "-" or "None": missing among numbers, but a word among words */
+    CONTENT_NUMBER,      /* also "inf", whose value is not finite */
+    CONTENT_BOOLEAN,     /* true or false, with the value 1 or 0 */
+    CONTENT_DATE,        /* or a time of day */
+    CONTENT_MEASURE,     /* a number and a unit: "3.5 kg" */
+    CONTENT_WORD,
+    CONTENT_KINDS,
+};
+
+enum content drove_content_of(struct cell cell, struct number *number);
+
+bool drove_is_missing(struct cell cell);
+
+#endif

@@ -1,0 +1,178 @@
+/* What --label, --weight, --drop and --categorical make of a table's columns. */
+#include "formats/table/table.h"
+
+/* In order of preference. Where no label is needed, "y" is more likely a coordinate. */
+static const char *const label_names[] = {"label", "target", "class", "y"};
+
+static const char *const role_options[] = {
+    [ROLE_CATEGORICAL] = "--categorical",
+    [ROLE_DROPPED] = "--drop",
+    [ROLE_WEIGHT] = "--weight",
+    [ROLE_LABEL] = "--label",
+};
+
+/* Takes the first item off a list such as "a, b". */
+static struct cell take_item(struct cell *list)
+{
+    const char *comma = memchr(list->text, ',', list->length);
+    const struct cell item = {list->text,
+                              comma != NULL ? (size_t)(comma - list->text) : list->length};
+
+    *list = cell_from(*list, item.length + (comma != NULL));
+    return drove_cell_trim(item);
+}
+
+static bool expect(struct header_hints *hints, struct cell name, drove_error *error)
+{
+    uint32_t *slot = drove_folded_slot(&hints->names, name, error);
+
+    if (slot != NULL) {
+        *slot = 0;
+    }
+    return slot != NULL;
+}
+
+bool drove_table_expect_names(const struct read_request *request, struct header_hints *hints,
+                              drove_error *error)
+{
+    const struct read_settings *settings = request->settings;
+    const struct schema *schema = request->schema;
+    const char *const lists[] = {settings->label, settings->weight, settings->drop,
+                                 settings->categorical};
+    bool done = true;
+
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        struct cell list = cell_of(lists[i] != NULL ? lists[i] : "");
+
+        while (done && list.length > 0) {
+            done = expect(hints, take_item(&list), error);
+        }
+    }
+    for (size_t i = 0; done && schema == NULL && i < COUNT_OF(label_names); i++) {
+        done = expect(hints, cell_of(label_names[i]), error);
+    }
+    for (size_t i = 0; done && schema != NULL && i < schema->column_count; i++) {
+        done = expect(hints, cell_of(schema->columns[i].name), error);
+    }
+    hints->by_shape = schema == NULL || schema->has_header;
+    return done;
+}
+
+bool drove_table_find_option(struct table *table, const char *option, struct cell text,
+                             size_t *place, drove_error *error)
+{
+    const char *end = text.text + text.length;
+    uint64_t position = 0;
+    char list[240];
+
+    if (!drove_table_find_column(table, text, place, error)) {
+        return false;
+    }
+    if (*place != NO_PLACE) {
+        return true;
+    }
+    if (text.length > 0 && text.length <= MAX_EXACT_DIGITS &&
+        append_digits(text.text, end, &position) == end) {
+        *place = position - 1;
+        return *place < table->frame.width ||
+               FAIL(error, DROVE_BAD_OPTION, "%s %.*s: the columns of %s count from 1 to %zu",
+                    option, SHOW(text), table->path, table->frame.width);
+    }
+    if (table->frame.header == NULL) {
+        return FAIL(error, DROVE_BAD_OPTION,
+                    "%s %.*s: %s has no header, so give the column's number, from 1 to %zu", option,
+                    SHOW(text), table->path, table->frame.width);
+    }
+    drove_table_list_columns(table, list, sizeof list);
+    return FAIL(error, DROVE_BAD_OPTION, "%s: %s has no column \"%.*s\"; it has %s", option,
+                table->path, SHOW(text), list);
+}
+
+static bool assign(struct table *table, enum role *roles, enum role role, struct cell text,
+                   drove_error *error)
+{
+    size_t place = 0;
+
+    if (!drove_table_find_option(table, role_options[role], text, &place, error)) {
+        return false;
+    }
+    if (roles[place] != ROLE_FREE && roles[place] != role) {
+        return FAIL(error, DROVE_BAD_OPTION, "%s and %s both name the column \"%s\"",
+                    role_options[roles[place]], role_options[role], name_at(&table->names, place));
+    }
+    roles[place] = role;
+    return true;
+}
+
+/* A name may have a comma in it, and is then given on its own. */
+static bool assign_list(struct table *table, enum role *roles, enum role role, const char *text,
+                        drove_error *error)
+{
+    struct cell list = cell_of(text != NULL ? text : "");
+    size_t whole = NO_PLACE;
+
+    if (list.length > 0 && !drove_table_find_column(table, list, &whole, error)) {
+        return false;
+    }
+    if (whole != NO_PLACE) {
+        return assign(table, roles, role, list, error);
+    }
+    while (list.length > 0) {
+        const struct cell item = take_item(&list);
+
+        if (item.length > 0 && !assign(table, roles, role, item, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool choose_label(struct table *table, enum role *roles, drove_error *error)
+{
+    const bool is_needed = table->request->settings->task != TASK_NONE;
+    size_t place = NO_PLACE;
+
+    for (size_t i = 0; i < COUNT_OF(label_names) - !is_needed; i++) {
+        if (!drove_table_find_column(table, cell_of(label_names[i]), &place, error)) {
+            return false;
+        }
+        if (place != NO_PLACE && roles[place] == ROLE_FREE) {
+            roles[place] = ROLE_LABEL;
+            return true;
+        }
+    }
+    if (!is_needed) {
+        return true;
+    }
+
+    for (place = table->frame.width; place-- > 0;) {
+        if (roles[place] != ROLE_FREE) {
+            continue;
+        }
+        roles[place] = ROLE_LABEL;
+        if (table->frame.header != NULL) {
+            drove_warn(warnings_of(table),
+                       "%s: \"%s\" is taken as the label; --label names another", table->path,
+                       name_at(&table->names, place));
+        }
+        return true;
+    }
+    return FAIL(error, DROVE_BAD_OPTION, "the options leave no column of %s to be the label",
+                table->path);
+}
+
+bool drove_table_assign_roles(struct table *table, enum role *roles, drove_error *error)
+{
+    const struct read_settings *settings = table->request->settings;
+
+    if (!assign_list(table, roles, ROLE_DROPPED, settings->drop, error) ||
+        !assign_list(table, roles, ROLE_CATEGORICAL, settings->categorical, error) ||
+        (settings->weight != NULL &&
+         !assign(table, roles, ROLE_WEIGHT, drove_cell_trim(cell_of(settings->weight)), error))) {
+        return false;
+    }
+    if (settings->label == NULL) {
+        return choose_label(table, roles, error);
+    }
+    return assign(table, roles, ROLE_LABEL, drove_cell_trim(cell_of(settings->label)), error);
+}

@@ -1,0 +1,79 @@
+/* Reading a table. To learn a schema the file is read twice: what a column is shows only after its
+ * last row, and keeping the text until then would take many times the memory of the numbers.
+ * Against a model's schema it is read once. */
+#include "formats/table/table.h"
+
+#include "base/memory.h"
+#include "formats/format.h"
+
+static bool open_table(struct table *table, drove_error *error)
+{
+    struct header_hints hints = {.names = {.folding = FOLD_NAME}};
+    const bool framed = drove_table_expect_names(table->request, &hints, error) &&
+                        drove_frame_find(&table->frame, table->stream, &hints, error);
+
+    drove_folded_free(&hints.names);
+    if (!framed) {
+        return false;
+    }
+    drove_frame_warn_of_title(&table->frame, table->path, warnings_of(table));
+    table->marks = drove_allocate(table->frame.width, sizeof *table->marks, error);
+    return table->marks != NULL && drove_table_name_columns(table, error);
+}
+
+static bool read_rows(struct table *table, struct dataset *dataset, drove_error *error)
+{
+    const struct schema *given = table->request->schema;
+    const struct schema *schema = given != NULL ? given : &dataset->schema;
+    size_t *places = drove_allocate(schema->column_count, sizeof *places, error);
+
+    if (places == NULL) {
+        return false;
+    }
+    for (size_t i = 0; i < schema->column_count; i++) {
+        places[i] = i;
+    }
+
+    const bool done = (given == NULL || drove_table_bind(table, places, error)) &&
+                      drove_table_encode(table, schema, places, dataset, error);
+
+    free(places);
+    return done;
+}
+
+static bool read_table(struct stream *stream, const struct read_request *request,
+                       struct dataset *dataset, drove_error *error)
+{
+    const bool learns = request->schema == NULL;
+    struct table table = {
+        .request = request,
+        .stream = stream,
+        .path = drove_stream_name(stream),
+        .folded = {.folding = FOLD_NAME},
+    };
+    const bool done = (!learns || drove_stream_keep(stream, error)) && open_table(&table, error) &&
+                      (!learns || drove_table_learn(&table, dataset, error)) &&
+                      read_rows(&table, dataset, error);
+
+    drove_frame_free(&table.frame);
+    drove_names_free(&table.names);
+    drove_folded_free(&table.folded);
+    free(table.marks);
+    return done;
+}
+
+/* Any text may be a table. */
+static bool recognises_table(const char *head, size_t length, const struct read_request *request)
+{
+    (void)head;
+    (void)length;
+    (void)request;
+    return true;
+}
+
+const struct format drove_table_format = {
+    .name = "csv",
+    .is_text = true,
+    .recognises = recognises_table,
+    .read = read_table,
+};
