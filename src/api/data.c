@@ -1,6 +1,7 @@
 /* The data handle, from arrays, a file or a caller's gradient function. */
 #include "api/entry.h"
 #include "api/handles.h"
+#include "api/likeness.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "data/arrays.h"
@@ -163,6 +164,9 @@ static bool read_into(drove_data *data, const char *path, const drove_model *mod
                       (model != NULL ? read_for_model(&data->set, request, model, options, error)
                                      : read_for_training(&data->set, path, options, error));
 
+    if (rank_count(options->ranks) > 1) {
+        data->file_digest = drove_file_digest(path) + drove_file_digest(options->read.labels_path);
+    }
     data->load_seconds = seconds_now() - started;
     return done;
 }

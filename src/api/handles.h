@@ -10,6 +10,7 @@ struct drove_data {
     struct dataset set;
     struct custom_model custom; /* in its place, if `gradient` is set */
     char *name;                 /* for messages: the path, or NULL for arrays */
+    uint32_t file_digest;       /* among ranks: see likeness.h */
     double load_seconds;
 };
 

@@ -6,6 +6,7 @@ libinternal_la_SOURCES += \
 	src/api/entry.c src/api/entry.h \
 	src/api/evaluate.c \
 	src/api/handles.h \
+	src/api/likeness.c src/api/likeness.h \
 	src/api/model.c \
 	src/api/nearest.c \
 	src/api/option_table.c \

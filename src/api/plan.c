@@ -1,5 +1,6 @@
 /* From options and data to the trainer's job. */
 #include "api/handles.h"
+#include "api/likeness.h"
 #include "base/sizes.h"
 #include "store/model_file.h"
 
@@ -115,7 +116,8 @@ bool drove_plan_prepare(struct plan *plan, const struct drove_options *options,
                           ? plan_custom(plan, options, data, validation, error)
                           : plan_built_in(plan, options, data, validation, error);
 
-    return drove_ranks_agree(options->ranks, done, error);
+    return drove_ranks_agree(options->ranks, done, error) &&
+           drove_check_ranks_alike(&plan->job, options, data, error);
 }
 
 void drove_plan_free(struct plan *plan)

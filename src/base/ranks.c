@@ -1,5 +1,8 @@
 #include "base/ranks.h"
 
+#include <stdio.h>
+#include <string.h>
+
 bool drove_ranks_agree(const struct ranks *ranks, bool succeeded, drove_error *error)
 {
     if (rank_count(ranks) == 1) {
@@ -17,6 +20,12 @@ bool drove_ranks_agree(const struct ranks *ranks, bool succeeded, drove_error *e
     /* A sum in which all other ranks give zeros is a broadcast. */
     if (own_claim != first_claim) {
         *error = (drove_error){0};
+    } else if (ranks->index > 0) {
+        const size_t length = strlen(error->message);
+
+        /* The cause may lie on a host that the user is not looking at. */
+        snprintf(error->message + length, sizeof error->message - length, " (on rank %zu)",
+                 ranks->index);
     }
     sum_over_ranks(ranks, error, sizeof *error / sizeof(unsigned), SUM_UINT32S);
     return false;

@@ -48,8 +48,9 @@ static inline void sum_over_ranks(const struct ranks *ranks, void *values, size_
     }
 }
 
-/* True if every rank succeeded. Otherwise all receive the error of the first that failed.
- * Call it between anything that can fail on one rank alone and the next collective. */
+/* True if every rank succeeded. Otherwise all receive the error of the first that failed,
+ * which ends with its rank unless that is 0. Call it between anything that can fail on one rank
+ * alone and the next collective. */
 bool drove_ranks_agree(const struct ranks *ranks, bool succeeded, drove_error *error);
 
 /* The same, in a form from which a static analyser sees that true implies `succeeded`. */

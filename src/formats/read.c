@@ -208,10 +208,13 @@ bool drove_read_stream(struct stream *stream, const struct read_request *request
 
 bool drove_read(const struct read_request *request, struct dataset *dataset, drove_error *error)
 {
-    struct stream *stream = drove_stream_open(request->path, error);
-
     *dataset = (struct dataset){0};
+    if (request->settings->deal.count > 1 && strcmp(request->path, "-") == 0) {
+        return FAIL(error, DROVE_BAD_OPTION,
+                    "standard input reaches only one rank; give a file that all can read");
+    }
 
+    struct stream *stream = drove_stream_open(request->path, error);
     const bool done = stream != NULL && drove_read_stream(stream, request, dataset, error);
 
     drove_stream_close(stream);

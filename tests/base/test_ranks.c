@@ -9,9 +9,9 @@ static const struct {
     const char *message;
 } outcomes[] = {
     {{true, true, true}, NULL},
-    {{true, true, false}, "rank 2"},
-    {{true, false, false}, "rank 1"},
-    {{false, false, false}, "rank 0"},
+    {{true, true, false}, "cause 2 (on rank 2)"},
+    {{true, false, false}, "cause 1 (on rank 1)"},
+    {{false, false, false}, "cause 0"},
 };
 
 static void agree(const struct ranks *ranks, void *context)
@@ -20,7 +20,7 @@ static void agree(const struct ranks *ranks, void *context)
     const char *message = outcomes[outcome].message;
     drove_error error;
 
-    drove_fail(&error, DROVE_BAD_INPUT, "rank %zu", ranks->index);
+    drove_fail(&error, DROVE_BAD_INPUT, "cause %zu", ranks->index);
 
     const bool agreed = drove_ranks_agree(ranks, outcomes[outcome].succeeded[ranks->index], &error);
 
