@@ -55,7 +55,7 @@ static bool prepare_listing(struct listing *listing, drove_error *error)
 static void free_listing(struct listing *listing)
 {
     drove_output_abandon(&listing->output);
-    drove_folded_free(&listing->folded);
+    drove_folded_weights_free(&listing->folded);
     free(listing->order);
 }
 

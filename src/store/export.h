@@ -19,7 +19,7 @@ struct folded {
 /* Refuses an MLP, which has no one weight for a feature. A failure leaves {0}. */
 bool drove_fold_weights(struct folded *folded, const struct predictor *predictor,
                         drove_error *error);
-void drove_folded_free(struct folded *folded);
+void drove_folded_weights_free(struct folded *folded);
 
 /* A model that liblinear-predict scores the same with. Refuses what that format cannot express. */
 bool drove_export_liblinear(const struct predictor *predictor, const char *path,

@@ -76,7 +76,7 @@ bool drove_fold_weights(struct folded *folded, const struct predictor *predictor
     folded->weights = drove_allocate(tensor->rows * tensor->width, sizeof(double), error);
     folded->intercepts = drove_allocate(tensor->width, sizeof(double), error);
     if (folded->weights == NULL || folded->intercepts == NULL) {
-        drove_folded_free(folded);
+        drove_folded_weights_free(folded);
         return false;
     }
 
@@ -88,7 +88,7 @@ bool drove_fold_weights(struct folded *folded, const struct predictor *predictor
     return true;
 }
 
-void drove_folded_free(struct folded *folded)
+void drove_folded_weights_free(struct folded *folded)
 {
     free(folded->weights);
     free(folded->intercepts);

@@ -75,7 +75,7 @@ START_TEST(folded_weights_score_raw_rows_as_the_model_does)
     }
 
     free(scores);
-    drove_folded_free(&folded);
+    drove_folded_weights_free(&folded);
     free_predictor(predictor);
     drove_dataset_free(&data);
 }
