@@ -40,7 +40,7 @@ static struct help_entry describe_option(const struct option_spec *option, enum 
         append(entry.text, sizeof entry.text, ": ", choices, "");
     }
     if (option->fallback != NULL) {
-        append(entry.text, sizeof entry.text, " [", option->fallback, "]");
+        append(entry.text, sizeof entry.text, " (default: ", option->fallback, ")");
     }
     return entry;
 }
@@ -112,10 +112,8 @@ void print_command_help(const struct command *command)
     print_wrapped(command->description, 0, 0);
 
     for (size_t i = 0; i < count; i++) {
-        if (i == 0) {
-            printf("\n%s, with defaults in brackets:\n", entries[i].group);
-        } else if (strcmp(entries[i].group, entries[i - 1].group) != 0) {
-            printf("%s:\n", entries[i].group);
+        if (i == 0 || strcmp(entries[i].group, entries[i - 1].group) != 0) {
+            printf("\n%s:\n", entries[i].group);
         }
         printf("  %-*s  ", TEXT_COLUMN - 4, entries[i].usage);
         print_wrapped(entries[i].text, larger(strlen(entries[i].usage) + 4, TEXT_COLUMN),

@@ -59,7 +59,7 @@ int main(void)
     puts(".SH NAME\ndrove \\- " PROGRAM_SUMMARY);
     puts(".SH SYNOPSIS\n.B drove\n.I command\n.RI [ options ]\n.SH DESCRIPTION");
     write_line("Results go to standard output, and progress and warnings to standard error. "
-               "A data file of - is standard input. An option's default is in brackets.");
+               "A data file of - is standard input.");
     for (size_t i = 0; commands[i] != NULL; i++) {
         write_entry(commands[i]->name, commands[i]->summary);
     }
