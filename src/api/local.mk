@@ -17,3 +17,20 @@ libinternal_la_SOURCES += \
 	src/api/scoring.c src/api/scoring.h \
 	src/api/trainer.c \
 	src/api/values.c src/api/values.h
+
+check_PROGRAMS += tests/api/run
+TESTS += tests/api/run
+tests_api_run_LDADD = $(TEST_LIBS)
+tests_api_run_LDFLAGS = -Wl,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc,--wrap=free
+tests_api_run_SOURCES = \
+	tests/api/allocator.c tests/api/allocator.h \
+	tests/api/main.c \
+	tests/api/samples.c tests/api/samples.h \
+	tests/api/test_allocation.c \
+	tests/api/test_contract.c \
+	tests/api/test_custom.c \
+	tests/api/test_host.c \
+	tests/api/test_metrics.c \
+	tests/api/test_options.c \
+	tests/api/test_predicting.c \
+	tests/api/test_training.c
