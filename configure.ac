@@ -21,6 +21,8 @@ DROVE_REPORT_MISSING
 PKG_CHECK_MODULES([CHECK], [check >= 0.13], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
+
 DROVE_PKG_CONFIG_FLAGS
 AC_CONFIG_FILES([Makefile drove.pc:src/drove.pc.in drove-mpi.pc:src/mpi/drove-mpi.pc.in])
 AC_OUTPUT

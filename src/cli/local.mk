@@ -21,14 +21,19 @@ src_cli_libcli_la_SOURCES = \
 
 CLI_LIBS = src/cli/libcli.la libinternal.la
 
-EXTRA_PROGRAMS += drove
+bin_PROGRAMS += drove
 drove_SOURCES = src/cli/main.c src/cli/launch.c
 drove_LDADD = $(CLI_LIBS)
 
 if HAVE_MPI
-EXTRA_PROGRAMS += drove-mpi
+bin_PROGRAMS += drove-mpi
 drove_mpi_SOURCES = src/cli/main.c
 drove_mpi_LDADD = src/cli/libcli.la src/cli/liblaunch_mpi.la libdrove_mpi.la libinternal.la $(MPI_LIBS)
+endif
+
+# The man page comes from the tables that give --help, by a program that must run here.
+if !CROSS_COMPILING
+man1_MANS = drove.1
 endif
 
 EXTRA_PROGRAMS += src/cli/man_page
