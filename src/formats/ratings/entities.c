@@ -6,6 +6,8 @@
 /* What an entity takes here and in the schema, with a short id. */
 #define BYTES_PER_ENTITY 100.0
 
+#define STRAY_ONE_IN 20
+
 /* "007" is text, so that it stays apart from "7" and keeps its zeros. */
 static bool is_numeric(struct cell id, uint32_t *number)
 {
@@ -122,6 +124,33 @@ bool drove_entities_rank(struct entities *entities, struct dataset *dataset, dro
     }
     free(order);
     return done;
+}
+
+void drove_entities_warn_of_strays(const struct entities *entities, const char *path,
+                                   const struct warnings *warnings)
+{
+    struct {
+        size_t ids;
+        size_t words;
+        const char *first_word;
+    } sides[SIDES] = {0};
+
+    for (size_t entity = 0; entity < entities->own.count; entity++) {
+        const char *name = name_at(&entities->own, entity);
+        const enum side side = name[0] == USER_PREFIX ? SIDE_USER : SIDE_ITEM;
+
+        sides[side].ids++;
+        if (name[1 + strspn(name + 1, "0123456789")] != '\0' && sides[side].words++ == 0) {
+            sides[side].first_word = name + 1;
+        }
+    }
+    for (enum side side = 0; side < SIDES; side++) {
+        if (sides[side].words > 0 && sides[side].words * STRAY_ONE_IN <= sides[side].ids) {
+            drove_warn(warnings, "%s: \"%.*s\" is read as one more %s, though most ids are numbers",
+                       path, SHOW(cell_of(sides[side].first_word)),
+                       side == SIDE_USER ? "user" : "item");
+        }
+    }
 }
 
 void drove_entities_free(struct entities *entities)

@@ -47,6 +47,10 @@ bool drove_entities_borrow(struct entities *entities, const struct names *names,
  * holds the feature of each entity. */
 bool drove_entities_rank(struct entities *entities, struct dataset *dataset, drove_error *error);
 
+/* Warns of a few words among ids that are numbers, such as NaN for a user who is not known. */
+void drove_entities_warn_of_strays(const struct entities *entities, const char *path,
+                                   const struct warnings *warnings);
+
 void drove_entities_free(struct entities *entities);
 
 #endif

@@ -285,6 +285,8 @@ static void free_loader(struct loader *loader)
 
 static bool learn_schema(struct loader *loader, struct dataset *dataset)
 {
+    drove_entities_warn_of_strays(&loader->entities, drove_stream_name(loader->stream),
+                                  &loader->request->settings->warnings);
     dataset->schema.source = SOURCE_RATINGS;
     dataset->schema.task = TASK_REGRESS;
     return drove_entities_rank(&loader->entities, dataset, loader->error) &&

@@ -93,6 +93,10 @@ static bool make_key(struct folded_index *index, struct cell text, struct cell *
     char *out = index->key;
 
     text = drove_cell_without_zero_fraction(text);
+    if (text.length > 1 && text.text[text.length - 1] == '.' &&
+        is_letter(text.text[text.length - 2])) {
+        text.length--;
+    }
     while (text.length > 0) {
         uint32_t code = 0;
         const struct cell character = take_character(&text, &code);

@@ -6,7 +6,7 @@
 #include "formats/table/cell.h"
 
 enum folding {
-    FOLD_VALUE, /* letter case, full-width forms, kinds of space, "é" in one character or two */
+    FOLD_VALUE, /* letter case, full-width forms, "é" in one character or two, a final period */
     FOLD_NAME,  /* the same, and spaces, underscores, hyphens and points are left out */
 };
 

@@ -47,7 +47,7 @@ static bool has_values_below(const struct sample *sample, size_t at, size_t colu
     size_t words = 0;
 
     for (size_t i = at + 1; i < smaller(sample->count, at + 1 + WITNESSES); i++) {
-        if (could_start_table(sample, &sample->records[i])) {
+        if (is_as_wide_as_most(sample, &sample->records[i])) {
             const enum content content = content_at(&sample->records[i], column);
 
             values += is_value(content);
@@ -57,14 +57,21 @@ static bool has_values_below(const struct sample *sample, size_t at, size_t colu
     return values > words;
 }
 
-/* Files that were joined repeat the whole header, which does not count. */
+static bool agree_at(const struct record *a, const struct record *b, size_t column)
+{
+    return cells_equal(cell_at(a, column), cell_at(b, column));
+}
+
+/* Files that were joined repeat the header, so a record with the same ends does not count. */
 static bool recurs_below(const struct sample *sample, size_t at, size_t column)
 {
     const struct record *record = &sample->records[at];
 
     for (size_t i = at + 1; i < sample->count; i++) {
-        if (cells_equal(cell_at(&sample->records[i], column), record->cells[column]) &&
-            !drove_records_equal(&sample->records[i], record)) {
+        const struct record *other = &sample->records[i];
+
+        if (agree_at(record, other, column) &&
+            !(agree_at(record, other, 0) && agree_at(record, other, record->extent - 1))) {
             return true;
         }
     }

@@ -290,7 +290,7 @@ static bool is_rule(const struct record *record)
             return false;
         }
         for (size_t at = 0; at < cell.length; at++) {
-            if (strchr("-=+:", cell.text[at]) == NULL) {
+            if (strchr("-=+:`", cell.text[at]) == NULL) {
                 return false;
             }
         }

@@ -70,7 +70,8 @@ static inline bool record_fits(const struct record *record, size_t width)
     return record->count >= width && record->extent <= width;
 }
 
-/* Whether the line is a comment, or a rule like "---|---", in a table of `width` columns. */
+/* Whether the line is a comment, a rule like "---|---" or a code fence, in a table of `width`
+ * columns. */
 bool drove_record_is_decoration(const struct record *record, size_t width);
 
 #endif

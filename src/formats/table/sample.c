@@ -162,6 +162,7 @@ static double score(const struct sample *sample)
 {
     double records = 0;
     double even = 0;
+    double singles = 0;
     double cells = 0;
     double numbers = 0;
 
@@ -171,6 +172,7 @@ static double score(const struct sample *sample)
         /* What stands above the first even record may be a title. */
         records +=
             !is_remark(record) && (even > 0 || record->count == sample->usual_count || i == 0);
+        singles += record->count == 1 && !is_remark(record);
         if (is_remark(record) || record->count != sample->usual_count) {
             continue;
         }
@@ -182,7 +184,9 @@ static double score(const struct sample *sample)
             numbers += drove_number_read(record->cells[column], &number);
         }
     }
-    if (even == 0) {
+
+    /* A single column with spaces in some of its cells. */
+    if (even == 0 || (sample->separator == SEPARATOR_BLANKS && singles >= even)) {
         return 0;
     }
 

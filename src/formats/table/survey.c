@@ -15,6 +15,9 @@
 /* 19000101, and any second since March 1970, is more than this. */
 #define LEAST_TIMESTAMP 1e7F
 
+/* A spreadsheet counts days from 1900, and this is in 1927. */
+#define LEAST_SERIAL_DATE 1e4F
+
 #define ID_NAMES "id|uid|uuid|rowid|userid|itemid|movieid|unnamed: 0|"
 #define ID_ENDINGS "_id| id|-id|.id|"
 #define COUNTER_NAMES "index|idx|row|no|no.|nr|nr.|#|"
@@ -73,14 +76,12 @@ static void note_number(struct survey *survey, const struct number *number)
 {
     const size_t before = survey->counts[CONTENT_NUMBER];
 
-    if (before == 0) {
-        survey->first = number->value;
-    }
     if (before == 0 || number->value < survey->least) {
         survey->least = number->value;
     }
     survey->marks_proven |= number->proves;
-    survey->skips = survey->skips || number->value != (float)(survey->first + (double)before);
+    survey->falls = survey->falls || (before > 0 && number->value <= survey->last);
+    survey->last = number->value;
     survey->has_fractions =
         survey->has_fractions || (number->proves != 0 && number->value != truncf(number->value));
 }
@@ -98,6 +99,7 @@ bool drove_survey_add(struct survey *survey, struct cell cell, size_t line, drov
         if (!tally_value(survey, cell, &content, error)) {
             return false;
         }
+        content = is_number ? CONTENT_NUMBER : content;
     } else if (!is_number) {
         content = drove_content_of(cell, &number);
     }
@@ -132,23 +134,40 @@ static bool names_an_id(struct cell name)
            name.text[name.length] == 'I' && !is_capital(name.text[name.length - 1]);
 }
 
+/* Rising whole numbers with few gaps, as the numbers of rows are after some have been removed. */
+static bool counts_rows(const struct survey *survey, struct cell name)
+{
+    const float rows = (float)survey->cells;
+    const float span = survey->last - survey->least + 1;
+
+    if (survey->falls || survey->counts[CONTENT_NUMBER] < survey->cells || span > 2 * rows) {
+        return false;
+    }
+    if (name.length == 0) {
+        return span == rows && (survey->least == 0 || survey->least == 1) && rows >= TELLING_CELLS;
+    }
+    return drove_cell_is_one_of(name, COUNTER_NAMES) ||
+           (drove_cell_strip_suffix(&name, "id|") && rows >= TELLING_CELLS);
+}
+
+static bool counts_days_or_seconds(const struct survey *survey, struct cell name)
+{
+    if (drove_cell_is_one_of(name, "date|") || drove_cell_strip_prefix(&name, "date |date_|") ||
+        drove_cell_strip_suffix(&name, " date|_date|")) {
+        return survey->least > LEAST_SERIAL_DATE;
+    }
+    return survey->least > LEAST_TIMESTAMP && drove_cell_strip_suffix(&name, TIME_ENDINGS);
+}
+
 static enum finding judge_numbers(const struct survey *survey, struct cell name)
 {
     if (survey->has_fractions || survey->counts[CONTENT_BOOLEAN] > 0) {
         return FOUND_NUMBERS;
     }
-
-    const bool counts_rows = !survey->skips && (survey->first == 0 || survey->first == 1) &&
-                             survey->counts[CONTENT_NUMBER] == survey->cells;
-
-    if (names_an_id(name) || (counts_rows && drove_cell_is_one_of(name, COUNTER_NAMES)) ||
-        (counts_rows && name.length == 0 && survey->cells >= TELLING_CELLS)) {
+    if (names_an_id(name) || counts_rows(survey, name)) {
         return FOUND_IDS;
     }
-    if (survey->least > LEAST_TIMESTAMP && drove_cell_strip_suffix(&name, TIME_ENDINGS)) {
-        return FOUND_DATES;
-    }
-    return FOUND_NUMBERS;
+    return counts_days_or_seconds(survey, name) ? FOUND_DATES : FOUND_NUMBERS;
 }
 
 static bool values_hardly_repeat(const struct survey *survey)

@@ -32,8 +32,8 @@ struct survey {
     /* Of the numbers. */
     unsigned char marks_proven;
     bool has_fractions;
-    bool skips; /* some number is not the one before plus 1 */
-    float first;
+    bool falls; /* some number is not above the one before */
+    float last;
     float least;
 
     /* The distinct values, each under its first spelling. */
