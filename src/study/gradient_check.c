@@ -23,13 +23,16 @@
 #define WORK_LIMIT ((size_t)1 << 25) /* directions times weights */
 #define RUNGS 24
 #define RUNG_RATIO 4
+#define USUAL_SPREAD 0.5
+#define FELT_SHARE 0.01
 #define RESOLUTION (GRADIENT_TOLERANCE / 5)
 
 struct probe {
     const struct problem *problem;
     struct model model; /* with weights of its own */
     float *gradient;
-    float *saved; /* the slice's weights before any step */
+    float *saved;  /* the slice's weights before any step */
+    double spread; /* of the weights around their start */
     uint32_t rows[ROWS_FOR_WEIGHTS];
     size_t row_count;
     struct range slice;
@@ -91,19 +94,28 @@ static void scatter_weights(struct probe *probe, double spread)
     }
 }
 
-/* Zero weights hide most mistakes, and so do weights that saturate the loss. Takes the widest
- * scatter around the start that leaves the loss of the same order. */
+static double loss_at_spread(struct probe *probe, double spread)
+{
+    probe->spread = spread;
+    scatter_weights(probe, spread);
+    return loss_now(probe);
+}
+
+/* Zero weights hide most mistakes, and so do weights that saturate the loss. The scatter around the
+ * start widens until the loss feels it, and then narrows until the loss is of its old order. */
 static void choose_weights(struct probe *probe)
 {
     draw_rows(probe, ROWS_FOR_WEIGHTS);
 
-    const double limit = 2 * fabs(loss_now(probe)) + 0.5 * ROWS_FOR_WEIGHTS;
+    const double start = loss_now(probe);
+    const double limit = 2 * fabs(start) + 0.5 * ROWS_FOR_WEIGHTS;
+    double loss = loss_at_spread(probe, USUAL_SPREAD);
 
-    for (int rung = 0; rung < RUNGS; rung++) {
-        scatter_weights(probe, 0.5 * pow(RUNG_RATIO, -rung));
-        if (fabs(loss_now(probe)) <= limit) {
-            return;
-        }
+    for (int rung = 0; rung < RUNGS / 2 && fabs(loss - start) < FELT_SHARE * fabs(start); rung++) {
+        loss = loss_at_spread(probe, probe->spread * RUNG_RATIO);
+    }
+    for (int rung = 0; rung < RUNGS && !(fabs(loss) <= limit); rung++) {
+        loss = loss_at_spread(probe, probe->spread / RUNG_RATIO);
     }
 }
 
@@ -132,7 +144,7 @@ static struct slope numeric_slope(struct probe *probe, double loss)
     double last_gap = NAN;
 
     for (int rung = 0; rung < RUNGS; rung++) {
-        const double step = 16 * pow(RUNG_RATIO, -rung);
+        const double step = 32 * fmax(probe->spread, USUAL_SPREAD) * pow(RUNG_RATIO, -rung);
         const double forward = (loss_after(probe, step) - loss) / step;
         const double backward = (loss - loss_after(probe, -step)) / step;
         const double central = (forward + backward) / 2;
