@@ -3,6 +3,7 @@
 extern const struct command eval_command;
 extern const struct command export_command;
 extern const struct command generate_command;
+extern const struct command inspect_command;
 extern const struct command pack_command;
 extern const struct command predict_command;
 extern const struct command topology_command;
@@ -14,6 +15,7 @@ const struct command *const commands[] = {
     &train_command,
     &predict_command,
     &eval_command,
+    &inspect_command,
     &topology_command,
     &generate_command,
     &pack_command,

@@ -9,6 +9,7 @@ src_cli_libcli_la_SOURCES = \
 	src/cli/generate.c \
 	src/cli/help.c src/cli/help.h \
 	src/cli/history.c src/cli/history.h \
+	src/cli/inspect.c src/cli/inspect.h src/cli/inspect_data.c src/cli/inspect_model.c \
 	src/cli/interrupt.c src/cli/interrupt.h \
 	src/cli/outputs.c \
 	src/cli/pack.c \
@@ -16,6 +17,8 @@ src_cli_libcli_la_SOURCES = \
 	src/cli/predict.c \
 	src/cli/print.c src/cli/print.h \
 	src/cli/progress.c src/cli/progress.h \
+	src/cli/studies.c src/cli/studies.h \
+	src/cli/table.c src/cli/table.h \
 	src/cli/topology.c \
 	src/cli/train.c
 

@@ -2,5 +2,12 @@ libinternal_la_SOURCES += \
 	src/study/generate.c src/study/generate.h \
 	src/study/gradient_call.c \
 	src/study/gradient_check.c src/study/gradient_check.h \
+	src/study/grid.c src/study/grid.h \
+	src/study/heaviest.c src/study/heaviest.h \
+	src/study/hessian.c src/study/hessian.h \
+	src/study/inspect.c src/study/inspect.h \
+	src/study/lanczos.c src/study/lanczos.h \
 	src/study/planted.c src/study/planted.h \
+	src/study/positions.h \
+	src/study/sparsity.c src/study/sparsity.h \
 	src/study/zipf.c src/study/zipf.h
