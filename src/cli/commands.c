@@ -8,6 +8,7 @@ extern const struct command pack_command;
 extern const struct command predict_command;
 extern const struct command topology_command;
 extern const struct command train_command;
+extern const struct command tune_command;
 
 /* In the order of --help. */
 // clang-format off
@@ -15,6 +16,7 @@ const struct command *const commands[] = {
     &train_command,
     &predict_command,
     &eval_command,
+    &tune_command,
     &inspect_command,
     &topology_command,
     &generate_command,

@@ -20,7 +20,8 @@ src_cli_libcli_la_SOURCES = \
 	src/cli/studies.c src/cli/studies.h \
 	src/cli/table.c src/cli/table.h \
 	src/cli/topology.c \
-	src/cli/train.c
+	src/cli/train.c \
+	src/cli/tune.c
 
 CLI_LIBS = src/cli/libcli.la libinternal.la
 

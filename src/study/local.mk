@@ -10,4 +10,6 @@ libinternal_la_SOURCES += \
 	src/study/planted.c src/study/planted.h \
 	src/study/positions.h \
 	src/study/sparsity.c src/study/sparsity.h \
+	src/study/trials.c src/study/trials.h \
+	src/study/tune.c src/study/tune.h \
 	src/study/zipf.c src/study/zipf.h
