@@ -6,6 +6,7 @@ extern const struct command generate_command;
 extern const struct command inspect_command;
 extern const struct command pack_command;
 extern const struct command predict_command;
+extern const struct command scale_command;
 extern const struct command topology_command;
 extern const struct command train_command;
 extern const struct command tune_command;
@@ -18,6 +19,7 @@ const struct command *const commands[] = {
     &eval_command,
     &tune_command,
     &inspect_command,
+    &scale_command,
     &topology_command,
     &generate_command,
     &pack_command,

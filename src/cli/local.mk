@@ -17,6 +17,7 @@ src_cli_libcli_la_SOURCES = \
 	src/cli/predict.c \
 	src/cli/print.c src/cli/print.h \
 	src/cli/progress.c src/cli/progress.h \
+	src/cli/scale.c src/cli/scale.h src/cli/scale_figure.c src/cli/scale_report.c \
 	src/cli/studies.c src/cli/studies.h \
 	src/cli/table.c src/cli/table.h \
 	src/cli/topology.c \

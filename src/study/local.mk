@@ -10,6 +10,10 @@ libinternal_la_SOURCES += \
 	src/study/planted.c src/study/planted.h \
 	src/study/positions.h \
 	src/study/sparsity.c src/study/sparsity.h \
+	src/study/sweep.h \
+	src/study/sweep_run.c \
+	src/study/sweep_settings.c \
+	src/study/sweep_summary.c \
 	src/study/trials.c src/study/trials.h \
 	src/study/tune.c src/study/tune.h \
 	src/study/zipf.c src/study/zipf.h
