@@ -17,3 +17,15 @@ libinternal_la_SOURCES += \
 	src/study/trials.c src/study/trials.h \
 	src/study/tune.c src/study/tune.h \
 	src/study/zipf.c src/study/zipf.h
+
+check_PROGRAMS += tests/study/run
+TESTS += tests/study/run
+tests_study_run_LDADD = $(TEST_LIBS)
+tests_study_run_SOURCES = \
+	tests/study/main.c \
+	tests/study/samples.c tests/study/samples.h \
+	tests/study/test_generate.c \
+	tests/study/test_gradient_check.c \
+	tests/study/test_inspect.c \
+	tests/study/test_sweep.c \
+	tests/study/test_tune.c
