@@ -32,10 +32,14 @@ const struct model_kind *drove_model_kind_named(const char *name)
     return *kind;
 }
 
-static const struct model_kind *default_kind(const struct schema *schema)
+static const struct model_kind *default_kind(const struct model_settings *settings,
+                                             const struct schema *schema)
 {
     if (schema->source == SOURCE_RATINGS) {
         return &drove_factorization;
+    }
+    if (settings->hidden.count > 0) {
+        return &drove_mlp;
     }
     return schema->task == TASK_REGRESS ? &drove_least_squares : &drove_logistic;
 }
@@ -67,7 +71,8 @@ static bool check_fit(const struct model_kind *kind, const struct schema *schema
 bool drove_model_create(struct model *model, const struct model_settings *settings,
                         const struct schema *schema, drove_error *error)
 {
-    const struct model_kind *kind = settings->kind != NULL ? settings->kind : default_kind(schema);
+    const struct model_kind *kind =
+        settings->kind != NULL ? settings->kind : default_kind(settings, schema);
 
     *model = (struct model){.settings = *settings};
     model->settings.kind = kind;

@@ -74,6 +74,16 @@ void drove_take_chunk(const struct run *run, struct worker *worker, struct range
     lap(&worker->stopwatch, PHASE_GRADIENT);
 }
 
+void drove_publish_steps(struct worker *worker, size_t steps)
+{
+    struct async_worker *own = async_worker(worker);
+
+    if (worker->stopwatch.stride > 0) {
+        own->written += steps;
+        atomic_store_explicit(&own->published, own->written, memory_order_relaxed);
+    }
+}
+
 uint64_t drove_others_steps(const struct run *run, const struct worker *worker)
 {
     uint64_t steps = 0;
@@ -214,9 +224,7 @@ void drove_write_step(const struct run *run, struct worker *worker)
     own->pending_rows = 0;
     own->steps++;
     worker->tally.steps++;
-    if (worker->stopwatch.stride > 0) {
-        atomic_store_explicit(&own->published, ++own->written, memory_order_relaxed);
-    }
+    drove_publish_steps(worker, 1);
     if (is_timing(&worker->stopwatch)) {
         worker->staleness += (double)(drove_others_steps(run, worker) - own->seen);
         worker->stale_steps++;

@@ -20,6 +20,10 @@ struct async_run {
     size_t own_rows;
     float *merge_shares; /* [own_size], for Hogwild!'s hot weights */
 
+    /* NULL, or the shuffled copy of rating_steps.h. */
+    uint32_t *pairs;
+    float *targets;
+
     _Alignas(CACHE_LINE) atomic_size_t unclaimed; /* the first position that no worker has */
     _Alignas(CACHE_LINE) pthread_mutex_t lock;
 };
@@ -74,6 +78,9 @@ bool drove_read_step(const struct run *run, struct worker *worker);
 
 /* Writes the step that was read, if any. */
 void drove_write_step(const struct run *run, struct worker *worker);
+
+/* Lets the others see, where staleness is measured, that the worker has written more steps. */
+void drove_publish_steps(struct worker *worker, size_t steps);
 
 /* The steps that all other workers have published. */
 uint64_t drove_others_steps(const struct run *run, const struct worker *worker);

@@ -61,6 +61,8 @@ static bool check_any(const struct problem *problem, const struct train_settings
     const struct parallel_settings *parallel = &given->parallel;
     const bool has_hot = parallel->hot != HOT_AUTO && parallel->hot > 0;
     const struct rule rules[] = {
+        {given->model.rank > 0 && given->model.kind == NULL && problem->model.settings.rank == 0,
+         "--rank needs --model pca, or --model mf for rows of user, item and rating"},
         {given->stop.patience > 0 && !problem->validates,
          "--patience needs something to watch: give --validate or --holdout"},
         {given->objective.balance_classes && problem->training.data->schema.task != TASK_CLASSIFY,

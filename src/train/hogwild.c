@@ -6,33 +6,51 @@
  * Locked mode, the paper's baseline, is the same with each write under one lock. */
 #include "train/copies.h"
 #include "train/hot.h"
+#include "train/rating_steps.h"
 #include "train/rounds.h"
 #include "train/watch.h"
 
+/* A chunk is long enough to pay for its claim and its merge, but with many workers on few rows it
+ * shrinks, so that each still merges several times an epoch. */
 #define CHUNK_ROWS 256
+#define CHUNK_RATINGS 2048
+#define FEWEST_CHUNK_ROWS 32
+#define CHUNKS_PER_WORKER 8
+
+static size_t chunk_steps(const struct run *run)
+{
+    const size_t batch = run->settings->steps.batch;
+    const size_t period = run->settings->parallel.period;
+    const size_t even_share = divide_up(run->problem->training.count, run->worker_count);
+    const size_t most = run->model->settings.kind->on_ratings ? CHUNK_RATINGS : CHUNK_ROWS;
+    size_t steps = divide_up(clamp(even_share / CHUNKS_PER_WORKER, FEWEST_CHUNK_ROWS, most), batch);
+
+    /* Among ranks the period is that of their averaging, which may be far longer. */
+    if (period > 0) {
+        steps = rank_count(run->ranks) > 1 ? smaller(steps, period) : period;
+    }
+    return clamp(divide_up(even_share, batch), 1, steps);
+}
 
 static void arrange(struct run *run)
 {
     struct parallel_settings *parallel = &run->problem->settings.parallel;
-    const size_t batch = run->settings->steps.batch;
-    const size_t even_share = divide_up(run->problem->training.count, run->worker_count);
     struct async_run *async = drove_async_arrange(run);
-    size_t steps = parallel->period > 0 ? parallel->period : divide_up(CHUNK_ROWS, batch);
 
     if (!go_on_if(run, async != NULL)) {
         return;
     }
     if (rank_count(run->ranks) > 1) {
         drove_arrange_rounds(run);
-        steps = smaller(steps, divide_up(CHUNK_ROWS, batch));
     }
-    async->chunk_rows = batch * clamp(divide_up(even_share, batch), 1, steps);
+    async->chunk_rows = run->settings->steps.batch * chunk_steps(run);
 
     if (parallel->mode->serialized) {
         parallel->hot = 0;
     }
     drove_hot_arrange(run);
     drove_async_require(run);
+    drove_ratings_arrange(run);
 }
 
 static void equip(struct run *run, struct worker *worker)
@@ -40,6 +58,9 @@ static void equip(struct run *run, struct worker *worker)
     drove_async_equip(run, worker);
     if (!worker->pool.failed) {
         drove_hot_equip(run, worker);
+    }
+    if (async_run(run)->pairs != NULL) {
+        drove_ratings_equip(run, worker);
     }
 }
 
@@ -53,7 +74,11 @@ static void claim_chunk(struct run *run, struct worker *worker, size_t end)
             : end;
     const size_t count = first < end ? smaller(async->chunk_rows, end - first) : 0;
 
-    drove_take_chunk(run, worker, (struct range){first, count}, (double)first, 1);
+    if (async->pairs != NULL) {
+        drove_ratings_step(run, worker, (struct range){first, count});
+    } else {
+        drove_take_chunk(run, worker, (struct range){first, count}, (double)first, 1);
+    }
 
     /* Among ranks the leaders have to look up together, which they do between rounds. */
     if (leads(worker) && count > 0 && first >= run->watch.position && rank_count(run->ranks) == 1) {
@@ -72,7 +97,7 @@ static bool take_turn(struct run *run, struct worker *worker, size_t end)
         drove_hot_merge(run, worker);
     }
     claim_chunk(run, worker, end);
-    return drove_read_step(run, worker);
+    return drove_read_step(run, worker) || async_worker(worker)->chunk.count > 0;
 }
 
 static void race(struct run *run, struct worker *first, struct range positions)

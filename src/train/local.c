@@ -9,7 +9,24 @@
 #include "train/copies.h"
 #include "train/rounds.h"
 
+#include <math.h>
+
 #define PIECE_FLOATS 2048
+#define MOST_RAISE 4
+
+/* Averaging takes the noise out of the replicas' steps, and dilutes what few of them have learnt.
+ * Where a higher rate cannot be unstable, an automatic one makes up for that. */
+static void raise_rate(struct run *run)
+{
+    struct step_settings *steps = &run->problem->settings.steps;
+    double workers = (double)run->worker_count;
+
+    sum_over_ranks(run->ranks, &workers, 1, SUM_DOUBLES);
+    if (run->problem->rate_is_chosen && run->model->settings.kind->is_linear &&
+        steps->optimizer->find_divisors != NULL) {
+        steps->rate *= fmin(cbrt(workers), MOST_RAISE);
+    }
+}
 
 static void arrange(struct run *run)
 {
@@ -24,6 +41,7 @@ static void arrange(struct run *run)
     async->own_size = run->model->size;
     async->own_rows = feature_tensor(run->model)->rows;
     run->problem->settings.parallel.hot = 0;
+    raise_rate(run);
     drove_async_require(run);
 }
 

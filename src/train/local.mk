@@ -19,6 +19,7 @@ libinternal_la_SOURCES += \
 	src/train/ordered.c \
 	src/train/partial.c src/train/partial.h \
 	src/train/problem.c src/train/problem.h \
+	src/train/rating_steps.c src/train/rating_steps.h \
 	src/train/record.c src/train/record.h \
 	src/train/rounds.c src/train/rounds.h \
 	src/train/run.c src/train/run.h \
