@@ -7,7 +7,16 @@
 
 static size_t rows_of(const struct job *job)
 {
-    return job->custom != NULL ? job->custom->rows : job->training.count;
+    if (job->custom != NULL) {
+        return job->custom->rows;
+    }
+
+    int64_t rows = (int64_t)job->training.count;
+
+    if (job->training.data->dealt) {
+        sum_over_ranks(job->ranks, &rows, 1, SUM_INT64S);
+    }
+    return (size_t)rows;
 }
 
 static void start_report(struct description *description, size_t rows)
@@ -33,7 +42,7 @@ static void add_settings(struct description *description, const struct train_set
     const struct step_settings *steps = &settings->steps;
     const struct parallel_settings *parallel = &settings->parallel;
     const bool custom = description->job->custom != NULL;
-    const size_t batch = steps->batch == BATCH_ALL ? rows_of(description->job) : steps->batch;
+    const size_t batch = steps->batch == BATCH_ALL ? description->rows : steps->batch;
     drove_report *report = &description->report;
 
     drove_report_add_text(report, "model", custom ? "custom" : settings->model.kind->name);
@@ -66,11 +75,12 @@ void drove_describe_input(struct description *description, const struct job *job
                           double load_seconds)
 {
     description->job = job;
+    description->rows = rows_of(job);
     description->load_seconds = load_seconds;
     description->timed_epochs = 0;
     description->seconds_per_example = 0;
 
-    start_report(description, rows_of(job));
+    start_report(description, description->rows);
     drove_report_add_number(&description->report, "epoch", 0);
     drove_report_add_number(&description->report, "epoch_ended", 0);
     drove_report_add_number(&description->report, "fraction", 0);
@@ -80,7 +90,7 @@ void drove_describe_progress(struct description *description, const struct progr
 {
     drove_report *report = &description->report;
 
-    start_report(description, rows_of(description->job));
+    start_report(description, description->rows);
     add_settings(description, progress->settings);
     drove_report_add_number(report, "epochs", (double)progress->settings->stop.epochs);
     drove_report_add_number(report, "epoch", (double)progress->epoch);

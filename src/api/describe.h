@@ -10,6 +10,7 @@ struct description {
 
     /* What the trainer's own progress and report leave out. */
     const struct job *job;
+    size_t rows; /* over all ranks */
     double load_seconds;
     size_t timed_epochs;
     double seconds_per_example; /* summed over those epochs */
@@ -17,6 +18,7 @@ struct description {
     char cpus[MAX_WORKERS * sizeof "-2147483648"];
 };
 
+/* Collective. */
 void drove_describe_input(struct description *description, const struct job *job,
                           double load_seconds);
 void drove_describe_progress(struct description *description, const struct progress *progress);

@@ -1,4 +1,4 @@
-EXTRA_DIST += src/cli/launch.c src/cli/launch.h src/cli/launcher.h
+EXTRA_DIST += src/cli/launch.h src/cli/launcher.h
 
 if HAVE_MPI
 include_HEADERS += include/drove_mpi.h
@@ -20,8 +20,17 @@ check_PROGRAMS += tests/mpi/group
 tests_mpi_group_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
 tests_mpi_group_LDADD = libdrove_mpi.la $(MPI_LIBS)
 tests_mpi_group_SOURCES = tests/mpi/group.c
+
+check_PROGRAMS += tests/mpi/embedding
+tests_mpi_embedding_CPPFLAGS = -I$(srcdir)/include $(MPI_CFLAGS)
+tests_mpi_embedding_LDADD = libdrove_mpi.la libdrove.la $(MPI_LIBS)
+tests_mpi_embedding_SOURCES = tests/mpi/embedding.c
 endif
 
-MPI_TESTS = tests/mpi/group.sh
+MPI_TESTS = \
+	tests/mpi/embedding.sh \
+	tests/mpi/failures.sh \
+	tests/mpi/group.sh \
+	tests/mpi/training.sh
 TESTS += $(MPI_TESTS)
 EXTRA_DIST += $(MPI_TESTS) tests/mpi/common.sh

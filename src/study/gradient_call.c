@@ -5,16 +5,19 @@
 
 #include <math.h>
 
-static bool judge(const struct gradient_check *check, drove_error *error)
+/* Each rank has checked rows of its own, of which it may have none. */
+static bool judge(const struct gradient_check *check, const struct ranks *ranks, drove_error *error)
 {
     const struct range place = check->parameters;
+    int64_t compared = (int64_t)check->compared;
 
-    if (check->compared == 0) {
+    sum_over_ranks(ranks, &compared, 1, SUM_INT64S);
+    if (compared == 0) {
         return FAIL(error, DROVE_BAD_INPUT,
                     "the gradient cannot be checked: the loss has no measurable slope on the rows "
                     "that were tried");
     }
-    return check->passed ||
+    return check->compared == 0 || check->passed ||
            FAIL(error, DROVE_BAD_INPUT,
                 "the gradient is wrong: along %s[%zu..%zu] it gives a slope of %.6g, and finite "
                 "differences give %.6g",
@@ -37,7 +40,8 @@ static bool check_data(const struct drove_options *options, const drove_data *da
     if (difference != NULL) {
         *difference = checked && check.compared > 0 ? check.error : NAN;
     }
-    return checked && judge(&check, error);
+    return ranks_agree(options->ranks, checked, error) &&
+           ranks_agree(options->ranks, judge(&check, options->ranks, error), error);
 }
 
 drove_status drove_trainer_check_gradient(const drove_trainer *trainer, const drove_data *data,

@@ -30,3 +30,13 @@ fail() {
     echo "FAILED: $*" >&2
     exit 1
 }
+
+# number KEY: from the JSON on standard input.
+number() {
+    grep -oP "\"$1\": \K[-+.e0-9]+"
+}
+
+# holds CONDITION: in awk's arithmetic.
+holds() {
+    awk "function abs(x) { return x < 0 ? -x : x } BEGIN { exit !($1) }" || fail "$1"
+}
