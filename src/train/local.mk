@@ -34,3 +34,11 @@ libinternal_la_SOURCES += \
 	src/train/updater.c src/train/updater.h \
 	src/train/watch.c src/train/watch.h \
 	src/train/worker.c src/train/worker.h
+
+check_PROGRAMS += tests/train/run
+TESTS += tests/train/run
+tests_train_run_LDADD = $(TEST_LIBS)
+tests_train_run_SOURCES = \
+	tests/train/main.c \
+	tests/train/test_identical.c \
+	tests/train/test_modes.c

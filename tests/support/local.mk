@@ -2,7 +2,10 @@ check_LTLIBRARIES += tests/support/libsupport.la
 tests_support_libsupport_la_SOURCES = \
 	tests/support/datasets.c tests/support/datasets.h \
 	tests/support/fake_ranks.c tests/support/fake_ranks.h \
-	tests/support/support.c tests/support/support.h
+	tests/support/generated.c tests/support/generated.h \
+	tests/support/reference.c tests/support/reference.h \
+	tests/support/support.c tests/support/support.h \
+	tests/support/training.c tests/support/training.h
 
 TEST_LIBS = tests/support/libsupport.la libinternal.la $(CHECK_LIBS)
 
