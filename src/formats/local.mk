@@ -66,10 +66,13 @@ TESTS += tests/formats/run
 tests_formats_run_LDADD = $(TEST_LIBS)
 tests_formats_run_SOURCES = \
 	tests/formats/main.c \
+	tests/formats/test_columns.c \
 	tests/formats/test_decimal.c \
 	tests/formats/test_grid.c \
 	tests/formats/test_labels.c \
 	tests/formats/test_libsvm.c \
 	tests/formats/test_memory.c \
+	tests/formats/test_ratings.c \
 	tests/formats/test_read.c \
-	tests/formats/test_stream.c
+	tests/formats/test_stream.c \
+	tests/formats/test_table.c

@@ -16,7 +16,9 @@ EXTRA_DIST += \
 	tests/fuzz/fuzz_model.c \
 	tests/fuzz/fuzz_npy.c \
 	tests/fuzz/fuzz_packed.c \
+	tests/fuzz/fuzz_ratings.c \
 	tests/fuzz/fuzz_safetensors.c \
+	tests/fuzz/fuzz_table.c \
 	tests/fuzz/run.sh \
 	tests/fuzz/seeds.txt
 

@@ -235,11 +235,23 @@ static bool has_only_words(const struct record *record)
     return true;
 }
 
+/* Between commas, rows that are too long more likely have decimal commas, unless they are quoted.
+ */
+static bool has_row_names(const struct sample *sample, size_t start)
+{
+    const struct record *first = &sample->records[start];
+
+    if (sample->separator == ',' && first->first_byte != '"') {
+        return false;
+    }
+    return (cells_equal(first->cells[0], cell_of("1")) || is_word(content_at(first, 0))) &&
+           !recurs_below(sample, start, 0);
+}
+
 /* NumPy writes the header as a comment, and R gives its row names no column name. */
 static void find_odd_header(struct frame *frame, size_t start)
 {
     const struct record *above = &frame->sample.records[start - 1];
-    const struct record *first = &frame->sample.records[start];
     const size_t width = frame->sample.usual_extent;
 
     if (!has_only_words(above) || above->extent < 2) {
@@ -252,9 +264,7 @@ static void find_odd_header(struct frame *frame, size_t start)
             frame->header = above;
             frame->header_shift = (ptrdiff_t)mark;
         }
-    } else if (above->count + 1 == width &&
-               (cells_equal(first->cells[0], cell_of("1")) ||
-                (is_word(content_at(first, 0)) && !recurs_below(&frame->sample, start, 0)))) {
+    } else if (above->count + 1 == width && has_row_names(&frame->sample, start)) {
         frame->header = above;
         frame->header_shift = -1;
     }

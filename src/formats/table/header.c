@@ -1,5 +1,5 @@
 /* The names of a table's columns. One without a name is called by its position from 1, and one
- * that repeats a name gets its position added: "age (7)". */
+ * that repeats a name is numbered among its namesakes: "age (2)". */
 #include "formats/table/table.h"
 
 #include "base/memory.h"
@@ -11,9 +11,8 @@
 /* Room for " (1000000)". */
 #define SUFFIX_BYTES 16
 
-static bool add_with_position(struct names *names, struct cell name, drove_error *error)
+static bool add_numbered(struct names *names, struct cell name, size_t number, drove_error *error)
 {
-    const size_t position = names->count + 1;
     char *text = NULL;
     size_t capacity = 0;
     size_t length = name.length;
@@ -26,7 +25,7 @@ static bool add_with_position(struct names *names, struct cell name, drove_error
         }
         memcpy(text, name.text, name.length);
         length +=
-            (size_t)snprintf(text + length, SUFFIX_BYTES, length == 0 ? "%zu" : " (%zu)", position);
+            (size_t)snprintf(text + length, SUFFIX_BYTES, length == 0 ? "%zu" : " (%zu)", number);
     } while (drove_names_find(names, text, length) != NO_NAME);
 
     const bool added = drove_names_add(names, text, length, error) != NO_NAME;
@@ -35,35 +34,53 @@ static bool add_with_position(struct names *names, struct cell name, drove_error
     return added;
 }
 
+/* `repeats` counts, for each column, the later ones that had its name. */
+static bool name_column(struct table *table, size_t place, uint32_t *repeats, drove_error *error)
+{
+    struct names *names = &table->names;
+    const struct cell name = drove_frame_name(&table->frame, place);
+    const uint32_t namesake = drove_names_find(names, name.text, name.length);
+
+    if (name.length == 0) {
+        return add_numbered(names, name, place + 1, error);
+    }
+    if (namesake == NO_NAME) {
+        return drove_names_add(names, name.text, name.length, error) != NO_NAME;
+    }
+    return add_numbered(names, name, ++repeats[namesake] + 1, error);
+}
+
+static bool index_column(struct table *table, size_t place, drove_error *error)
+{
+    uint32_t *slot =
+        drove_folded_slot(&table->folded, cell_of(name_at(&table->names, place)), error);
+
+    if (slot != NULL) {
+        *slot = *slot == NO_NAME ? (uint32_t)place : SEVERAL_COLUMNS;
+    }
+    return slot != NULL;
+}
+
 bool drove_table_name_columns(struct table *table, drove_error *error)
 {
-    bool has_warned = false;
+    uint32_t *repeats = drove_allocate(table->frame.width, sizeof *repeats, error);
+    bool done = repeats != NULL;
 
-    for (size_t place = 0; place < table->frame.width; place++) {
-        const struct cell name = drove_frame_name(&table->frame, place);
-        const bool repeats = drove_names_find(&table->names, name.text, name.length) != NO_NAME;
+    for (size_t place = 0; done && place < table->frame.width; place++) {
+        done = name_column(table, place, repeats, error) && index_column(table, place, error);
+    }
+    for (size_t place = 0; done && place < table->frame.width; place++) {
+        const struct cell name = cell_of(name_at(&table->names, place));
 
-        if (repeats || name.length == 0
-                ? !add_with_position(&table->names, name, error)
-                : drove_names_add(&table->names, name.text, name.length, error) == NO_NAME) {
-            return false;
-        }
-
-        const struct cell given = cell_of(name_at(&table->names, place));
-        uint32_t *slot = drove_folded_slot(&table->folded, given, error);
-
-        if (slot == NULL) {
-            return false;
-        }
-        *slot = *slot == NO_NAME ? (uint32_t)place : SEVERAL_COLUMNS;
-        if (repeats && !has_warned) {
+        if (repeats[place] > 0) {
             drove_warn(warnings_of(table),
-                       "%s: the header has \"%.*s\" twice; the later column is called \"%.*s\"",
-                       table->path, SHOW(name), SHOW(given));
-            has_warned = true;
+                       "%s: the header repeats \"%.*s\"; the second is called \"%.*s (2)\"",
+                       table->path, SHOW(name), SHOW(name));
+            break;
         }
     }
-    return true;
+    free(repeats);
+    return done;
 }
 
 bool drove_table_find_column(struct table *table, struct cell name, size_t *place,
