@@ -13,7 +13,7 @@ src_cli_libcli_la_SOURCES = \
 	src/cli/interrupt.c src/cli/interrupt.h \
 	src/cli/outputs.c \
 	src/cli/pack.c \
-	src/cli/plot.c src/cli/plot.h \
+	src/cli/plot.c src/cli/plot.h src/cli/plot_script.c src/cli/plot_script.h \
 	src/cli/predict.c \
 	src/cli/print.c src/cli/print.h \
 	src/cli/progress.c src/cli/progress.h \

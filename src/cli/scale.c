@@ -16,7 +16,7 @@
 static const struct flag flags[] = {
     {"csv", "FILE", "write the table here too, with every column"},
     {"plot", "FILE", "draw speed-up, loss against time and where the time goes (.png, .svg, .pdf)"},
-    {"repeats", "N", "timed runs of each setting, after a warm-up [3]"},
+    {"repeats", "N", "timed runs of each setting, after a warm-up (default: 3)"},
     {"rows", "N,N", "train on this many rows; with several, compare validation loss"},
     {"weak", NULL, "give each thread the same work: rows and sync's batch grow with the threads"},
     {NULL, NULL, NULL},

@@ -9,9 +9,13 @@
 #include <stdio.h>
 
 #define MOST_BARS 16
+#define WIDE_SPAN 10 /* of losses, for a logarithmic axis */
+#define MOST_MARKS 20
+#define MOST_LINEAR_THREADS 8 /* more are drawn on logarithmic axes */
 
 struct drawing {
     const struct sweep *sweep;
+    bool sweeps_threads;
     struct pool pool;
     struct series *series; /* for all panels */
     size_t series_count;
@@ -20,6 +24,7 @@ struct drawing {
     struct label *labels;
     size_t label_count;
     const char **bar_names;
+    struct label title;
 };
 
 static bool ends_family(const struct sweep *sweep, size_t index)
@@ -60,7 +65,7 @@ static const char *name_of(struct drawing *drawing, const struct setting *settin
     struct label *label = &drawing->labels[drawing->label_count++];
 
     *label = family;
-    if (with_threads) {
+    if (with_threads && drawing->sweeps_threads) {
         snprintf(label->text, sizeof label->text, "%.160s \u00D7%zu", family.text,
                  setting->options.train.parallel.threads);
     }
@@ -95,47 +100,67 @@ static struct panel against_threads(struct drawing *drawing, bool simulated, con
             drawing, first,
             (struct panel){"Cost of more workers", "simulated workers", loss_name, .log_x = true});
     }
+
+    const bool is_wide = most > MOST_LINEAR_THREADS;
+
     start_series(drawing, "ideal", STROKE_GUIDE, 0);
-    add_point(drawing, 1, 1);
+    add_point(drawing, is_wide, is_wide);
     add_point(drawing, most, most);
     return finish_panel(drawing, first,
                         (struct panel){"Speed-up", "threads", "speed-up over one thread",
-                                       .log_x = true, .log_y = true});
+                                       .log_x = is_wide, .log_y = is_wide, .from_zero = true});
 }
 
-/* Each family on its most threads, and dotted on one. */
+static void add_curve(struct drawing *drawing, const struct timing *run, bool by_epochs)
+{
+    for (size_t epoch = 0; epoch < run->moment_count; epoch++) {
+        add_point(drawing, by_epochs ? (double)epoch + 1 : run->moments[epoch].seconds,
+                  run->moments[epoch].loss);
+    }
+}
+
+/* Each family on its most threads, and dotted on one. Beside the panel against threads, that one's
+ * key serves both. */
 static struct panel against_time(struct drawing *drawing, bool simulated, const char *loss_name)
 {
     const struct sweep *sweep = drawing->sweep;
     const size_t first = drawing->series_count;
+    const size_t first_point = drawing->point_count;
     size_t family = 0;
-    double longest = 0;
 
     for (size_t i = 0; i < sweep->count; family += ends_family(sweep, i), i++) {
         const struct setting *setting = &sweep->settings[i];
-        const bool is_last = ends_family(sweep, i);
+        const struct timing *run = setting->median;
 
-        if (setting->median == NULL || (!is_last && setting->serial != i)) {
-            continue;
-        }
-        start_series(drawing, is_last ? name_of(drawing, setting, true) : NULL,
-                     is_last ? STROKE_LINE : STROKE_DASHED, family);
-        for (size_t epoch = 0; epoch < setting->median->moment_count; epoch++) {
-            const struct moment moment = setting->median->moments[epoch];
-            const double time = simulated ? (double)epoch + 1 : moment.seconds;
-
-            add_point(drawing, time, moment.loss);
-            longest = fmax(longest, time);
+        if (run != NULL && ends_family(sweep, i)) {
+            start_series(drawing, drawing->sweeps_threads ? NULL : name_of(drawing, setting, false),
+                         run->moment_count <= MOST_MARKS ? STROKE_MARKED : STROKE_LINE, family);
+            add_curve(drawing, run, simulated);
+        } else if (run != NULL && setting->serial == i) {
+            start_series(drawing, NULL, STROKE_DASHED, family);
+            add_curve(drawing, run, simulated);
         }
     }
 
+    double longest = 0;
+    double highest = 0;
+
+    for (size_t i = first_point; i < drawing->point_count; i++) {
+        longest = fmax(longest, drawing->points[i].x);
+        highest = fmax(highest, drawing->points[i].y);
+    }
     start_series(drawing, "target", STROKE_GUIDE, 0);
     add_point(drawing, 0, sweep->target);
     add_point(drawing, longest, sweep->target);
+
+    snprintf(drawing->title.text, sizeof drawing->title.text,
+             "Convergence: %zu workers, and one (dotted)",
+             sweep->settings[sweep->count - 1].options.train.parallel.threads);
     return finish_panel(
         drawing, first,
-        (struct panel){sweep->count > family ? "Convergence (dotted: one thread)" : "Convergence",
-                       simulated ? "epochs" : "seconds of training", loss_name, .log_y = false});
+        (struct panel){drawing->sweeps_threads ? drawing->title.text : "Convergence",
+                       simulated ? "epochs" : "seconds of training", loss_name,
+                       .log_y = sweep->target > 0 && highest > WIDE_SPAN * sweep->target});
 }
 
 /* Of a large study, only each family's most threads. */
@@ -179,14 +204,13 @@ bool draw_sweep(const struct sweep *sweep, const char *path, drove_error *error)
     struct drawing drawing = {.sweep = sweep, .pool = {.error = error}};
     size_t points = 4;
     bool simulated = false;
-    bool has_speedups = false;
 
     for (size_t i = 0; i < sweep->count; i++) {
         const struct setting *setting = &sweep->settings[i];
 
         points += setting->median != NULL ? 1 + PHASE_COUNT + setting->median->moment_count : 0;
         simulated = simulated || setting->options.train.parallel.simulate;
-        has_speedups = has_speedups || setting->serial != i;
+        drawing.sweeps_threads = drawing.sweeps_threads || setting->serial != i;
     }
     drawing.points = drove_pool_take(&drawing.pool, points, sizeof *drawing.points);
     drawing.series =
@@ -198,7 +222,7 @@ bool draw_sweep(const struct sweep *sweep, const char *path, drove_error *error)
     size_t count = 0;
 
     if (!drawing.pool.failed) {
-        if (has_speedups) {
+        if (drawing.sweeps_threads) {
             panels[count++] = against_threads(&drawing, simulated, loss_name);
         }
         panels[count++] = against_time(&drawing, simulated, loss_name);

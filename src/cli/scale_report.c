@@ -56,7 +56,12 @@ struct label family_label(const struct sweep *sweep, const struct setting *setti
     for (size_t i = 0; i < COUNT_OF(swept); i++) {
         const size_t used = strlen(label.text);
 
-        if (varies(sweep, setting, swept[i].name)) {
+        if (!varies(sweep, setting, swept[i].name)) {
+            continue;
+        }
+        if (strcmp(swept[i].name, "reduce") == 0) {
+            snprintf(label.text + used, sizeof label.text - used, " %s", given(setting, "reduce"));
+        } else {
             snprintf(label.text + used, sizeof label.text - used, ", %s %s", swept[i].name,
                      given(setting, swept[i].name));
         }
