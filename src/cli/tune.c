@@ -13,7 +13,7 @@
 
 static const struct flag flags[] = {
     {"output", "MODEL", "train the best settings on all rows, and save that model"},
-    {"folds", "K", "parts that take turns as validation rows [5]"},
+    {"folds", "K", "parts that take turns as validation rows (default: 5)"},
     {"trials", "N", "draw N settings at random; a list of two real numbers is then a range"},
     {NULL, NULL, NULL},
 };

@@ -13,6 +13,7 @@
 #define FIRST_REACH 2
 #define FARTHEST_REACH 6
 #define REFINEMENTS 3
+#define LEAST_GAIN 1e-4       /* as a share of the loss: below it, the search has met a plain */
 #define FALLBACK_PENALTY 1e-4 /* the centre for a model whose default is none */
 
 static struct trial *add_trial(const struct search *search, size_t combination,
@@ -219,12 +220,16 @@ static bool close_in(const struct search *search, double centre, struct tuning *
 
     for (int reach = FIRST_REACH; tried && reach < FARTHEST_REACH; reach++) {
         const double best = l2_of(&tuning->trials[tuning->best]);
+        const double loss = tuning->trials[tuning->best].loss.mean;
         const double further = best > centre ? best * 10 : best / 10;
 
         if (fabs(log10(best / centre)) < reach - 0.5) {
             break;
         }
         tried = try_penalties(search, &further, 1, tuning, error);
+        if (tried && fabs(tuning->trials[tuning->count - 1].loss.mean - loss) < LEAST_GAIN * loss) {
+            return true;
+        }
     }
 
     for (int level = 1; tried && level <= REFINEMENTS; level++) {
@@ -273,6 +278,12 @@ bool drove_tune(const struct search *search, struct tuning *tuning, drove_error 
 {
     const struct grid *grid = &search->grid;
     const bool on_penalty = grid->count == 0 && isnan(search->options->train.objective.l2);
+    const size_t rows = search->validation.job->training.count;
+
+    if (search->validation.folds > rows) {
+        return FAIL(error, DROVE_BAD_OPTION, "--folds %zu needs as many rows, and there are %zu",
+                    search->validation.folds, rows);
+    }
 
     tuning->by_score =
         drove_grid_axis(grid, "model") != NULL || drove_grid_axis(grid, "class-weight") != NULL;

@@ -183,9 +183,11 @@ END_TEST
 
 START_TEST(the_default_search_brackets_the_best_penalty_closely)
 {
+    struct planted_shape shape = sparse_shape(200, 2);
     struct sample sample;
 
-    make_sample(&sample, sparse_shape(200, 2), "epochs=20");
+    shape.noise = 1; /* enough to overfit */
+    make_sample(&sample, shape, "epochs=20");
 
     const struct search search = search_of(&sample, (struct grid){0});
     struct tuning tuning = tuned(&search);
@@ -199,6 +201,24 @@ START_TEST(the_default_search_brackets_the_best_penalty_closely)
     }
     ck_assert_double_lt(best[1].options.train.objective.l2,
                         2 * best[-1].options.train.objective.l2);
+    drove_tuning_free(&tuning);
+    free_sample(&sample);
+}
+END_TEST
+
+START_TEST(the_default_search_stops_where_the_penalty_no_longer_matters)
+{
+    struct planted_shape shape = dense_shape(300, 2);
+    struct sample sample;
+
+    shape.noise = 0;
+    make_sample(&sample, shape, "epochs=1 lr=0.01");
+
+    const struct search search = search_of(&sample, (struct grid){0});
+    struct tuning tuning = tuned(&search);
+
+    ck_assert_uint_eq(tuning.best, 0);
+    ck_assert_uint_lt(tuning.count, 9);
     drove_tuning_free(&tuning);
     free_sample(&sample);
 }
@@ -246,6 +266,7 @@ TCase *tune_tests(void)
     tcase_add_loop_test(tests, results_and_model_do_not_depend_on_the_team, 0, COUNT_OF(teams));
     tcase_add_test(tests, a_diverged_trial_is_a_row_unless_all_are);
     tcase_add_test(tests, the_default_search_brackets_the_best_penalty_closely);
+    tcase_add_test(tests, the_default_search_stops_where_the_penalty_no_longer_matters);
     tcase_add_test(tests, random_trials_fill_a_range_and_never_repeat_a_choice);
     return tests;
 }
