@@ -9,7 +9,7 @@
 #define COLUMNS_SHOWN 30
 
 static const struct flag flags[] = {
-    {"top", "N", "how many of a model's heaviest weights to show [10]"},
+    {"top", "N", "how many of a model's heaviest weights to show (default: 10)"},
     {NULL, NULL, NULL},
 };
 

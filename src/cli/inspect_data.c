@@ -47,6 +47,20 @@ static bool is_imbalanced(const struct findings *findings)
     return most / IMBALANCE >= fewest;
 }
 
+/* Lines of "user item rating" also read as a table of three numbers. */
+static bool may_be_ratings(const struct arguments *arguments, const struct dataset *data)
+{
+    const struct schema *schema = &data->schema;
+    bool may_be = given_text(arguments, "model") == NULL && schema->column_count == 3 &&
+                  schema->columns[2].kind == COLUMN_LABEL && schema->features == 2 &&
+                  data->rows.layout == LAYOUT_DENSE;
+
+    for (size_t i = 0; may_be && i < 2 * data->rows.count; i++) {
+        may_be = data->rows.values[i] >= 0 && data->rows.values[i] == floorf(data->rows.values[i]);
+    }
+    return may_be;
+}
+
 /* Keeps the options that the user gave, since they say how to read the file. */
 static void write_command(FILE *file, const struct arguments *arguments,
                           const struct findings *findings)
@@ -145,6 +159,22 @@ static void print_entities(const struct names *entities)
                entities->count - users);
 }
 
+struct amount {
+    double number;
+    const char *unit;
+};
+
+static struct amount in_units(double bytes)
+{
+    static const char *const units[] = {"bytes", "kB", "MB", "GB", "TB"};
+    size_t unit = 0;
+
+    for (; bytes >= 999.5 && unit + 1 < COUNT_OF(units); unit++) {
+        bytes /= 1000;
+    }
+    return (struct amount){bytes, units[unit]};
+}
+
 static void print_sizes(const struct findings *findings)
 {
     const struct inspection *found = &findings->inspection;
@@ -161,8 +191,12 @@ static void print_sizes(const struct findings *findings)
     if (found->sparsity.missing > 0) {
         print_fact("missing numbers", "%zu", found->sparsity.missing);
     }
-    print_fact("memory", "%.2f MB for the rows, and %.2f MB to train --model %s",
-               found->data_bytes / 1e6, found->training_bytes / 1e6,
+
+    const struct amount data = in_units(found->data_bytes);
+    const struct amount training = in_units(found->training_bytes);
+
+    print_fact("memory", "%.3g %s for the rows, and %.3g %s to train --model %s", data.number,
+               data.unit, training.number, training.unit,
                findings->problem->settings.model.kind->name);
 }
 
@@ -246,6 +280,11 @@ bool inspect_data(const struct arguments *arguments, drove_error *error)
     if (done) {
         findings.schema = &problem.training.data->schema;
         done = suggest_command(arguments, &findings, error);
+    }
+    if (done && may_be_ratings(arguments, problem.training.data)) {
+        print_warning(
+            "%s is read as a table; if its lines are \"user item rating\", add --model mf",
+            name_of_input(arguments->operands[0]));
     }
     if (done && arguments->json) {
         done = print_json(json_findings(&findings), error);
