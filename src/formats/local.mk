@@ -56,6 +56,7 @@ libinternal_la_SOURCES += \
 	src/formats/packed.c src/formats/packed.h \
 	src/formats/packed_blocks.c \
 	src/formats/packed_map.c \
+	src/formats/packed_paging.c \
 	src/formats/safetensors.h \
 	src/formats/safetensors_read.c \
 	src/formats/safetensors_write.c \

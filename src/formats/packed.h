@@ -65,7 +65,23 @@ struct packed_file {
     _Atomic unsigned char *verdicts; /* [blocks] */
     _Atomic size_t refused_block;    /* from 1; 0 while there is none */
     _Atomic(uint64_t *) spare_marks; /* one bit a feature, all clear, kept for the next check */
+
+    /* Only where the file does not fit in memory. */
+    _Atomic unsigned char *presence; /* [blocks] */
+    _Atomic size_t *recent; /* a ring of the blocks that were fetched unasked, each from 1 */
+    size_t recent_count;
+    _Atomic size_t fetches;
 };
+
+/* Where in the file a block's part of one array lies. */
+struct range drove_block_extent(const struct packed_file *file, size_t block, enum bulk bulk);
+
+/* Decides whether the file fits in memory, and otherwise how large a window is. */
+bool drove_paging_plan(struct packed_file *file, drove_error *error);
+
+/* For a file that does not fit: a row of this block is about to be read. */
+void drove_paging_use(struct packed_file *file, size_t block);
+void drove_paging_advise(struct mapping *mapping, size_t block, bool wanted);
 
 /* The operations of its mapping. */
 extern const struct mapping drove_packed_operations;

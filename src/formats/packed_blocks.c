@@ -1,10 +1,9 @@
-/* The blocks of a mapped file: checked on first use, read ahead, and let go of. */
+/* The blocks of a mapped file: where they lie, and their check on first use. */
 #include "formats/packed.h"
 
 #include "base/memory.h"
 #include "base/sizes.h"
 
-#include <fcntl.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -80,8 +79,7 @@ static struct range entries_of(const struct packed_file *file, struct range rows
     return (struct range){starts[rows.first], starts[rows.first + rows.count] - starts[rows.first]};
 }
 
-/* Where in the file a block's part of one array lies. */
-static struct range extent_of(const struct packed_file *file, size_t block, enum bulk bulk)
+struct range drove_block_extent(const struct packed_file *file, size_t block, enum bulk bulk)
 {
     const void *const arrays[] = {file->rows.columns, file->rows.values, file->rows.bytes};
     const struct range entries = entries_of(file, rows_of(file, block));
@@ -101,7 +99,7 @@ static bool checksum_matches(const struct packed_file *file, size_t block)
     uLong checksum = 0;
 
     for (enum bulk bulk = 0; bulk < BULK_COUNT; bulk++) {
-        const struct range extent = extent_of(file, block, bulk);
+        const struct range extent = drove_block_extent(file, block, bulk);
 
         checksum = crc32_z(checksum, file->bytes + extent.first, extent.count);
     }
@@ -211,6 +209,9 @@ static bool admit(struct mapping *mapping, size_t block)
     struct packed_file *file = (struct packed_file *)mapping;
     unsigned char verdict = atomic_load_explicit(&file->verdicts[block], memory_order_relaxed);
 
+    if (file->presence != NULL) {
+        drove_paging_use(file, block);
+    }
     if (verdict == UNCHECKED) {
         const unsigned char own = judge(file, block);
 
@@ -245,29 +246,6 @@ static bool intact(const struct mapping *mapping, drove_error *error)
                                              : "hold an impossible column or value");
 }
 
-/* Only advice: a refusal costs some speed. */
-static void advise(struct mapping *mapping, size_t block, bool wanted)
-{
-    const struct packed_file *file = (const struct packed_file *)mapping;
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
-
-    for (enum bulk bulk = 0; bulk < BULK_COUNT; bulk++) {
-        const struct range extent = extent_of(file, block, bulk);
-        const size_t first = extent.first / page * page;
-        const size_t size = extent.first + extent.count - first;
-
-        if (extent.count == 0) {
-            continue;
-        }
-        madvise(file->bytes + first, size, wanted ? MADV_WILLNEED : MADV_DONTNEED);
-
-        /* A file that fits stays cached for its next use. */
-        if (!wanted && mapping->window_blocks > 0) {
-            posix_fadvise(file->descriptor, (off_t)first, (off_t)size, POSIX_FADV_DONTNEED);
-        }
-    }
-}
-
 static void close_file(struct mapping *mapping, struct rows *rows)
 {
     struct packed_file *file = (struct packed_file *)mapping;
@@ -283,6 +261,8 @@ static void close_file(struct mapping *mapping, struct rows *rows)
     }
     free(atomic_load(&file->spare_marks));
     free((void *)file->verdicts);
+    free((void *)file->presence);
+    free((void *)file->recent);
     free(file->entity_kinds);
     free(file->name);
     free(file);
@@ -291,6 +271,6 @@ static void close_file(struct mapping *mapping, struct rows *rows)
 const struct mapping drove_packed_operations = {
     .admit = admit,
     .intact = intact,
-    .advise = advise,
+    .advise = drove_paging_advise,
     .close = close_file,
 };

@@ -4,18 +4,12 @@
 #include "base/memory.h"
 #include "base/sizes.h"
 #include "formats/schema_json.h"
-#include "machine/memory_limit.h"
 
 #include <fcntl.h>
 #include <math.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-
-/* Shares of the memory limit. The window in use and the one being read ahead take a quarter, which
- * leaves room for the model and for what there is one of for each row. */
-#define LARGEST_FILE_HELD 0.75
-#define WINDOW_SHARE 0.125
 
 static bool map_file(struct packed_file *packed, int descriptor, drove_error *error)
 {
@@ -218,21 +212,6 @@ static bool prepare_checks(struct safetensors *file, const struct schema *schema
     return true;
 }
 
-static void plan_windows(struct packed_file *packed)
-{
-    const double limit = (double)drove_memory_limit();
-    const double blocks = (double)block_count(&packed->shape);
-
-    packed->mapping.block_rows = packed->shape.block_rows;
-    if ((double)packed->size > LARGEST_FILE_HELD * limit) {
-        packed->mapping.window_blocks =
-            (size_t)ceil(blocks * WINDOW_SHARE * limit / (double)packed->size);
-
-        /* The system's own read-ahead would fetch neighbours that belong to other windows. */
-        madvise(packed->bytes, packed->size, MADV_RANDOM);
-    }
-}
-
 static bool read_contents(struct safetensors *file, struct packed_file *packed,
                           struct dataset *dataset)
 {
@@ -242,6 +221,7 @@ static bool read_contents(struct safetensors *file, struct packed_file *packed,
         !read_shape(file, schema, &packed->shape)) {
         return false;
     }
+    packed->mapping.block_rows = packed->shape.block_rows;
     packed->rows = (struct rows){
         .layout = packed->shape.layout,
         .count = packed->shape.rows,
@@ -268,11 +248,10 @@ bool drove_packed_map(struct dataset *dataset, int descriptor, const char *name,
     const bool mapped =
         packed->name != NULL && map_file(packed, descriptor, error) &&
         drove_safetensors_open(&file, KIND_PACKED, name, packed->bytes, packed->size, error) &&
-        read_contents(&file, packed, dataset);
+        read_contents(&file, packed, dataset) && drove_paging_plan(packed, error);
 
     drove_safetensors_close(&file);
     if (mapped) {
-        plan_windows(packed);
         dataset->rows = packed->rows;
     }
     return mapped;

@@ -22,8 +22,11 @@ struct sampler drove_sampler(const struct problem *problem, const struct ranks *
         sampler.window_rows = sampler.block_rows * mapping->window_blocks;
     }
 
-    sampler.order = drove_permutation(
-        sampler.key, sampler.window_rows > 0 ? view->count / sampler.block_rows : view->count);
+    /* All ranks take the blocks in one order, so that those on one host share a window. */
+    sampler.order = sampler.window_rows > 0
+                        ? drove_permutation(random_key(steps->seed, FOR_ORDER, epoch),
+                                            view->count / sampler.block_rows)
+                        : drove_permutation(sampler.key, view->count);
     return sampler;
 }
 
@@ -78,15 +81,21 @@ static void advise_window(const struct sampler *sampler, size_t window, bool wan
     }
 }
 
-/* Whoever draws a window's first row lets go of the last window and reads the next one ahead. */
-static void enter_window(const struct sampler *sampler, size_t window)
+/* Rows are drawn some time before they are used, so the last window is let go of only halfway
+ * through this one. The next is then read ahead in its place. */
+static void move_windows(const struct sampler *sampler, size_t window, size_t position)
 {
-    if (window == 0) {
+    const struct range places = window_at(sampler, window);
+
+    if (position == 0) {
         advise_window(sampler, 0, true);
-    } else {
-        advise_window(sampler, window - 1, false);
     }
-    advise_window(sampler, window + 1, true);
+    if (position == places.first + places.count / 2) {
+        if (window > 0) {
+            advise_window(sampler, window - 1, false);
+        }
+        advise_window(sampler, window + 1, true);
+    }
 }
 
 static size_t draw_in_window(const struct sampler *sampler, size_t position)
@@ -97,10 +106,7 @@ static size_t draw_in_window(const struct sampler *sampler, size_t position)
     const struct permutation order = drove_permutation(key, places.count);
     size_t place = position;
 
-    if (position == places.first) {
-        enter_window(sampler, window);
-    }
-
+    move_windows(sampler, window, position);
     if (sampler->sampling == SAMPLING_SHUFFLE) {
         place = places.first + drove_permute(&order, position - places.first);
     } else if (sampler->sampling == SAMPLING_REPLACE) {
