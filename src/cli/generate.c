@@ -14,23 +14,23 @@
 #define RATINGS (1U << PLANTED_RATINGS)
 
 static const struct flag flags[] = {
-    {"output", "FILE", "where the rows go [standard output]"},
+    {"output", "FILE", "where the rows go (default: standard output)"},
     {"test", "FILE", "also write further rows of the same hidden model here"},
-    {"test-rows", "N", "how many [a fifth of --rows]"},
+    {"test-rows", "N", "how many (default: a fifth of --rows)"},
     {"preset", "NAME", "the shape of a well-known set: rcv1 (sparse) or netflix (ratings)"},
     {"shrink", "FACTOR", "divide rows and users by this, and features and items by its root"},
-    {"rows", "N", "rows or ratings [10000 rows, 100000 ratings]"},
-    {"features", "N", "sparse, dense: features [1000 sparse, 20 dense]"},
-    {"classes", "N", "sparse, dense: classes, or 0 for real targets [2]"},
-    {"nonzeros", "N", "sparse: features in each row [20]"},
+    {"rows", "N", "rows or ratings (default: 10000 rows, 100000 ratings)"},
+    {"features", "N", "sparse, dense: features (default: 1000 sparse, 20 dense)"},
+    {"classes", "N", "sparse, dense: classes, or 0 for real targets (default: 2)"},
+    {"nonzeros", "N", "sparse: features in each row (default: 20)"},
     {"skew", "S",
      "sparse, ratings: the k-th feature or item is drawn in proportion to k^-S "
-     "[1 sparse, 0.5 ratings]"},
-    {"condition", "X", "dense: condition number of the features' covariance [10]"},
-    {"users", "N", "ratings: users [1000]"},
-    {"items", "N", "ratings: items [500]"},
-    {"rank", "K", "ratings: rank of the hidden model [8]"},
-    {"noise", "X", "deviation of the noise on scores whose own is 1 [0.1, 0.5 ratings]"},
+     "(default: 1 sparse, 0.5 ratings)"},
+    {"condition", "X", "dense: condition number of the features' covariance (default: 10)"},
+    {"users", "N", "ratings: users (default: 1000)"},
+    {"items", "N", "ratings: items (default: 500)"},
+    {"rank", "K", "ratings: rank of the hidden model (default: 8)"},
+    {"noise", "X", "deviation of the noise on scores whose own is 1 (default: 0.1, 0.5 ratings)"},
     {NULL, NULL, NULL},
 };
 
@@ -181,6 +181,15 @@ static bool write_files(const struct arguments *arguments, const struct planted_
     return written;
 }
 
+/* The operand is no file, so "-o ratings" overwrites no input. */
+static bool check_files(const struct arguments *arguments, drove_error *error)
+{
+    struct arguments without_operand = *arguments;
+
+    without_operand.operands[0] = NULL;
+    return check_outputs(&without_operand, (const char *const[]){"output", "test", NULL}, error);
+}
+
 static json_t *json_shape(const struct planted_shape *shape, size_t test_rows)
 {
     const bool on_ratings = shape->kind == PLANTED_RATINGS;
@@ -216,8 +225,7 @@ static bool run(const struct arguments *arguments, drove_error *error)
                     "standard output can take only one result: give -o FILE");
     }
     if (!flag_count(arguments, "test-rows", 1, MAX_GENERATED_ROWS, &test_rows, error) ||
-        !check_outputs(arguments, (const char *const[]){"output", "test", NULL}, error) ||
-        !write_files(arguments, &shape, path, test_rows, error)) {
+        !check_files(arguments, error) || !write_files(arguments, &shape, path, test_rows, error)) {
         return false;
     }
     return !arguments->json || print_json(json_shape(&shape, test_rows), error);
