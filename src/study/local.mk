@@ -29,3 +29,6 @@ tests_study_run_SOURCES = \
 	tests/study/test_inspect.c \
 	tests/study/test_sweep.c \
 	tests/study/test_tune.c
+
+TESTS += tests/study/commands.sh tests/study/ranks.sh
+EXTRA_DIST += tests/study/commands.sh tests/study/ranks.sh
