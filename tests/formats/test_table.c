@@ -90,6 +90,9 @@ START_TEST(a_first_row_that_is_data_is_not_taken_for_a_header)
          "n 0 1 1 0\ny 1 0 1 0\nn 0 1 0 1\ny 1 0 0 1\nn 1 0 1 0\n"},
         {"0,1,2\n0,0,1\n1,1,2\n", "2 0 1\n1 0 0\n2 1 1\n"},
         {"NA,?,p\n1,2,q\n3,4,p\n", "p nan nan\nq 1 2\np 3 4\n"},
+        {"1,y\n0,n\n1,y\n", "y 1\nn 0\ny 1\n"},
+        {"p,y\nq,n\np,y\n", "y 1 0\nn 0 1\ny 1 0\n"},
+        {"shop,sales\nTarget,3\nCorner,4\n", "3 1 0\n4 0 1\n"},
         {"7,,,,1\n1,2,3,4,0\n", "1 7 nan nan nan\n0 1 2 3 4\n"},
     };
 

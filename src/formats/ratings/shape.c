@@ -30,12 +30,9 @@ static bool expect_names(struct header_hints *hints, drove_error *error)
     static const char *const names[] = {"user", "userid", "item", "itemid", "movieid", "rating"};
 
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        uint32_t *slot = drove_folded_slot(&hints->names, cell_of(names[i]), error);
-
-        if (slot == NULL) {
+        if (!drove_hints_add(hints, cell_of(names[i]), error)) {
             return false;
         }
-        *slot = 0;
     }
     return true;
 }

@@ -64,11 +64,6 @@ bool drove_cell_strip_suffix(struct cell *cell, const char *list)
     return false;
 }
 
-static bool is_visible_ascii(char byte)
-{
-    return (unsigned char)byte > ' ' && (unsigned char)byte < 0x80;
-}
-
 struct cell drove_cell_trim(struct cell cell)
 {
     while (cell.length > 0 && !is_visible_ascii(cell.text[0])) {

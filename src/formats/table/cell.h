@@ -49,6 +49,11 @@ static inline bool is_letter(char byte)
     return is_capital(byte) || (byte >= 'a' && byte <= 'z');
 }
 
+static inline bool is_visible_ascii(char byte)
+{
+    return (unsigned char)byte > ' ' && (unsigned char)byte < 0x80;
+}
+
 /* Lists are strings of lower-case entries, each closed by a bar: "yes|no|". These three ignore the
  * case of ASCII letters. */
 bool drove_cell_is_one_of(struct cell cell, const char *list);

@@ -57,21 +57,12 @@ static bool has_values_below(const struct sample *sample, size_t at, size_t colu
     return values > words;
 }
 
-static bool agree_at(const struct record *a, const struct record *b, size_t column)
-{
-    return cells_equal(cell_at(a, column), cell_at(b, column));
-}
-
-/* Files that were joined repeat the header, so a record with the same ends does not count. */
 static bool recurs_below(const struct sample *sample, size_t at, size_t column)
 {
-    const struct record *record = &sample->records[at];
+    const struct cell cell = sample->records[at].cells[column];
 
     for (size_t i = at + 1; i < sample->count; i++) {
-        const struct record *other = &sample->records[i];
-
-        if (agree_at(record, other, column) &&
-            !(agree_at(record, other, 0) && agree_at(record, other, record->extent - 1))) {
+        if (cells_equal(cell_at(&sample->records[i], column), cell)) {
             return true;
         }
     }
@@ -166,26 +157,25 @@ static enum verdict judge_shape(const struct sample *sample, size_t at)
     return IS_DATA;
 }
 
-static bool judge(const struct sample *sample, size_t at, struct header_hints *hints,
-                  enum verdict *verdict, drove_error *error)
+/* One name may be a value, as "y" often is, and then recurs. Two are a header even if they recur,
+ * as in files that were joined. */
+static bool find_names(const struct sample *sample, size_t at, struct header_hints *hints,
+                       bool *found, drove_error *error)
 {
     const struct record *record = &sample->records[at];
+    uint32_t first_name = NO_NAME;
 
-    for (size_t column = 0; column < record->extent; column++) {
-        uint32_t known = NO_NAME;
+    *found = false;
+    for (size_t column = 0; column < record->extent && !*found; column++) {
+        uint32_t name = NO_NAME;
 
-        if (!drove_folded_find(&hints->names, record->cells[column], &known, error)) {
+        if (!drove_folded_find(&hints->names, record->cells[column], &name, error)) {
             return false;
         }
-        if (known != NO_NAME && content_at(record, column) == CONTENT_WORD &&
-            !recurs_below(sample, at, column)) {
-            *verdict = NAMED;
-            return true;
+        if (name != NO_NAME && content_at(record, column) == CONTENT_WORD) {
+            first_name = first_name != NO_NAME ? first_name : name;
+            *found = name != first_name || !recurs_below(sample, at, column);
         }
-    }
-    *verdict = judge_shape(sample, at);
-    if (*verdict == UNLIKE_THE_REST && !hints->by_shape) {
-        *verdict = IS_DATA;
     }
     return true;
 }
@@ -207,10 +197,15 @@ static bool find_header(struct frame *frame, size_t at, struct header_hints *hin
 
     for (; at < sample->count; at = find_start(sample, at + 1)) {
         const struct record *record = &sample->records[at];
-        enum verdict verdict = IS_DATA;
+        const enum verdict shape = judge_shape(sample, at);
+        enum verdict verdict = shape > UNLIKE_THE_REST || hints->by_shape ? shape : IS_DATA;
+        bool has_names = false;
 
-        if (!judge(sample, at, hints, &verdict, error)) {
+        if (!find_names(sample, at, hints, &has_names, error)) {
             return false;
+        }
+        if (has_names && (best == IS_DATA || shape >= smaller(best, WORDS_ABOVE_VALUES))) {
+            verdict = NAMED;
         }
 
         const bool is_fuller = best >= WORDS_ABOVE_VALUES && verdict == best &&
@@ -308,6 +303,16 @@ static void set_bounds(struct frame *frame, size_t start)
     if (frame->header != NULL && frame->header_shift == 0) {
         frame->width = larger(frame->width, frame->header->extent);
     }
+}
+
+bool drove_hints_add(struct header_hints *hints, struct cell name, drove_error *error)
+{
+    uint32_t *slot = drove_folded_slot(&hints->names, name, error);
+
+    if (slot != NULL && *slot == NO_NAME) {
+        *slot = (uint32_t)hints->names.keys.count;
+    }
+    return slot != NULL;
 }
 
 bool drove_frame_find(struct frame *frame, struct stream *stream, struct header_hints *hints,

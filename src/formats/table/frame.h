@@ -11,6 +11,8 @@ struct header_hints {
     bool by_shape; /* without such a name, also take a row that only looks unlike those below */
 };
 
+bool drove_hints_add(struct header_hints *hints, struct cell name, drove_error *error);
+
 struct frame {
     struct sample sample;
     size_t width;

@@ -2,11 +2,12 @@
 #include "formats/table/records.h"
 
 #include "base/memory.h"
+#include "formats/text.h"
 
 #define PARSER_OPTIONS CSV_EMPTY_IS_NULL
 #define PARSER_GROWTH ((size_t)64 << 10)
 
-static bool add_cell(struct records *records, struct cell cell, drove_error *error)
+static bool grow_cells(struct records *records, drove_error *error)
 {
     struct record *record = &records->record;
 
@@ -14,13 +15,32 @@ static bool add_cell(struct records *records, struct cell cell, drove_error *err
         return FAIL_AT(error, drove_stream_name(records->lines.stream), record->line,
                        "the row has more than the limit of %zu columns", MAX_COLUMNS);
     }
-    if (record->count == records->cells_capacity &&
-        !drove_reserve(&record->cells, &records->cells_capacity, record->count + 1, sizeof cell,
-                       error)) {
+    if (!drove_reserve(&record->cells, &records->cells_capacity, record->count + 1,
+                       sizeof *record->cells, error)) {
+        return false;
+    }
+    records->cells_capacity = smaller(records->cells_capacity, MAX_COLUMNS);
+    return true;
+}
+
+static inline bool add_cell(struct records *records, struct cell cell, drove_error *error)
+{
+    struct record *record = &records->record;
+
+    if (record->count == records->cells_capacity && !grow_cells(records, error)) {
         return false;
     }
     record->cells[record->count++] = cell;
     return true;
+}
+
+/* Few cells have padding, and a call would cost more than cutting them does. */
+static inline struct cell trimmed(struct cell cell)
+{
+    const bool is_bare = cell.length > 0 && is_visible_ascii(cell.text[0]) &&
+                         is_visible_ascii(cell.text[cell.length - 1]);
+
+    return is_bare ? cell : drove_cell_trim(cell);
 }
 
 /* The length of the first cell of `rest`. */
@@ -32,10 +52,15 @@ static size_t find_separator(struct cell rest, char separator)
         return found != NULL ? (size_t)(found - rest.text) : rest.length;
     }
 
-    const char other = (char)(separator == SEPARATOR_BLANKS ? '\t' : separator);
+    if (separator != SEPARATOR_BLANKS) {
+        const char *found = memchr(rest.text, separator, rest.length);
+
+        return found != NULL ? (size_t)(found - rest.text) : rest.length;
+    }
+
     size_t length = 0;
 
-    while (length < rest.length && rest.text[length] != separator && rest.text[length] != other) {
+    while (length < rest.length && !is_blank(rest.text[length])) {
         length++;
     }
     return length;
@@ -50,7 +75,7 @@ static bool cut_line(struct records *records, struct cell rest, drove_error *err
         const size_t length = find_separator(rest, separator);
 
         if ((length > 0 || separator != SEPARATOR_BLANKS) &&
-            !add_cell(records, drove_cell_trim((struct cell){rest.text, length}), error)) {
+            !add_cell(records, trimmed((struct cell){rest.text, length}), error)) {
             return false;
         }
         if (length == rest.length) {
@@ -167,7 +192,7 @@ static bool read_quoted(struct records *records, struct cell line, drove_error *
     for (size_t i = 0, start = 0; i < record->count; i++) {
         const size_t length = record->cells[i].length;
 
-        record->cells[i] = drove_cell_trim((struct cell){records->unquoted + start, length});
+        record->cells[i] = trimmed((struct cell){records->unquoted + start, length});
         start += length;
     }
     return true;

@@ -22,16 +22,6 @@ static struct cell take_item(struct cell *list)
     return drove_cell_trim(item);
 }
 
-static bool expect(struct header_hints *hints, struct cell name, drove_error *error)
-{
-    uint32_t *slot = drove_folded_slot(&hints->names, name, error);
-
-    if (slot != NULL) {
-        *slot = 0;
-    }
-    return slot != NULL;
-}
-
 bool drove_table_expect_names(const struct read_request *request, struct header_hints *hints,
                               drove_error *error)
 {
@@ -45,14 +35,14 @@ bool drove_table_expect_names(const struct read_request *request, struct header_
         struct cell list = cell_of(lists[i] != NULL ? lists[i] : "");
 
         while (done && list.length > 0) {
-            done = expect(hints, take_item(&list), error);
+            done = drove_hints_add(hints, take_item(&list), error);
         }
     }
     for (size_t i = 0; done && schema == NULL && i < COUNT_OF(label_names); i++) {
-        done = expect(hints, cell_of(label_names[i]), error);
+        done = drove_hints_add(hints, cell_of(label_names[i]), error);
     }
     for (size_t i = 0; done && schema != NULL && i < schema->column_count; i++) {
-        done = expect(hints, cell_of(schema->columns[i].name), error);
+        done = drove_hints_add(hints, cell_of(schema->columns[i].name), error);
     }
     hints->by_shape = schema == NULL || schema->has_header;
     return done;
