@@ -14,6 +14,7 @@ EXTRA_DIST += \
 	bench/rows_robustness.py \
 	bench/rows_sparse.py \
 	bench/run.py \
+	bench/scaling.py \
 	bench/setting.py \
 	bench/table.py
 

@@ -4,5 +4,7 @@ dist_doc_DATA = \
 	docs/building.md \
 	docs/data.md \
 	docs/extending.md \
+	docs/file-formats.md \
 	docs/models.md \
-	docs/file-formats.md
+	docs/scaling.md \
+	docs/tuning.md

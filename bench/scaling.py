@@ -1,0 +1,248 @@
+"""Run the study of docs/scaling.md, draw its figure, fit its cost model and print its tables.
+
+    python3 bench/scaling.py --build build --sparse imdb.train --figure docs/scaling.svg
+
+With --page, each study also replaces what stands between that page's lines `<!-- NAME -->` and
+`<!-- end -->`.
+"""
+
+import argparse
+import math
+import re
+import statistics
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from measuring import Failure, Word, execute
+
+Row = dict[str, Any]
+Growth = Callable[[int], float]
+
+PHASES = ("gradient", "reduction", "update", "waiting")
+PROJECTED_CORES = (16, 64)
+BUSY_SPREAD = 0.25
+
+STAND_IN = "sparse --rows 25000 --features 400000 --nonzeros 300"
+SPARSE = "--mode sync,hogwild,locked,local --reduce ordered,clause --hot 0,auto"
+DENSE = "--model mlp --hidden 256 --batch 256 --epochs 3 --mode sync,local --reduce ordered,clause"
+SIMULATED = "--simulate --threads 1,16,64 --mode hogwild,local --hot 0,auto --repeats 1"
+
+
+def sharing(workers: int) -> float:
+    """The chance that another core wrote a cache line last."""
+    return 1 - 1 / workers
+
+
+def barriers(workers: int) -> float:
+    """Every worker loses a time that grows with the depth of a tree."""
+    return workers * math.log2(workers)
+
+
+def queueing(workers: int) -> float:
+    """Every worker waits while each of the others takes its turn."""
+    return workers * (workers - 1)
+
+
+def growth_of(row: Row, phase: str) -> Growth:
+    if row["reduce"] == "clause" and phase in ("reduction", "waiting"):
+        return queueing
+    if phase == "waiting" and row["mode"] == "sync":
+        return barriers
+    return sharing
+
+
+def work(row: Row, phase: str) -> float:
+    """The seconds an epoch that all workers together spend in a phase."""
+    return float(row[f"{phase}_share"] * row["seconds_per_epoch"] * row["threads"])
+
+
+def fitted_work(family: list[Row], phase: str, workers: int) -> float:
+    """work(1) + c growth(workers), with c >= 0 fitted by least squares."""
+    serial, *parallel = family
+    growth = growth_of(serial, phase)
+    base = work(serial, phase)
+    products = sum(
+        (work(row, phase) - base) * growth(row["threads"]) for row in parallel
+    )
+    squares = sum(growth(row["threads"]) ** 2 for row in parallel)
+    return base + max(products / squares, 0) * growth(workers)
+
+
+def projected_speedup(family: list[Row], workers: int) -> float:
+    seconds = sum(fitted_work(family, phase, workers) for phase in PHASES) / workers
+    if family[0]["mode"] == "locked":
+        seconds = max(seconds, fitted_work(family, "update", workers))
+    return float(family[0]["seconds_per_epoch"] / seconds)
+
+
+def name_of(row: Row) -> str:
+    options = [
+        f"--{key} {row[key]}" for key in ("reduce", "hot") if row[key] is not None
+    ]
+    return f"`{' '.join([row['mode'], *options])}`"
+
+
+def families_of(rows: list[Row]) -> list[list[Row]]:
+    """Rows that differ only in threads, where there is a serial one and a real parallel one."""
+    families: dict[tuple[Any, ...], list[Row]] = {}
+    for row in rows:
+        if not row["oversubscribed"] and not row["simulated"]:
+            key = (name_of(row), row["batch"], row["period"], row["pin"], row["rows"])
+            families.setdefault(key, []).append(row)
+    return [
+        each for each in families.values() if len(each) > 1 and each[0]["threads"] == 1
+    ]
+
+
+def shown(value: float | None, form: str) -> str:
+    return "-" if value is None else format(value, form)
+
+
+def table(headings: list[str], lines: Iterable[list[str]]) -> str:
+    rule = ["---", *["---:"] * (len(headings) - 1)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in [headings, rule, *lines])
+
+
+def measured_table(rows: list[Row]) -> str:
+    columns = [
+        ("threads", "threads", "d"),
+        ("batch", "batch", "d"),
+        ("s/epoch", "seconds_per_epoch", ".3g"),
+        ("spread", "spread", ".0%"),
+        ("speed-up", "speedup", ".2f"),
+        ("objective", "objective", ".4f"),
+        ("s to target", "seconds_to_target", ".2g"),
+        *[(phase, f"{phase}_share", ".0%") for phase in PHASES],
+    ]
+    return table(
+        ["setting", *(heading for heading, _, _ in columns)],
+        (
+            [name_of(row), *(shown(row[key], form) for _, key, form in columns)]
+            for row in rows
+        ),
+    )
+
+
+def projected_table(families: list[list[Row]]) -> str:
+    return table(
+        [
+            "setting",
+            *(f"projected speed-up, {cores} cores" for cores in PROJECTED_CORES),
+        ],
+        (
+            [
+                name_of(each[0]),
+                *(f"{projected_speedup(each, n):.2g}" for n in PROJECTED_CORES),
+            ]
+            for each in families
+        ),
+    )
+
+
+def simulated_table(rows: list[Row]) -> str:
+    return table(
+        ["setting", "workers", "objective", "epochs to target", "staleness"],
+        (
+            [
+                name_of(row),
+                shown(row["threads"], "d"),
+                shown(row["objective"], ".4f"),
+                shown(row["epochs_to_target"], "d"),
+                shown(row["staleness"], ".0f"),
+            ]
+            for row in rows
+        ),
+    )
+
+
+def render(study: Row) -> str:
+    rows = [row for row in study["settings"] if row["status"] == "ok"]
+    if study["best"]["simulated"]:
+        return simulated_table(rows)
+
+    machine, build = study["topology"], study["build"]
+    method = (
+        f"{machine['cpu_model']}, {machine['usable_cores']} cores, {build['isa']} kernels; "
+        f"median of {study['repeats']} runs of {study['best']['epochs']} epochs; "
+        f"target {study['target']:.4f}."
+    )
+    spread = statistics.median(row["spread"] or 0 for row in rows)
+    if spread > BUSY_SPREAD:
+        method += f" **The machine was busy: runs differ by {spread:.0%}, so all times are rough.**"
+
+    families = families_of(rows)
+    projection = [projected_table(families)] if families else []
+    return "\n\n".join([method, measured_table(rows), *projection])
+
+
+def replace_section(page: str, name: str, text: str) -> str:
+    section = re.search(
+        rf"<!-- {re.escape(name)} -->\n(.*?)<!-- end -->", page, re.DOTALL
+    )
+    if section is None:
+        raise SystemExit(f"the page has no section <!-- {name} -->")
+    return f"{page[: section.start(1)]}{text}\n{page[section.end(1) :]}"
+
+
+def run_studies(arguments: argparse.Namespace, scratch: Path) -> dict[str, Row]:
+    program = arguments.build.resolve() / "drove"
+    sparse = arguments.sparse or scratch / "wide.svm"
+    images = arguments.images / "train-images-idx3-ubyte.gz"
+    labels = arguments.images / "train-labels-idx1-ubyte.gz"
+    repeats: list[Word] = ["--repeats", arguments.repeats]
+    figure: list[Word] = ["--plot", arguments.figure] if arguments.figure else []
+    studies: dict[str, list[Word]] = {
+        "sparse": [sparse, *SPARSE.split(), *repeats, *figure],
+        "dense": [images, "--labels", labels, *DENSE.split(), *repeats],
+        "simulated": [sparse, *SIMULATED.split()],
+    }
+
+    if not arguments.sparse:
+        execute([program, "generate", *STAND_IN.split(), "-o", sparse])
+    return {
+        name: execute([program, "scale", *words, "--json"]).json()
+        for name, words in studies.items()
+    }
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    images = "/usr/share/datasets/fashion-mnist"
+
+    add("--build", type=Path, default=".", help="the folder where drove was built")
+    add("--sparse", type=Path, help="a wide LIBSVM file (default: a generated one)")
+    add("--images", type=Path, default=images, help="the folder of Fashion-MNIST")
+    add("--repeats", type=int, default=5, help="runs of each setting (default: 5)")
+    add("--figure", type=Path, help="draw the sparse study here")
+    add("--page", type=Path, help="write the tables into this page too")
+    return parser.parse_args()
+
+
+def main() -> None:
+    arguments = parse_arguments()
+
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            studies = run_studies(arguments, Path(scratch))
+        except Failure as failure:
+            sys.exit(str(failure))
+
+    sections = {name: render(study) for name, study in studies.items()}
+    for name, text in sections.items():
+        print(f"<!-- {name} -->\n{text}\n<!-- end -->\n")
+
+    if arguments.page is not None:
+        page = arguments.page.read_text()
+        for name, text in sections.items():
+            page = replace_section(page, name, text)
+        arguments.page.write_text(page)
+
+
+if __name__ == "__main__":
+    main()
