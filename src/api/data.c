@@ -9,6 +9,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 /* Hands over a handle that was filled, or ends it. */
 static bool deliver(drove_data **result, drove_data *data, bool filled)
@@ -137,6 +138,20 @@ static bool read_for_training(struct dataset *set, const char *path,
     return done;
 }
 
+/* For scoring, --label can only say where the model's label has moved to. */
+static bool check_label(const struct schema *schema, const char *label, drove_error *error)
+{
+    for (size_t i = 0; label != NULL && schema->has_header && i < schema->column_count; i++) {
+        const struct column *column = &schema->columns[i];
+
+        if (column->kind != COLUMN_LABEL && strcasecmp(column->name, label) == 0) {
+            return FAIL(error, DROVE_BAD_OPTION,
+                        "--label %s: the model was not trained to predict that column", label);
+        }
+    }
+    return true;
+}
+
 static bool read_for_model(struct dataset *set, struct read_request request,
                            const drove_model *model, const struct drove_options *options,
                            drove_error *error)
@@ -148,7 +163,8 @@ static bool read_for_model(struct dataset *set, struct read_request request,
     settings.threads = options->train.parallel.threads;
     request.settings = &settings;
     request.schema = &model->predictor.schema;
-    return drove_require_built_in(model, error) && drove_read(&request, set, error);
+    return drove_require_built_in(model, error) &&
+           check_label(request.schema, settings.label, error) && drove_read(&request, set, error);
 }
 
 static bool read_into(drove_data *data, const char *path, const drove_model *model,

@@ -39,7 +39,7 @@ const struct option_spec drove_option_table[] = {
      "Data", READING, 0, AT(read.labels_path), TEXT},
     {"label", "COLUMN", "the column to predict, by name or by number from 1",
      "label, target, class or y, else the last",
-     "Data", LEARNING, 0, AT(read.label), TEXT},
+     "Data", READING, 0, AT(read.label), TEXT},
     {"drop", "A,B", "columns to leave out", NULL,
      "Data", LEARNING, 0, AT(read.drop), COLUMNS},
     {"categorical", "A,B", "columns whose values are categories", NULL,

@@ -49,3 +49,12 @@ drove.1: src/cli/man_page$(EXEEXT)
 	$(AM_V_GEN)src/cli/man_page$(EXEEXT) >$@.new && mv $@.new $@
 
 CLEANFILES += drove.1 src/cli/man_page$(EXEEXT)
+
+TESTS += tests/cli/run.sh
+EXTRA_DIST += \
+	tests/cli/program.py \
+	tests/cli/run.sh \
+	tests/cli/test_safety.py \
+	tests/cli/test_scoring.py \
+	tests/cli/test_train.py \
+	tests/cli/test_usage.py

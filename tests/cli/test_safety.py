@@ -1,0 +1,139 @@
+"""A failure loses nothing that the user had."""
+
+import os
+import random
+import resource
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from program import TIMEOUT, ProgramTest, json_lines
+
+
+def limit_files_to(size):
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    }
+
+
+class Outputs(ProgramTest):
+    def test_a_bad_path_is_found_before_any_work(self):
+        os.mkdir("folder.png")
+        for option in "-o", "--log", "--plot", "--checkpoint":
+            for path in "absent/file.png", "folder.png":
+                run = self.refused(
+                    f"train table.csv {option} {path}", 1, f"{path}: cannot write"
+                )
+                self.assertEqual(len(run.stderr.splitlines()), 1)
+
+    def test_an_input_is_never_overwritten(self):
+        self.drove("train table.csv -o model --epochs 1")
+        os.symlink("table.csv", "link")
+        for words in [
+            "train table.csv -o ./table.csv",
+            "train table.csv --log link",
+            "train other --validate table.csv --checkpoint table.csv",
+            "predict model table.csv -o model",
+            "export model --format csv -o model",
+            "pack table.csv -o link",
+        ]:
+            self.refused(words, 2, "would overwrite an input")
+        with open("table.csv", encoding="utf-8") as table:
+            self.refused(
+                "train - -o table.csv", 2, "would overwrite an input", stdin=table
+            )
+        self.refused("train table.csv -o new --log ./new", 2, "the same file")
+        self.drove("train table.csv --init model -o model --epochs 1")
+
+    def test_a_failed_write_leaves_the_old_file(self):
+        self.drove("train table.csv -o model --epochs 1")
+        for words in [
+            "train table.csv --epochs 1 -o",
+            "train table.csv --epochs 1 --checkpoint",
+            "predict model table.csv -o",
+            "export model --format csv -o",
+            "pack table.csv -o",
+        ]:
+            Path("old").write_text("precious")
+            self.refused(f"{words} old", 1, "File too large", **limit_files_to(20))
+            self.assertEqual(Path("old").read_text(), "precious")
+            self.assert_files("table.csv", "model", "old")
+
+    def test_writes_to_standard_output_are_checked(self):
+        self.drove("train table.csv -o model --epochs 1")
+        for words in [
+            "predict model table.csv",
+            "eval model table.csv --json",
+            "train table.csv --epochs 1",
+            "topology",
+            "train --help",
+        ]:
+            with open("out", "w", encoding="utf-8") as out:
+                self.refused(
+                    words, 1, "standard output", stdout=out, **limit_files_to(20)
+                )
+        self.refused(
+            "eval model table.csv", 1, "standard output", preexec_fn=lambda: os.close(1)
+        )
+
+    def test_a_full_log_does_not_cost_the_model(self):
+        words = "train table.csv --epochs 200 --log log -o model"
+        self.refused(words, 1, "log: cannot write", **limit_files_to(8192))
+        self.assertGreater(self.result("eval model table.csv")["accuracy"], 0.9)
+
+    def test_a_run_that_never_starts_leaves_the_old_log(self):
+        Path("log").write_text("precious")
+        self.drove("train absent.csv --log log", 1)
+        self.assertEqual(Path("log").read_text(), "precious")
+
+
+class Interrupts(ProgramTest):
+    def test_a_resumed_run_ends_as_an_unbroken_one(self):
+        run = "train table.csv --model mlp --hidden 8 --batch 32 --epochs 5 -o model"
+        self.drove(run)
+        unbroken = Path("model").read_bytes()
+        for number in signal.SIGINT, signal.SIGTERM:
+            os.remove("model")
+            process = self.start_and_hold(f"{run} --checkpoint saved --threads 1")
+            process.send_signal(number)
+            _, output, messages = self.release(process, 130)
+            self.assertIn("--resume saved", messages)
+            self.assertEqual((output, Path("model").exists()), ("", False))
+
+            Path("log").write_text('{"epoch": 1}\n')
+            self.drove(f"{run} --resume saved --checkpoint saved --threads 3 --log log")
+            self.assertEqual(Path("model").read_bytes(), unbroken)
+            self.assertEqual(
+                [record["epoch"] for record in json_lines("log")], [1, 2, 3, 4, 5]
+            )
+        self.refused(f"{run} --resume saved --seed 99", 1, "seed")
+
+    def test_an_interrupt_while_reading_leaves_no_file(self):
+        self.drove("train table.csv -o model --epochs 1")
+        process = self.start("predict model - -o out --scores", stdin=subprocess.PIPE)
+        self.await_line(process, "columns")
+        while len(os.listdir()) == 2 and process.poll() is None:
+            time.sleep(0.001)
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(process.wait(TIMEOUT), 130)
+        self.assert_files("table.csv", "model")
+
+    def test_the_checkpoint_loads_after_a_kill_at_any_moment(self):
+        run = "train table.csv --model mlp --hidden 32 --epochs 1e8 --threads 1 --checkpoint saved"
+        process = self.start_and_hold(run)
+        process.send_signal(signal.SIGINT)
+        self.release(process, 130)
+
+        draw = random.Random(1)
+        versions = set()
+        for _ in range(100):
+            process = self.start(f"{run} --resume saved")
+            self.await_line(
+                process, "model mlp"
+            )  # only after the checkpoint has loaded
+            time.sleep(draw.uniform(0, 0.004))
+            process.kill()
+            process.communicate()
+            versions.add(Path("saved").read_bytes())
+        self.assertGreater(len(versions), 1)
