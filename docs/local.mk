@@ -2,9 +2,19 @@ dist_doc_DATA = \
 	docs/architecture.md \
 	docs/benchmarks.md \
 	docs/building.md \
+	docs/command-line.md \
 	docs/data.md \
 	docs/extending.md \
 	docs/file-formats.md \
+	docs/library.md \
 	docs/models.md \
 	docs/scaling.md \
 	docs/tuning.md
+
+examplesdir = $(docdir)/examples
+dist_examples_DATA = \
+	docs/examples/arrays.c \
+	docs/examples/poisson.c \
+	docs/examples/scores.py \
+	docs/examples/steering.cpp \
+	docs/examples/threads.c

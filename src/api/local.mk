@@ -34,3 +34,7 @@ tests_api_run_SOURCES = \
 	tests/api/test_options.c \
 	tests/api/test_predicting.c \
 	tests/api/test_training.c
+
+TESTS += tests/api/examples.sh
+EXTRA_DIST += tests/api/examples.sh
+AM_TESTS_ENVIRONMENT += export DROVE_CC='$(CC) $(CFLAGS) $(LDFLAGS)';

@@ -88,14 +88,15 @@ END_TEST
 
 static void count_warning(void *count, const char *message)
 {
-    assert_contains(message, "--rank");
+    assert_contains(message, "the arrays");
     ++*(int *)count;
 }
 
 START_TEST(warnings_go_to_the_function_that_is_set)
 {
-    drove_options *options = options_of("rank=3 epochs=1");
+    drove_options *options = options_of("epochs=1");
     drove_data *data = sample_data(2);
+    drove_data *with_another_class = sample_data(3);
     drove_trainer *trainer = NULL;
     drove_model *model = NULL;
     int count = 0;
@@ -103,11 +104,12 @@ START_TEST(warnings_go_to_the_function_that_is_set)
     drove_options_on_warning(options, count_warning, &count);
     assert_ok(drove_trainer_new(&trainer, options, &error));
     drove_options_destroy(options);
-    assert_ok(drove_trainer_fit(&model, trainer, data, NULL, &error));
+    assert_ok(drove_trainer_fit(&model, trainer, data, with_another_class, &error));
     ck_assert_int_eq(count, 1);
 
     drove_model_destroy(model);
     drove_trainer_destroy(trainer);
+    drove_data_destroy(with_another_class);
     drove_data_destroy(data);
 }
 END_TEST

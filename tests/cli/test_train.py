@@ -108,7 +108,9 @@ class Progress(ProgramTest):
             len(re.findall(r"epoch \d/4 +loss .* examples/s\n", messages)), 4
         )
         self.assertNotIn("\033", messages)
-        self.assertEqual(self.drove("train table.csv --epochs 4 --quiet").stderr, "")
+        self.assertEqual(
+            self.drove("train table.csv --label animal --quiet").stderr, ""
+        )
 
     def test_a_terminal_gets_a_bar_that_fits_and_is_erased(self):
         shown = self.on_terminal("train table.csv --epochs 4")
