@@ -9,6 +9,7 @@ dist_doc_DATA = \
 	docs/library.md \
 	docs/models.md \
 	docs/scaling.md \
+	docs/sparse-and-arrays.md \
 	docs/tuning.md
 
 examplesdir = $(docdir)/examples

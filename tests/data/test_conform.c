@@ -87,6 +87,36 @@ START_TEST(ids_and_positions_are_matched_only_where_the_first_id_is_certain)
     assert_does_not_conform(dense(), sparse("0 0:7\n1 3:8\n"), "the id 3 do not match");
 }
 
+START_TEST(tables_are_matched_by_the_names_of_columns_and_categories)
+{
+    const char *model = "x,hue,y\n1.5,blue,0\n2.5,red,1\n3.5,blue,0\n4.5,red,1\n";
+    const char *other = "HUE,z,y,x\nred,1.5,1,0\nteal,0.5,0,7.5\nred,1.5,1,8\nteal,2,0,9\n";
+    const struct read_settings settings = {.format = "table"};
+    struct dataset trained = from_text(model, settings);
+
+    write_text("other", other);
+
+    struct dataset direct = read_dataset("other", &settings, &trained.schema);
+    char *expected = rows_as_text(&direct.schema, &direct.rows);
+
+    ck_assert_uint_eq(assert_conforms(from_text(other, settings), trained, expected).values, 2);
+    assert_does_not_conform(from_text("x,y\n1.5,0\n2.5,1\n", settings), from_text(model, settings),
+                            "no column \"hue\"");
+    assert_does_not_conform(dense(), from_text(model, settings), "trained on a table");
+    drove_dataset_free(&direct);
+    free(expected);
+}
+
+START_TEST(users_and_items_are_matched_by_name)
+{
+    const struct read_settings settings = {
+        .format = "ratings", .ratings = true, .task = TASK_REGRESS};
+
+    assert_conforms(from_text("2 1 4\n3 2 5\n", settings),
+                    from_text("1 1 3\n2 2 1\n1 2 2\n", settings),
+                    "4 user 2 item 1\n5 unseen item 2\n");
+}
+
 static bool admit_all_but_block_1(struct mapping *mapping, size_t block)
 {
     (void)mapping;
@@ -146,6 +176,8 @@ TCase *conform_tests(void)
     tcase_add_test(tests, ids_and_classes_are_matched_by_name);
     tcase_add_test(tests, classes_and_values_become_each_other);
     tcase_add_test(tests, ids_and_positions_are_matched_only_where_the_first_id_is_certain);
+    tcase_add_test(tests, tables_are_matched_by_the_names_of_columns_and_categories);
+    tcase_add_test(tests, users_and_items_are_matched_by_name);
     tcase_add_test(tests, a_range_is_copied_only_if_its_blocks_are_admitted);
     tcase_add_loop_test(tests, a_twin_has_the_same_rows_for_another_task, 0, 2);
     return tests;

@@ -15,15 +15,6 @@ mapfile -t all < <(basename -s .c tests/fuzz/fuzz_*.c | sed 's/^fuzz_//')
 (($# > 0)) || set -- "${all[@]}"
 
 jobs=$(nproc)
-sanitizers=fuzzer-no-link,address,undefined
-
-build() {
-    [[ -x ../configure ]] || autoreconf -i ..
-    [[ -e Makefile ]] || ../configure --quiet --without-mpi CC=clang \
-        CFLAGS="-O1 -g -Wno-pass-failed -fsanitize=$sanitizers -fno-sanitize-recover=all"
-    make --silent --jobs="$jobs" tests/fuzz/seeds >/dev/null
-    printf 'TARGET=%s\n' "$@" | xargs -P "$jobs" -n 1 make --silent fuzzer
-}
 
 write_seeds() {
     local target seed number=0
@@ -33,7 +24,7 @@ write_seeds() {
         number=$((number + 1))
         printf %b "$seed" >"corpus/$target/seed-$number"
     done < <(grep -v '^#' ../tests/fuzz/seeds.txt)
-    CK_VERBOSITY=minimal tests/fuzz/seeds "$PWD/corpus"
+    CK_VERBOSITY=minimal ./seeds "$PWD/corpus"
 }
 
 fuzz() {
@@ -53,6 +44,6 @@ export UBSAN_OPTIONS=print_stacktrace=1
 
 mkdir -p build-fuzz
 cd build-fuzz
-build "$@"
+make --silent --jobs="$jobs" --file=../tests/fuzz/fuzzers.mk seeds "${@/#/fuzz_}"
 write_seeds
 printf '%s\n' "$@" | xargs -P "$jobs" -n 1 bash -c 'fuzz "$@"' bash "$seconds"

@@ -22,6 +22,8 @@ static const struct {
     {"classes", {.task = TASK_NONE}, "pca"},
     {"values", {0}, "linear"},
     {"images", {.labels_path = "labels"}, "mlp"},
+    {"table", {.weight = "count"}, "logistic"},
+    {"ratings", {.ratings = true, .task = TASK_REGRESS}, "mf"},
 };
 
 static void add_seed(const char *path, const char *target, int number)
@@ -40,6 +42,8 @@ START_TEST(a_model_and_a_packed_file_of_each_sample)
     write_sparse("classes", ROWS, 3, 1);
     write_sparse("values", ROWS, 0, 2);
     write_images("images", "labels", ROWS);
+    write_table("table", ROWS);
+    write_ratings("ratings", ROWS);
 
     struct dataset data = read_data(samples[_i].path, samples[_i].settings, NULL);
     struct predictor *predictor = random_predictor(&data, samples[_i].model, SCALE_AUTO);
