@@ -129,12 +129,17 @@ static bool read_rows(struct grid *grid, drove_error *error)
 static bool check_width(const struct grid *grid, drove_error *error)
 {
     const struct schema *schema = grid->request->schema;
+    const struct array_file *array = grid->array;
 
-    if (schema != NULL && schema->features != grid->array->width) {
-        return FAIL_AT(error, grid->name, 0, "the rows have %zu values, but the model takes %zu",
-                       grid->array->width, schema->features);
+    if (schema == NULL || schema->features == array->width) {
+        return true;
     }
-    return true;
+
+    const bool may_be_one_row = array->rows * array->width == schema->features;
+
+    return FAIL_AT(error, grid->name, 0, "the rows have %zu value%s, but the model takes %zu%s",
+                   array->width, array->width == 1 ? "" : "s", schema->features,
+                   may_be_one_row ? "; a single row needs a first dimension of 1" : "");
 }
 
 bool drove_read_grid(struct array_file *array, const struct read_request *request,

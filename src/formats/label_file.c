@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "formats/decimal.h"
+#include "formats/foreign.h"
 #include "formats/format.h"
 #include "formats/text.h"
 
@@ -22,6 +23,10 @@ static bool start_array(struct label_file *file, drove_error *error)
 {
     if (!drove_array_start(&file->array, error)) {
         return false;
+    }
+    if (file->array.rows == 1 && file->array.width == file->expected && file->expected > 1) {
+        return FAIL_AT(error, drove_stream_name(file->stream), 0,
+                       "the labels are one row of %zu values: save them flattened", file->expected);
     }
     if (file->array.width != 1) {
         return FAIL_AT(error, drove_stream_name(file->stream), 0,
@@ -52,7 +57,8 @@ bool drove_label_file_open(struct label_file *file, const struct read_settings *
         file->array.stream = file->stream;
         return drove_npy_header(&file->array, error) && start_array(file, error);
     }
-    return drove_stream_as_text(file->stream, settings->encoding, error);
+    return drove_refuse_foreign(file->stream, error) &&
+           drove_stream_as_text(file->stream, settings->encoding, error);
 }
 
 static bool next_in_array(struct label_file *file, drove_error *error)
@@ -73,7 +79,7 @@ static bool next_in_array(struct label_file *file, drove_error *error)
 static void take_line(struct label_file *file)
 {
     const char *limit = file->block.text + file->block.length;
-    const char *first = file->block.text + file->used;
+    const char *first = skip_mark(file->block.text + file->used, limit);
     const char *end = first;
 
     while (!is_line_end(*end)) {
@@ -138,7 +144,8 @@ static bool next_in_text(struct label_file *file, drove_error *error)
         file->length -= 2;
     } else if (has_several_fields(file->label, file->length)) {
         return FAIL_AT(error, drove_stream_name(file->stream), file->line,
-                       "\"%.*s\" has several fields or a decimal comma, but a line takes one label",
+                       "\"%.*s\" has several fields or a decimal comma, but a line takes one label "
+                       "(in double quotes, if this is one)",
                        drove_quoted_length(file->label, file->length), file->label);
     }
     return true;

@@ -150,12 +150,30 @@ static bool refuse(const struct labels *labels, enum label_kind kind, const char
                    drove_quoted_length(text, length), text, faults[kind]);
 }
 
+/* Text that was copied from a document can have U+2212 or a dash for its minus signs. Taken for
+ * words, negative numbers would turn a regression into classes, or split a class in two. */
+static bool has_typeset_minus(const char *text, size_t length)
+{
+    const size_t sign = strlen("\u2212");
+    float value = 0;
+
+    return length > sign &&
+           (memcmp(text, "\u2212", sign) == 0 || memcmp(text, "\u2013", sign) == 0) &&
+           drove_label_kind(text + sign, length - sign, &value) == LABEL_NUMBER;
+}
+
 /* Works out a spelling that is not among the texts, and keeps it if that can still be of use. */
 static bool meet(struct labels *labels, const char *text, size_t length, size_t line,
                  struct spelling *spelling, drove_error *error)
 {
     const enum label_kind kind = drove_label_kind(text, length, &spelling->value);
     const size_t number = labels->texts.count;
+
+    if (has_typeset_minus(text, length) && !labels->request->labels_optional) {
+        return FAIL_AT(error, labels->path, line,
+                       "the label \"%.*s\" has a typeset minus sign: write \"-\"",
+                       drove_quoted_length(text, length), text);
+    }
 
     spelling->is_number = kind == LABEL_NUMBER;
     spelling->target = spelling->value;

@@ -6,6 +6,7 @@ libinternal_la_SOURCES += \
 	src/formats/decimal.c src/formats/decimal.h \
 	src/formats/decompress.c \
 	src/formats/digits.h \
+	src/formats/foreign.c src/formats/foreign.h \
 	src/formats/format.h \
 	src/formats/grid.c src/formats/grid.h \
 	src/formats/idx.c \

@@ -1,6 +1,7 @@
 #include "formats/read.h"
 
 #include "base/sizes.h"
+#include "formats/foreign.h"
 #include "formats/format.h"
 
 #include <stdio.h>
@@ -18,12 +19,9 @@ struct known_format {
 
 /* In the order in which they are tried. Text that none recognises goes to the last. */
 static const struct known_format formats[] = {
-    {&drove_packed_format, ANY_SOURCE},
-    {&drove_idx_format, SOURCE_GRID},
-    {&drove_npy_format, SOURCE_GRID},
-    {&drove_ratings_format, SOURCE_RATINGS},
-    {&drove_libsvm_format, SOURCE_IDS},
-    {&drove_table_format, SOURCE_TABLE},
+    {&drove_packed_format, ANY_SOURCE}, {&drove_idx_format, SOURCE_GRID},
+    {&drove_npy_format, SOURCE_GRID},   {&drove_ratings_format, SOURCE_RATINGS},
+    {&drove_libsvm_format, SOURCE_IDS}, {&drove_table_format, SOURCE_TABLE},
 };
 
 static const struct known_format *find_by_name(const char *name, drove_error *error)
@@ -43,33 +41,6 @@ static const struct known_format *find_by_name(const char *name, drove_error *er
     }
     drove_fail(error, DROVE_BAD_OPTION, "--format: \"%s\" is not one of %s", name, names);
     return NULL;
-}
-
-/* Files that people mistake for data, which would otherwise be blamed on their encoding. */
-static bool refuse_containers(const char *head, size_t length, const char *name, drove_error *error)
-{
-    static const struct {
-        size_t offset;
-        const char *magic;
-        const char *advice;
-    } containers[] = {
-        {0, "PK\x03\x04", "a zip archive, a workbook or an .npz: unpack it, or save it as CSV"},
-        {0, "\xD0\xCF\x11\xE0", "an Excel workbook: save it as CSV"},
-        {0, "PAR1\x15", "a Parquet file: save it as CSV or NPY"},
-        {0, "\x89HDF", "an HDF5 file: save it as CSV or NPY"},
-        {257, "ustar", "a tar archive: unpack it"},
-    };
-
-    for (size_t i = 0; i < COUNT_OF(containers); i++) {
-        const size_t size = strlen(containers[i].magic);
-
-        /* No text has a zero byte, and all of these do. */
-        if (length >= containers[i].offset + size && memchr(head, 0, length) != NULL &&
-            memcmp(head + containers[i].offset, containers[i].magic, size) == 0) {
-            return FAIL_AT(error, name, 0, "this is %s", containers[i].advice);
-        }
-    }
-    return true;
 }
 
 static bool peek_at_head(struct stream *stream, const char **head, size_t *length,
@@ -111,7 +82,7 @@ static const struct known_format *choose_format(struct stream *stream,
     if (known != NULL && !known->format->is_text) {
         return known;
     }
-    if (!refuse_containers(head, length, drove_stream_name(stream), error) ||
+    if (!drove_refuse_foreign(stream, error) ||
         !drove_stream_as_text(stream, request->settings->encoding, error) ||
         !peek_at_head(stream, &head, &length, error)) {
         return NULL;

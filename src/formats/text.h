@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#include <string.h>
+
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 static inline bool is_line_end(char c)
@@ -14,6 +16,14 @@ static inline bool is_line_end(char c)
 static inline bool is_blank(char c)
 {
     return c == ' ' || c == '\t';
+}
+
+/* Files that were joined end to end can have a byte-order mark at the start of any line. */
+static inline const char *skip_mark(const char *line, const char *end)
+{
+    const ptrdiff_t mark = sizeof BYTE_ORDER_MARK - 1;
+
+    return end - line >= mark && memcmp(line, BYTE_ORDER_MARK, mark) == 0 ? line + mark : line;
 }
 
 /* `previous` is the byte before the text, or 0. */

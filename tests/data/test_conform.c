@@ -91,7 +91,7 @@ START_TEST(tables_are_matched_by_the_names_of_columns_and_categories)
 {
     const char *model = "x,hue,y\n1.5,blue,0\n2.5,red,1\n3.5,blue,0\n4.5,red,1\n";
     const char *other = "HUE,z,y,x\nred,1.5,1,0\nteal,0.5,0,7.5\nred,1.5,1,8\nteal,2,0,9\n";
-    const struct read_settings settings = {.format = "table"};
+    const struct read_settings settings = {.format = "csv"};
     struct dataset trained = from_text(model, settings);
 
     write_text("other", other);

@@ -194,7 +194,7 @@ START_TEST(labels_may_be_idx_npy_or_text)
     write_npy("labels", "<f2", "True", "3, 1", BYTES("\0\x47\0\x40\0\x47"));
     assert_reads_as("data", &labelled, NULL, IMAGE_ROWS);
     write_text("labels", "\xEF\xBB\xBF"
-                         "7.0\r\n 2 \r\n\r\n\"7\"");
+                         "7.0\r\n 2 \r\n\r\n\xEF\xBB\xBF\"7\"");
     assert_reads_as("data", &labelled, NULL, IMAGE_ROWS);
 }
 
@@ -217,6 +217,10 @@ START_TEST(labels_that_do_not_fit_the_rows_are_refused)
     }
     write_npy("labels", "|u1", "False", "3, 2", BYTES("\0\1\1\0\0\1"));
     assert_read_fails("data", &labelled, NULL, "one-hot");
+    write_npy("labels", "|u1", "False", "1, 3", BYTES("\0\1\1"));
+    assert_read_fails("data", &labelled, NULL, "flattened");
+    write_bytes("labels", BYTES("PK\3\4\0\0"));
+    assert_read_fails("data", &labelled, NULL, "labels: this is a zip archive");
     write_npy("labels", "|u1", "False", "2,", BYTES("\0\1"));
     assert_read_fails("data", &labelled, NULL, "there are 2 labels");
 }
@@ -256,7 +260,7 @@ START_TEST(an_array_is_streamed_against_a_schema_of_its_width)
     ck_assert_str_eq(with_labels, IMAGE_ROWS);
     ck_assert_str_eq(without, " 0/255 255/255\n 1/255 2/255\n 3/255 4/255\n");
     ck_assert_uint_eq(batches, 2);
-    assert_read_fails("labels", &labelled, &model.schema, "have 1 values, but the model takes 2");
+    assert_read_fails("labels", &labelled, &model.schema, "have 1 value, but the model takes 2");
     drove_dataset_free(&model);
     free(with_labels);
     free(without);

@@ -87,6 +87,7 @@ static const struct {
     {"cat,cat", TASK_CLASSIFY, "file: every row has the label \"cat\""},
     {"1,0,O,1", TASK_AUTO, "file:3: the label \"O\" is not a number"},
     {"0.1,0.2,unknown,0.3,unknown", TASK_AUTO, "file:3: the label \"unknown\" is not a number"},
+    {"1,−1,−1,1", TASK_AUTO, "file:2: the label \"−1\" has a typeset minus"},
     {"1,,0", TASK_AUTO, "file:2: the label is missing"},
     {"cat,dog,NA", TASK_AUTO, "file:3: the label \"NA\" marks a missing value"},
     {"1,2,NaN", TASK_REGRESS, "file:3: the label \"NaN\""},

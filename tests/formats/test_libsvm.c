@@ -34,6 +34,7 @@ START_TEST(files_as_they_are_found_read_like_the_clean_one)
         "1 1:0.5 7:-2\n-1 3:4\n1",
         "\n \t\n  1\t1:0.5   7:-2 \n\n-1 3:4\t\n1 \n\n",
         "# für 9:9\n1 1:0.5 7:-2 # 8:1\n#\n-1 3:4#x\n1#y\n",
+        "1 1:0.5 7:-2\n\xEF\xBB\xBF-1 3:4\n\xEF\xBB\xBF# joined\n1\n",
         "1 qid:4 1:0.5 7:-2\n-1 qid:4 3:4\n1 qid:5\n",
         "1 7:-2 1:0.5\n-1 3:4\n1\n",
         "1 1:0.5 2:0 7:-2\n-1 3:4 9:-0.0\n1 5:0\n",

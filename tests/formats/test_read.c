@@ -63,6 +63,8 @@ START_TEST(what_is_not_data_is_called_by_its_name)
     assert_read_fails("data", NULL, NULL, "data: the file is empty");
     write_bytes("data", "PK\3\4\0\0", 6);
     assert_read_fails("data", NULL, NULL, "zip archive");
+    write_bytes("data", "\x80\4\x95\1\0", 5);
+    assert_read_fails("data", NULL, NULL, "pickle");
     write_bytes("data",
                 "\xFF\xFE"
                 "1\0",

@@ -195,7 +195,7 @@ bool drove_libsvm_parse(struct libsvm_block *block, const char *text, size_t len
     }
 
     for (const char *at = text; at < end; at = next_line(at, end), block->lines++) {
-        at = skip_blanks(at);
+        at = skip_blanks(skip_mark(at, end));
         if (!ends_row(*at)) {
             at = read_row(block, at, end, error);
         }
