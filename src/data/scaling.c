@@ -155,15 +155,28 @@ static bool fit_each_feature(struct scaling *scaling, enum scale_method method,
     return true;
 }
 
+/* By its place in the whole file, so that a checkpoint's factor is found again on other ranks. */
+static bool is_sampled(const struct view *view, size_t row, size_t total, const struct ranks *ranks)
+{
+    const size_t place = view->data->dealt ? row * rank_count(ranks) + rank_index(ranks) : row;
+
+    return random_below(FOR_SAMPLES, place, total) < LENGTH_SAMPLE_ROWS;
+}
+
 /* The typical length is the geometric mean, which a few wild rows cannot drag far. The factor is a
  * power of two, so that applying it rounds nothing. */
 static float fit_factor(const struct view *view, const struct ranks *ranks)
 {
-    const size_t sampled = smaller(view->count, LENGTH_SAMPLE_ROWS);
+    int64_t total = (int64_t)view->count;
     double logs_and_count[2] = {0, 0};
 
-    for (size_t i = 0; i < sampled; i++) {
-        const struct sparse_row row = drove_view_sparse(view, view_sample(view, i, sampled), NULL);
+    sum_over_ranks(ranks, &total, 1, SUM_INT64S);
+    for (size_t position = 0; position < view->count; position++) {
+        if (!is_sampled(view, view_row(view, position), (size_t)total, ranks)) {
+            continue;
+        }
+
+        const struct sparse_row row = drove_view_sparse(view, view_row(view, position), NULL);
         double square = 0;
 
         for (size_t entry = 0; entry < row.count; entry++) {
