@@ -40,5 +40,9 @@ TESTS += tests/train/run
 tests_train_run_LDADD = $(TEST_LIBS)
 tests_train_run_SOURCES = \
 	tests/train/main.c \
+	tests/train/test_combinations.c \
 	tests/train/test_identical.c \
-	tests/train/test_modes.c
+	tests/train/test_modes.c \
+	tests/train/test_ranks.c \
+	tests/train/test_resume.c \
+	tests/train/test_stopping.c

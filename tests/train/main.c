@@ -1,13 +1,16 @@
 #include "support/support.h"
 
+TCase *combinations_tests(void);
 TCase *identical_tests(void);
 TCase *modes_tests(void);
+TCase *ranks_tests(void);
+TCase *resume_tests(void);
+TCase *stopping_tests(void);
 
 int main(void)
 {
     TCase *(*const cases[])(void) = {
-        identical_tests,
-        modes_tests,
+        combinations_tests, identical_tests, modes_tests, ranks_tests, resume_tests, stopping_tests,
     };
 
     return run_suites("train", cases, COUNT_OF(cases));
