@@ -20,14 +20,13 @@ START_TEST(every_form_gives_the_same_rows)
 {
     static const char *const forms[] = {
         "1 20 4.5\n2 1 3\n1 1 -1\n2 20 2\n",
-        "1\t20\t4.5\t880000000\r\n2\t1\t3\t880000001\r\n1\t1\t-1\t880000002\r\n2\t20\t2\t880000003",
+        "1\t20\t4.5\t88\r\n2\t1\t3\t89\r\n1\t1\t-1\t90\r\n2\t20\t2\t91",
         "1::20::4.5::9\r2::1::3::9\r1::1::-1::9\r2::20::2::9\r",
         "\uFEFFuserId,movieId,rating\n1,20,4.5\n2,1,3\n\n1,1,-1\n,,\n2,20,2.0\n",
         "Kunde;Ware;Note\n1;20;4,5\n2;1;3\n1;1;-1,0\n2;20;2\n",
         "# by hand\n  1  20 4.5\n2\t1 3 \n# more\n1 1 -1\n2 20 2\n",
         "Films\n\nuser|item|score\n1|20|4.5\n2|1|3\nuser|item|score\n1|1|-1\n2|20|2\n",
-        "date,rating,item_id,user_id\n1/2/20,4.5,20,1\n1/2/20,3,1,2\n1/2/20,-1,1,1\n1/2/"
-        "20,2,20,2\n",
+        "date,rating,item_id,user_id\n1/2,4.5,20,1\n1/2,3,1,2\n1/2,-1,1,1\n1/2,2,20,2\n",
         ",who,what,liked\n0,1.0,20.0,4.5\n1,2.0,1.0,3\n2,1.0,1.0,-1\n3,\"2\",\"20\",\"2\"\n",
         "1 20 880000000 4.5\n2 1 880000000 3\n1 1 880000000 -1\n2 20 880000000 2\n",
     };

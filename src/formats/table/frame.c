@@ -188,38 +188,6 @@ static size_t find_start(const struct sample *sample, size_t from)
     return from;
 }
 
-/* A title can be as wide as the table, and then a better header follows it. */
-static bool find_header(struct frame *frame, size_t at, struct header_hints *hints,
-                        drove_error *error)
-{
-    const struct sample *sample = &frame->sample;
-    enum verdict best = IS_DATA;
-
-    for (; at < sample->count; at = find_start(sample, at + 1)) {
-        const struct record *record = &sample->records[at];
-        const enum verdict shape = judge_shape(sample, at);
-        enum verdict verdict = shape > UNLIKE_THE_REST || hints->by_shape ? shape : IS_DATA;
-        bool has_names = false;
-
-        if (!find_names(sample, at, hints, &has_names, error)) {
-            return false;
-        }
-        if (has_names && (best == IS_DATA || shape >= smaller(best, WORDS_ABOVE_VALUES))) {
-            verdict = NAMED;
-        }
-
-        const bool is_fuller = best >= WORDS_ABOVE_VALUES && verdict == best &&
-                               drove_record_filled(record) > drove_record_filled(frame->header);
-
-        if (verdict <= best && !is_fuller) {
-            break;
-        }
-        best = verdict;
-        frame->header = record;
-    }
-    return true;
-}
-
 static bool has_only_words(const struct record *record)
 {
     for (size_t column = 0; column < record->extent; column++) {
@@ -263,6 +231,41 @@ static void find_odd_header(struct frame *frame, size_t start)
         frame->header = above;
         frame->header_shift = -1;
     }
+}
+
+/* A title can be as wide as the table, and then a better header follows it. */
+static bool find_header(struct frame *frame, size_t start, struct header_hints *hints,
+                        drove_error *error)
+{
+    const struct sample *sample = &frame->sample;
+    enum verdict best = IS_DATA;
+
+    for (size_t at = start; at < sample->count; at = find_start(sample, at + 1)) {
+        const struct record *record = &sample->records[at];
+        const enum verdict shape = judge_shape(sample, at);
+        enum verdict verdict = shape > UNLIKE_THE_REST || hints->by_shape ? shape : IS_DATA;
+        bool has_names = false;
+
+        if (!find_names(sample, at, hints, &has_names, error)) {
+            return false;
+        }
+        if (has_names && (best == IS_DATA || shape >= smaller(best, WORDS_ABOVE_VALUES))) {
+            verdict = NAMED;
+        }
+
+        const bool is_fuller = best >= WORDS_ABOVE_VALUES && verdict == best &&
+                               drove_record_filled(record) > drove_record_filled(frame->header);
+
+        if (verdict <= best && !is_fuller) {
+            break;
+        }
+        best = verdict;
+        frame->header = record;
+    }
+    if (best == IS_DATA && start > 0) {
+        find_odd_header(frame, start);
+    }
+    return true;
 }
 
 /* With no header to end the title, only a lone word is sure not to be a row. */
@@ -339,9 +342,6 @@ bool drove_frame_find(struct frame *frame, struct stream *stream, struct header_
     }
     if (!find_header(frame, start, hints, error)) {
         return false;
-    }
-    if (frame->header == NULL && start > 0) {
-        find_odd_header(frame, start);
     }
     set_bounds(frame, start);
     return true;

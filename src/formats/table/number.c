@@ -61,6 +61,10 @@ static bool is_grouped(const char *text, const char *end)
 
 static struct cell strip_signs(struct cell cell, bool *negative)
 {
+    /* A spreadsheet marks a number that it holds as text with an apostrophe. */
+    if (drove_cell_strip_prefix(&cell, "'|")) {
+        drove_cell_strip_suffix(&cell, "'|");
+    }
     *negative = cell.length > 2 && cell.text[0] == '(' && cell.text[cell.length - 1] == ')';
     if (*negative) {
         cell = (struct cell){cell.text + 1, cell.length - 2};

@@ -219,6 +219,37 @@ static bool choose_separator(struct stream *stream, struct cell head, char *chos
     return true;
 }
 
+/* Text of these kinds falls into even columns, and would be learnt from as nonsense. */
+static bool refuse_other_formats(const struct sample *sample, const char *path, drove_error *error)
+{
+    static const struct {
+        const char *starts;
+        const char *advice;
+    } formats[] = {
+        {"{\"|[{|[[|", "JSON: save it as CSV"},
+        {"<!doctype|<html|<?xml|", "a web page or XML: download the data itself, as CSV"},
+        {"@relation|", "ARFF: save it as CSV"},
+        {"%%matrixmarket|", "a Matrix Market file: remove the lines above the first entry"},
+    };
+
+    for (size_t line = 0; line < sample->count; line++) {
+        for (size_t i = 0; i < COUNT_OF(formats); i++) {
+            struct cell first = sample->records[line].cells[0];
+
+            if (sample->records[line].first_byte != '"' &&
+                drove_cell_strip_prefix(&first, formats[i].starts)) {
+                return FAIL_AT(error, path, 0, "this is %s", formats[i].advice);
+            }
+        }
+
+        /* Only ARFF's comments come before the telling line. */
+        if (sample->records[line].first_byte != '%') {
+            break;
+        }
+    }
+    return true;
+}
+
 bool drove_sample_take(struct sample *sample, struct stream *stream, drove_error *error)
 {
     struct cell head;
@@ -239,7 +270,8 @@ bool drove_sample_take(struct sample *sample, struct stream *stream, drove_error
     if (sample->separator == 0 && !choose_separator(stream, head, &sample->separator, error)) {
         return false;
     }
-    return cut_head(sample, stream, head, SAMPLE_RECORDS, error);
+    return cut_head(sample, stream, head, SAMPLE_RECORDS, error) &&
+           refuse_other_formats(sample, drove_stream_name(stream), error);
 }
 
 void drove_sample_free(struct sample *sample)
