@@ -1,6 +1,7 @@
 #include "train/problem.h"
 
 #include "data/weighting.h"
+#include "models/pass.h"
 #include "train/combinations.h"
 #include "train/defaults.h"
 
@@ -148,6 +149,23 @@ static bool study_rows(struct problem *problem, const struct job *job, drove_err
                          &problem->pool);
 }
 
+/* No step reaches a feature or an id that no training row holds, as when all of its rows are held
+ * out. It should then count for nothing, like one that was never seen, and not for its random
+ * start.
+ */
+static void clear_absent_features(struct problem *problem)
+{
+    struct model *model = &problem->model;
+    const struct tensor *table = feature_tensor(model);
+
+    for (size_t j = 0; has_table(model, &problem->training) && j < table->rows; j++) {
+        if (problem->profile.frequencies[j] == 0) {
+            memset(model->parameters + table->offset + j * table->width, 0,
+                   table->width * sizeof(float));
+        }
+    }
+}
+
 static bool start_model(struct problem *problem, const struct job *job, drove_error *error)
 {
     struct model *model = &problem->model;
@@ -157,8 +175,14 @@ static bool start_model(struct problem *problem, const struct job *job, drove_er
         memcpy(model->parameters, job->start->model.parameters, model->size * sizeof(float));
         return true;
     }
-    return kind->start == NULL ||
-           kind->start(model, &problem->training, problem->settings.steps.seed, job->ranks, error);
+    if (kind->start == NULL) {
+        return true;
+    }
+    if (!kind->start(model, &problem->training, problem->settings.steps.seed, job->ranks, error)) {
+        return false;
+    }
+    clear_absent_features(problem);
+    return true;
 }
 
 bool drove_problem_prepare(struct problem *problem, const struct job *job, drove_error *error)
