@@ -26,4 +26,7 @@ tests_data_run_SOURCES = \
 	tests/data/main.c \
 	tests/data/test_arrays.c \
 	tests/data/test_conform.c \
-	tests/data/test_sort.c
+	tests/data/test_scaling.c \
+	tests/data/test_sort.c \
+	tests/data/test_split.c \
+	tests/data/test_statistics.c

@@ -15,3 +15,12 @@ libinternal_la_SOURCES += \
 	src/models/ranking.c src/models/ranking.h \
 	src/models/recipe.c src/models/recipe.h \
 	src/models/score.c src/models/score.h
+
+check_PROGRAMS += tests/models/run
+TESTS += tests/models/run
+tests_models_run_LDADD = $(TEST_LIBS)
+tests_models_run_SOURCES = \
+	tests/models/main.c \
+	tests/models/test_factorization.c \
+	tests/models/test_gradients.c \
+	tests/models/test_pca.c

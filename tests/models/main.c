@@ -1,0 +1,16 @@
+#include "support/support.h"
+
+TCase *factorization_tests(void);
+TCase *gradients_tests(void);
+TCase *pca_tests(void);
+
+int main(void)
+{
+    TCase *(*const cases[])(void) = {
+        factorization_tests,
+        gradients_tests,
+        pca_tests,
+    };
+
+    return run_suites("models", cases, COUNT_OF(cases));
+}
