@@ -30,8 +30,7 @@ START_TEST(files_as_they_are_found_read_like_the_clean_one)
         CLEAN,
         "1 1:0.5 7:-2\r\n-1 3:4\r\n1\r\n",
         "1 1:0.5 7:-2\r-1 3:4\r1\r",
-        "\xEF\xBB\xBF"
-        "1 1:0.5 7:-2\n-1 3:4\n1",
+        "\xEF\xBB\xBF+1 1:0.5 7:-2\n-1 3:4\n1",
         "\n \t\n  1\t1:0.5   7:-2 \n\n-1 3:4\t\n1 \n\n",
         "# für 9:9\n1 1:0.5 7:-2 # 8:1\n#\n-1 3:4#x\n1#y\n",
         "1 1:0.5 7:-2\n\xEF\xBB\xBF-1 3:4\n\xEF\xBB\xBF# joined\n1\n",
