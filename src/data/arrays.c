@@ -122,10 +122,10 @@ static bool copy_targets(struct dataset *dataset, const struct arrays *arrays, e
 {
     struct rows *rows = &dataset->rows;
 
-    if (rows->weights != NULL) {
+    if (arrays->weights != NULL) {
         memcpy(rows->weights, arrays->weights, rows->count * sizeof *rows->weights);
     }
-    if (rows->targets == NULL) {
+    if (arrays->targets == NULL || task == TASK_NONE) {
         dataset->schema.task = TASK_NONE;
         return true;
     }

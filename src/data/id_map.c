@@ -52,25 +52,28 @@ static bool grow_direct(struct id_map *map, uint32_t id, drove_error *error)
 
 static bool grow_slots(struct id_map *map, drove_error *error)
 {
-    struct id_map grown = *map;
+    const size_t old_count = map->slot_count;
+    const size_t count = larger(2 * old_count, 64);
+    struct keyed *old_slots = map->slots;
 
-    grown.slot_count = larger(2 * map->slot_count, 64);
-    if (!drove_memory_require((double)grown.slot_count * sizeof *grown.slots,
-                              "the table of feature ids", error)) {
-        return false;
-    }
-    grown.slots = drove_allocate(grown.slot_count, sizeof *grown.slots, error);
-    if (grown.slots == NULL) {
+    if (!drove_memory_require((double)count * sizeof *old_slots, "the table of feature ids",
+                              error)) {
         return false;
     }
 
-    for (size_t i = 0; i < map->slot_count; i++) {
-        if (map->slots[i].key != 0) {
-            *slot_for(&grown, map->slots[i].key) = map->slots[i];
+    struct keyed *slots = drove_allocate(count, sizeof *slots, error);
+
+    if (slots == NULL) {
+        return false;
+    }
+    map->slots = slots;
+    map->slot_count = count;
+    for (size_t i = 0; i < old_count; i++) {
+        if (old_slots[i].key != 0) {
+            *slot_for(map, old_slots[i].key) = old_slots[i];
         }
     }
-    free(map->slots);
-    *map = grown;
+    free(old_slots);
     return true;
 }
 
