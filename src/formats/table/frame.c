@@ -7,6 +7,8 @@
 /* How many of the records below a cell show what its column holds. */
 #define WITNESSES 40
 
+#define HEADER_CANDIDATES 8
+
 /* Years, or 0, 1, 2: so many numbers in even steps may be names. */
 #define LEAST_SERIES 3
 
@@ -133,7 +135,6 @@ enum verdict {
     IS_DATA,
     UNLIKE_THE_REST,
     WORDS_ABOVE_VALUES,
-    NAMED,
 };
 
 static enum verdict judge_shape(const struct sample *sample, size_t at)
@@ -159,25 +160,45 @@ static enum verdict judge_shape(const struct sample *sample, size_t at)
 
 /* One name may be a value, as "y" often is, and then recurs. Two are a header even if they recur,
  * as in files that were joined. */
-static bool find_names(const struct sample *sample, size_t at, struct header_hints *hints,
-                       bool *found, drove_error *error)
+static bool count_names(const struct sample *sample, size_t at, struct header_hints *hints,
+                        size_t *count, drove_error *error)
 {
     const struct record *record = &sample->records[at];
     uint32_t first_name = NO_NAME;
+    bool convinces = false;
 
-    *found = false;
-    for (size_t column = 0; column < record->extent && !*found; column++) {
+    *count = 0;
+    for (size_t column = 0; column < record->extent; column++) {
         uint32_t name = NO_NAME;
 
         if (!drove_folded_find(&hints->names, record->cells[column], &name, error)) {
             return false;
         }
-        if (name != NO_NAME && content_at(record, column) == CONTENT_WORD) {
+        if (name != NO_NAME && is_word(content_at(record, column))) {
             first_name = first_name != NO_NAME ? first_name : name;
-            *found = name != first_name || !recurs_below(sample, at, column);
+            convinces = convinces || name != first_name || !recurs_below(sample, at, column);
+            ++*count;
         }
     }
+    *count = convinces ? *count : 0;
     return true;
+}
+
+/* What speaks for a record as the header, the weightiest first. */
+struct claim {
+    size_t names;
+    enum verdict shape;
+    size_t filled;
+};
+
+/* Against words above values, a row of data that happens to hold a name has no claim. */
+static bool is_stronger(struct claim claim, struct claim best)
+{
+    if (claim.shape < best.shape || claim.names != best.names) {
+        return claim.shape >= best.shape && claim.names > best.names;
+    }
+    return claim.shape > best.shape ||
+           (claim.shape == WORDS_ABOVE_VALUES && claim.filled > best.filled);
 }
 
 static size_t find_start(const struct sample *sample, size_t from)
@@ -233,36 +254,33 @@ static void find_odd_header(struct frame *frame, size_t start)
     }
 }
 
-/* A title can be as wide as the table, and then a better header follows it. */
+/* A title can be as wide as the table, so the rows of words after the first compete with it. */
 static bool find_header(struct frame *frame, size_t start, struct header_hints *hints,
                         drove_error *error)
 {
     const struct sample *sample = &frame->sample;
-    enum verdict best = IS_DATA;
+    const size_t end = smaller(sample->count, start + HEADER_CANDIDATES);
+    struct claim best = {0};
 
-    for (size_t at = start; at < sample->count; at = find_start(sample, at + 1)) {
-        const struct record *record = &sample->records[at];
-        const enum verdict shape = judge_shape(sample, at);
-        enum verdict verdict = shape > UNLIKE_THE_REST || hints->by_shape ? shape : IS_DATA;
-        bool has_names = false;
+    for (size_t at = start; at < end; at = find_start(sample, at + 1)) {
+        struct claim claim = {0, judge_shape(sample, at),
+                              drove_record_filled(&sample->records[at])};
 
-        if (!find_names(sample, at, hints, &has_names, error)) {
+        if (!count_names(sample, at, hints, &claim.names, error)) {
             return false;
         }
-        if (has_names && (best == IS_DATA || shape >= smaller(best, WORDS_ABOVE_VALUES))) {
-            verdict = NAMED;
+        if (claim.shape == UNLIKE_THE_REST && !hints->by_shape) {
+            claim.shape = IS_DATA;
         }
-
-        const bool is_fuller = best >= WORDS_ABOVE_VALUES && verdict == best &&
-                               drove_record_filled(record) > drove_record_filled(frame->header);
-
-        if (verdict <= best && !is_fuller) {
+        if (is_stronger(claim, best)) {
+            best = claim;
+            frame->header = &sample->records[at];
+        }
+        if (claim.shape == IS_DATA) {
             break;
         }
-        best = verdict;
-        frame->header = record;
     }
-    if (best == IS_DATA && start > 0) {
+    if (best.names == 0 && best.shape == IS_DATA && start > 0) {
         find_odd_header(frame, start);
     }
     return true;
