@@ -80,6 +80,13 @@ static bool check_any(const struct problem *problem, const struct train_settings
     return enforce(rules, COUNT_OF(rules), error);
 }
 
+static bool asks_other_scaling(enum scale_method given, const struct predictor *start)
+{
+    const char *used = drove_facts_find(&start->options, "scale");
+
+    return given != SCALE_AUTO && (used == NULL || strcmp(used, drove_scale_words[given]) != 0);
+}
+
 static void warn_of_idle_options(const struct problem *problem, const struct job *job)
 {
     const struct train_settings *given = &job->settings;
@@ -96,7 +103,7 @@ static void warn_of_idle_options(const struct problem *problem, const struct job
         {given->model.rank > 0 && made->rank == 0, "--rank is for --model pca and mf"},
         {!isnan(given->steps.momentum) && optimizer != NULL && !optimizer->uses_momentum,
          "--momentum is for momentum, nesterov, adam and nadam"},
-        {given->objective.scale != SCALE_AUTO && job->start != NULL,
+        {job->start != NULL && asks_other_scaling(given->objective.scale, job->start),
          "--scale gives way to the scaling of the model that --init names"},
         {parallel->reduction != REDUCE_ORDERED && mode->asynchronous, "--reduce is for sync mode"},
         {parallel->hot != HOT_AUTO && parallel->hot > 0 && !may_be_hot,

@@ -86,6 +86,16 @@ START_TEST(a_warm_start_cannot_change_the_model)
     assert_refused(job, DROVE_BAD_OPTION, other_models[_i].message);
 }
 
+START_TEST(a_warm_start_warns_only_of_a_scaling_other_than_its_own)
+{
+    struct job job = job_of(generate((struct data_shape)VALUES), "--epochs 1 --scale maxabs");
+
+    job.start = &fit(job)->predictor;
+    ck_assert_uint_eq(fit(job)->warnings.count, 0);
+    job.settings.objective.scale = SCALE_NONE;
+    assert_contains(fit(job)->warnings.text, "--scale gives way");
+}
+
 START_TEST(a_momentum_alone_chooses_an_optimizer_that_has_one)
 {
     const struct outcome *outcome =
@@ -131,6 +141,7 @@ TCase *combinations_tests(void)
     tcase_add_loop_test(tests, a_conflict_is_refused_with_the_reason, 0, COUNT_OF(refusals));
     tcase_add_loop_test(tests, an_idle_option_gets_one_warning, 0, COUNT_OF(idle_options));
     tcase_add_loop_test(tests, a_warm_start_cannot_change_the_model, 0, COUNT_OF(other_models));
+    tcase_add_test(tests, a_warm_start_warns_only_of_a_scaling_other_than_its_own);
     tcase_add_test(tests, a_momentum_alone_chooses_an_optimizer_that_has_one);
     tcase_add_test(tests, data_with_nothing_to_learn_is_refused);
     tcase_add_loop_test(tests, degenerate_rows_train_in_every_mode, 0, 4);
