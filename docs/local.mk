@@ -10,6 +10,7 @@ dist_doc_DATA = \
 	docs/models.md \
 	docs/scaling.md \
 	docs/sparse-and-arrays.md \
+	docs/theory.md \
 	docs/tuning.md
 
 examplesdir = $(docdir)/examples
