@@ -37,15 +37,32 @@ static void start_report(struct description *description, size_t rows)
     drove_report_add_number(report, "load_seconds", description->load_seconds);
 }
 
+static void add_model(struct description *description, const struct model_settings *model)
+{
+    char *text = description->hidden;
+    size_t used = 0;
+
+    drove_report_add_text(&description->report, "model", model->kind->name);
+    for (size_t i = 0; i < model->hidden.count; i++) {
+        used += (size_t)snprintf(text + used, sizeof description->hidden - used, "%s%zu",
+                                 i > 0 ? "," : "", model->hidden.widths[i]);
+    }
+    if (model->hidden.count > 0) {
+        drove_report_add_text(&description->report, "hidden", text);
+    }
+    if (model->rank > 0) {
+        drove_report_add_number(&description->report, "rank", (double)model->rank);
+    }
+}
+
 static void add_settings(struct description *description, const struct train_settings *settings)
 {
     const struct step_settings *steps = &settings->steps;
     const struct parallel_settings *parallel = &settings->parallel;
-    const bool custom = description->job->custom != NULL;
     const size_t batch = steps->batch == BATCH_ALL ? description->rows : steps->batch;
     drove_report *report = &description->report;
 
-    drove_report_add_text(report, "model", custom ? "custom" : settings->model.kind->name);
+    add_model(description, &settings->model);
     drove_report_add_text(report, "optimizer", steps->optimizer->name);
     drove_report_add_number(report, "lr", steps->rate);
     drove_report_add_text(report, "schedule", steps->schedule->name);

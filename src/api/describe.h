@@ -15,6 +15,7 @@ struct description {
     size_t timed_epochs;
     double seconds_per_example; /* summed over those epochs */
 
+    char hidden[MAX_HIDDEN_LAYERS * sizeof "16777216"];
     char cpus[MAX_WORKERS * sizeof "-2147483648"];
 };
 

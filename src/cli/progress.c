@@ -90,12 +90,25 @@ static void show_input(const drove_report *report)
                number(report, "load_seconds"));
 }
 
+static struct phrase shape(const drove_report *report)
+{
+    const char *hidden = drove_report_text(report, "hidden");
+    struct phrase phrase = {""};
+
+    if (hidden != NULL) {
+        snprintf(phrase.text, sizeof phrase.text, ", hidden %s", hidden);
+    } else if (number(report, "rank") > 0) {
+        snprintf(phrase.text, sizeof phrase.text, ", rank %.0f", number(report, "rank"));
+    }
+    return phrase;
+}
+
 static void show_choices(const drove_report *report)
 {
     const double ranks = number(report, "ranks");
 
-    print_note("model %s, l2 %.3g; %s from rate %.3g, schedule %s, batch %.0f",
-               drove_report_text(report, "model"), number(report, "l2"),
+    print_note("model %s%s, l2 %.3g; %s from rate %.3g, schedule %s, batch %.0f",
+               drove_report_text(report, "model"), shape(report).text, number(report, "l2"),
                drove_report_text(report, "optimizer"), number(report, "lr"),
                drove_report_text(report, "schedule"), number(report, "batch"));
     print_note("%s mode on %s%s%s, with %s kernels", drove_report_text(report, "mode"),

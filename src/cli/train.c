@@ -99,6 +99,9 @@ static bool fit(struct session *session, drove_error *error)
         return false;
     }
 
+    if (flag_text(arguments, "output") == NULL) {
+        print_note("the model will not be saved; -o FILE would keep it");
+    }
     drove_trainer_on_progress(session->trainer, watch, session);
     return drove_trainer_fit(&session->model, session->trainer, session->data, NULL, error) ==
            DROVE_OK;
@@ -144,12 +147,11 @@ static bool deliver(struct session *session, drove_error *error)
     const char *output = flag_text(session->arguments, "output");
     const char *plot = flag_text(session->arguments, "plot");
 
-    if (output == NULL) {
-        print_note("the model is not saved; -o FILE would keep it");
-    } else if (drove_model_save(session->model, output, error) == DROVE_OK) {
+    if (output != NULL) {
+        if (drove_model_save(session->model, output, error) != DROVE_OK) {
+            return false;
+        }
         print_note("saved the model to %s", output);
-    } else {
-        return false;
     }
     return print_result(session, error) &&
            (plot == NULL || draw_curves(&session->curves, basename(session->arguments->operands[0]),

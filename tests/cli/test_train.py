@@ -31,6 +31,15 @@ class Results(ProgramTest):
             result["objective"], self.result("eval model table.csv")["loss"], 6
         )
 
+    def test_the_models_shape_is_told(self):
+        self.assertEqual(
+            self.result("train table.csv --model mlp --hidden 4,3")["hidden"], "4,3"
+        )
+        self.assertIn(
+            "model pca, rank 2",
+            self.drove("train table.csv --model pca --rank 2").stderr,
+        )
+
     def test_standard_input_gives_the_files_model(self):
         self.drove("train table.csv -o from-file")
         self.drove("train - -o from-pipe", input=Path("table.csv").read_text())
