@@ -16,11 +16,11 @@ static const struct scenario {
     const char *options[6][2];
     bool checks_gradient;
 } scenarios[] = {
-    {SPARSE, {{"validate", "rows"}, {"patience", "2"}, {"l1", "0.01"}, {"threads", "2"}}, false},
-    {SPARSE, {{"mode", "hogwild"}, {"hot", "2"}, {"threads", "2"}}, false},
+    {SPARSE, {{"validate", "rows"}, {"patience", "2"}, {"l1", "0.01"}, {"threads", "3"}}, false},
+    {SPARSE, {{"mode", "hogwild"}, {"hot", "2"}, {"threads", "3"}}, false},
     {SPARSE, {{"checkpoint", "saved"}, {"class-weight", "balanced"}}, true},
-    {TABLE, {{"model", "mlp"}, {"hidden", "3"}, {"reduce", "clause"}, {"threads", "2"}}, false},
-    {TABLE, {{"mode", "local"}, {"average", "true"}, {"threads", "2"}}, false},
+    {TABLE, {{"model", "mlp"}, {"hidden", "3"}, {"reduce", "clause"}, {"threads", "3"}}, false},
+    {TABLE, {{"mode", "local"}, {"average", "true"}, {"threads", "3"}}, false},
     {RATINGS, {{"model", "mf"}, {"rank", "2"}}, false},
     {NULL, {{"model", "pca"}, {"rank", "1"}}, false},
     {NULL, {{"model", "linear"}, {"holdout", "0.25"}, {"precondition", "true"}}, false},

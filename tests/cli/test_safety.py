@@ -10,6 +10,8 @@ from pathlib import Path
 
 from program import TIMEOUT, ProgramTest, json_lines
 
+SMALL = 1024  # clang's OpenMP runtime needs a file of this size
+
 
 def limit_files_to(size):
     return {
@@ -47,21 +49,23 @@ class Outputs(ProgramTest):
         self.drove("train table.csv --init model -o model --epochs 1")
 
     def test_a_failed_write_leaves_the_old_file(self):
-        self.drove("train table.csv -o model --epochs 1")
+        self.drove("generate sparse --rows 1000 --features 300 -o rows")
+        self.drove("train rows -o model --epochs 1")
         for words in [
-            "train table.csv --epochs 1 -o",
-            "train table.csv --epochs 1 --checkpoint",
-            "predict model table.csv -o",
+            "train rows --epochs 1 -o",
+            "train rows --epochs 1 --checkpoint",
+            "predict model rows -o",
             "export model --format csv -o",
-            "pack table.csv -o",
+            "pack rows -o",
         ]:
             Path("old").write_text("precious")
-            self.refused(f"{words} old", 1, "File too large", **limit_files_to(20))
+            self.refused(f"{words} old", 1, "File too large", **limit_files_to(SMALL))
             self.assertEqual(Path("old").read_text(), "precious")
-            self.assert_files("table.csv", "model", "old")
+            self.assert_files("table.csv", "rows", "model", "old")
 
     def test_writes_to_standard_output_are_checked(self):
         self.drove("train table.csv -o model --epochs 1")
+        Path("full").write_bytes(bytes(SMALL))
         for words in [
             "predict model table.csv",
             "eval model table.csv --json",
@@ -69,9 +73,9 @@ class Outputs(ProgramTest):
             "topology",
             "train --help",
         ]:
-            with open("out", "w", encoding="utf-8") as out:
+            with open("full", "ab") as full:
                 self.refused(
-                    words, 1, "standard output", stdout=out, **limit_files_to(20)
+                    words, 1, "standard output", stdout=full, **limit_files_to(SMALL)
                 )
         self.refused(
             "eval model table.csv", 1, "standard output", preexec_fn=lambda: os.close(1)
