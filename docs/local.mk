@@ -2,6 +2,7 @@ dist_doc_DATA = \
 	docs/architecture.md \
 	docs/benchmarks.md \
 	docs/building.md \
+	docs/clusters.md \
 	docs/command-line.md \
 	docs/data.md \
 	docs/extending.md \
