@@ -141,7 +141,7 @@ START_TEST(a_tables_gaps_take_the_mean_and_its_categories_stay_as_they_are)
     data->schema.column_count = COUNT_OF(columns);
     for (size_t row = 0; row < ROWS; row++) {
         data->rows.values[row * FEATURES] = (float[]){2, 6, NAN, NAN}[row % 4];
-        data->rows.values[row * FEATURES + 1] = row == 0;
+        data->rows.values[row * FEATURES + 1] = row == 0 ? 1.0F : 0.0F;
     }
 
     const struct view standard = scaled(data, SCALE_AUTO);

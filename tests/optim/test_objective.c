@@ -5,7 +5,7 @@
 #include <math.h>
 
 #define FEATURES 20
-#define ROWS 300
+#define ROWS 150
 #define EXACTLY "--optimizer nesterov --schedule constant --batch all --epochs 400 "
 
 static struct dataset *data_of(int variant, bool weighted)

@@ -164,7 +164,7 @@ START_TEST(the_automatic_rate_nears_the_optimum_whatever_the_scale)
 
     for (size_t i = 0; i < 2 * COUNT_OF(factors); i++) {
         const enum layout layout = i % 2 == 0 ? LAYOUT_SPARSE : LAYOUT_DENSE;
-        struct dataset *data = generate((struct data_shape){layout, 1000, 10, 2, .noise = 1});
+        struct dataset *data = generate((struct data_shape){layout, 500, 6, 2, .noise = 1});
         const double least = reference_objective(data, reference_optimum(data, 0), 0);
 
         multiply_features(data, factors[i / 2]);

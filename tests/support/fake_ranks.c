@@ -3,6 +3,7 @@
 #include "support/support.h"
 
 #include <math.h>
+#include <omp.h>
 #include <pthread.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -149,6 +150,10 @@ void run_on_ranks(size_t count, void (*work)(const struct ranks *ranks, void *co
 {
     struct network network = {.work = work, .context = context};
     struct process *processes = room_for(count * sizeof *processes);
+
+    /* Under ThreadSanitizer, LLVM's OpenMP crashes in a reduction once the thread that first used
+     * it has ended, so that must not be a rank's. */
+    (void)omp_get_max_threads();
 
     network.calls = room_for(count * sizeof *network.calls);
     ck_assert_int_eq(pthread_barrier_init(&network.barrier, NULL, (unsigned)count), 0);

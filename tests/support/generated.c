@@ -106,7 +106,8 @@ static double draw_feature(struct rows *rows, size_t features, size_t row, size_
         rows->values[row * features + j] = (float)value;
     } else if (rows->layout == LAYOUT_BYTES) {
         rows->bytes[row * features + j] = (uint8_t)(128 + 73 * value);
-    } else if (random_uniform(key, 2 * j + 1) < 2 / (double)(j + 4)) {
+    } else if (rows->layout == LAYOUT_SPARSE &&
+               random_uniform(key, 2 * j + 1) < 2 / (double)(j + 4)) {
         rows->columns[rows->starts[row + 1]] = (uint32_t)j;
         rows->values[rows->starts[row + 1]++] = (float)value;
         return value / 2;
@@ -122,7 +123,7 @@ static float draw_row(struct rows *rows, const struct data_shape *shape, size_t 
     const size_t outputs = clamp(shape->classes, 1, COUNT_OF(scores));
     size_t best = 0;
 
-    if (rows->starts != NULL) {
+    if (rows->layout == LAYOUT_SPARSE) {
         rows->starts[row + 1] = rows->starts[row];
     }
     for (size_t j = 0; j < shape->features; j++) {

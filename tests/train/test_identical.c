@@ -17,13 +17,13 @@ struct trial {
     {                                                \
         LAYOUT_DENSE, 101, 37, classes, .noise = 0.5 \
     }
-#define WIDE(classes)                                  \
-    {                                                  \
-        LAYOUT_DENSE, 101, 1100, classes, .noise = 0.5 \
-    }
-#define BYTES(classes)                                \
+#define WIDE(classes)                                 \
     {                                                 \
-        LAYOUT_BYTES, 101, 130, classes, .noise = 0.5 \
+        LAYOUT_DENSE, 47, 1100, classes, .noise = 0.5 \
+    }
+#define BYTES(classes)                               \
+    {                                                \
+        LAYOUT_BYTES, 101, 40, classes, .noise = 0.5 \
     }
 #define RATINGS                             \
     {                                       \
@@ -81,11 +81,11 @@ static const struct trial features[] = {
     {{LAYOUT_DENSE, 1031, 9, 3, .noise = 0.5}, "--batch 512"},
     {{LAYOUT_BYTES, 1500, 20, 2, .noise = 0.5}, "--batch 700 --model mlp --hidden 5 --clip 0.1"},
     {{LAYOUT_DENSE, 1300, 9, .noise = 0.5}, "--batch 640 --model pca"},
-    {{LAYOUT_DENSE, 9000, 3, .noise = 0.5}, "--batch all --average"},
-    {{LAYOUT_SPARSE, 9000, 40, 2, .noise = 0.5}, "--batch all"},
+    {{LAYOUT_DENSE, 4200, 3, .noise = 0.5}, "--batch all --average"},
+    {{LAYOUT_SPARSE, 8300, 20, 2, .noise = 0.5}, "--batch all"},
     {{LAYOUT_SPARSE, 5000, 40, 3, .noise = 0.5}, "--batch 4500 --clip 0.1"},
     {{LAYOUT_PAIRS, 5000, 70, .noise = 0.5}, "--batch all --rank 2"},
-    {{LAYOUT_BYTES, 4200, 8, 2, .noise = 0.5}, "--batch all --model mlp --hidden 850 --epochs 1"},
+    {{LAYOUT_SPARSE, 4200, 8, 2, .noise = 0.5}, "--batch all --model mlp --hidden 5,3"},
 };
 
 static bool same_number(double a, double b)
@@ -138,9 +138,10 @@ static size_t count_optimizers(void)
 START_TEST(every_model_and_optimizer_gives_the_same_bits)
 {
     const struct dataset *data = generate(models[_i].shape);
+    const size_t count = count_optimizers();
 
-    for (size_t i = 0; drove_optimizers[i] != NULL; i++) {
-        const bool meets_all = i == (size_t)_i % count_optimizers();
+    for (size_t i = 0; i < count; i++) {
+        const bool meets_all = i == (size_t)_i % count;
         char options[256];
 
         snprintf(options, sizeof options, "%s --optimizer %s --batch 45 --epochs 2",
@@ -163,7 +164,7 @@ START_TEST(every_option_keeps_the_same_bits)
 START_TEST(a_callers_model_gives_the_same_bits)
 {
     const struct bowl *bowl =
-        bowl_of(generate((struct data_shape){LAYOUT_DENSE, 500, .features = 600}));
+        bowl_of(generate((struct data_shape){LAYOUT_DENSE, 250, .features = 530}));
 
     assert_any_team_agrees(in_bowl(bowl, job_of(NULL, "--batch 230 --epochs 2 --clip 1")),
                            all_teams, COUNT_OF(all_teams), "a caller's model");

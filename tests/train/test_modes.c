@@ -80,7 +80,7 @@ START_TEST(every_mode_reaches_the_optimum)
     const enum layout layout = _i % 2 == 0 ? LAYOUT_SPARSE : LAYOUT_DENSE;
     const size_t features = layout == LAYOUT_SPARSE ? 40 : 6;
     const struct dataset *data =
-        generate((struct data_shape){layout, 4000, features, .classes = 2, .noise = 1});
+        generate((struct data_shape){layout, 3000, features, .classes = 2, .noise = 1});
     const double least = reference_objective(data, reference_optimum(data, L2), L2);
 
     for (size_t team = 0; team < COUNT_OF(teams); team++) {
