@@ -10,6 +10,9 @@
 /* Multiplications that repay waking one more worker. */
 #define WORK_PER_WORKER 2e6
 
+/* What fetching one row of weights is worth in multiplications. */
+#define FETCH_WORK 16
+
 struct block_job {
     const struct model *model;
     const struct kernels *kernels;
@@ -50,7 +53,7 @@ static double work_of(const struct model *model, const struct dataset *set)
     } else if (rows->layout == LAYOUT_SPARSE && !model->settings.kind->densifies) {
         entries = (double)(rows->starts[rows->count] - rows->starts[0]);
     }
-    return entries * (double)(input->width + FLOATS_PER_LINE) +
+    return entries * (double)(input->width + FETCH_WORK) +
            (double)rows->count * (double)input->offset;
 }
 

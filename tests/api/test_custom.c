@@ -94,9 +94,9 @@ END_TEST
 
 START_TEST(sync_mode_gives_the_same_bits_on_any_team)
 {
-    static const char *const teams[] = {"batch=100 epochs=2 threads=3",
+    static const char *const teams[] = {"batch=100 epochs=2 threads=64",
                                         "batch=100 epochs=2 threads=7",
-                                        "batch=100 epochs=2 threads=64"};
+                                        "batch=100 epochs=2 threads=3"};
     struct points points;
     drove_data *data = data_of(&points, NULL);
     drove_model *alone = model_of("batch=100 epochs=2 threads=1", data);

@@ -126,7 +126,7 @@ END_TEST
 /* Enough work for seven workers, in more than one block of scores. */
 START_TEST(large_data_gets_the_same_predictions_on_any_team)
 {
-    static const char *const teams[] = {"threads=1", "threads=3", "threads=7", "threads=64"};
+    static const char *const teams[] = {"threads=64", "threads=7", "threads=3", "threads=1"};
     const size_t repeats = 400;
     const struct sample sample = make_sample(3, 1);
     drove_data *small = dense_data(&sample);
