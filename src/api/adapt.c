@@ -9,8 +9,8 @@ static bool require_rows(const drove_data *data, drove_error *error)
 }
 
 bool drove_adapt_to_schema(struct adapted *adapted, const drove_data *data,
-                           const struct schema *schema, const struct warnings *warnings,
-                           drove_error *error)
+                           const struct schema *schema, const struct id_map *index,
+                           const struct warnings *warnings, drove_error *error)
 {
     const struct range all = {0, data->set.rows.count};
     struct unseen unseen = {0};
@@ -23,7 +23,7 @@ bool drove_adapt_to_schema(struct adapted *adapted, const drove_data *data,
         return true;
     }
 
-    if (!drove_conform(&adapted->conformed.rows, &data->set, all, schema, &unseen, error)) {
+    if (!drove_conform(&adapted->conformed.rows, &data->set, all, schema, index, &unseen, error)) {
         return false;
     }
     adapted->conformed.schema = *schema;

@@ -33,7 +33,7 @@ static bool add_data(struct evaluation *evaluation, const drove_model *model,
                      const drove_data *data, drove_error *error)
 {
     struct adapted rows = {0};
-    const bool done = drove_adapt_to_schema(&rows, data, &model->predictor.schema,
+    const bool done = drove_adapt_to_schema(&rows, data, &model->predictor.schema, &model->index,
                                             &evaluation->options.read.warnings, error) &&
                       add_rows(evaluation, rows.set, error);
 

@@ -3,6 +3,7 @@
 #define DROVE_API_HANDLES_H
 
 #include "api/options.h"
+#include "data/id_map.h"
 
 #include <string.h>
 
@@ -16,6 +17,7 @@ struct drove_data {
 
 struct drove_model {
     struct predictor predictor;
+    struct id_map index;      /* of its feature ids, if it has any */
     size_t custom_parameters; /* 0 unless it is a caller's own model */
 };
 
@@ -26,6 +28,9 @@ static inline const char *name_of_input(const char *path)
 {
     return strcmp(path, "-") == 0 ? "standard input" : path;
 }
+
+/* The last step in making a model, so that scoring a row costs the row and not the model. */
+bool drove_model_index(drove_model *model, drove_error *error);
 
 /* Fails for a caller's own model, which can be neither saved nor applied to rows. */
 bool drove_require_built_in(const drove_model *model, drove_error *error);
@@ -42,9 +47,10 @@ struct adapted {
     struct dataset retargeted;
 };
 
+/* `index` is NULL, or the schema's map of ids. */
 bool drove_adapt_to_schema(struct adapted *adapted, const drove_data *data,
-                           const struct schema *schema, const struct warnings *warnings,
-                           drove_error *error);
+                           const struct schema *schema, const struct id_map *index,
+                           const struct warnings *warnings, drove_error *error);
 
 /* TASK_AUTO takes the data as it is. */
 bool drove_adapt_to_task(struct adapted *adapted, const drove_data *data, enum task task,

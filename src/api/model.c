@@ -10,6 +10,13 @@ bool drove_require_built_in(const drove_model *model, drove_error *error)
            FAIL(error, DROVE_BAD_OPTION, "a model of your own offers only drove_model_weights");
 }
 
+bool drove_model_index(drove_model *model, drove_error *error)
+{
+    const struct schema *schema = &model->predictor.schema;
+
+    return schema->ids == NULL || drove_id_map_of_schema(&model->index, schema, error);
+}
+
 /* From the file at `path`, or else from the bytes. */
 static bool load(drove_model **result, const char *path, const void *bytes, size_t size,
                  drove_error *error)
@@ -23,8 +30,8 @@ static bool load(drove_model **result, const char *path, const void *bytes, size
     const bool done = path != NULL ? drove_predictor_load(&model->predictor, path, error)
                                    : drove_predictor_decode(&model->predictor, bytes, size, error);
 
-    if (!done) {
-        free(model);
+    if (!done || !drove_model_index(model, error)) {
+        drove_model_destroy(model);
         return false;
     }
     *result = model;
@@ -74,6 +81,7 @@ drove_status drove_model_to_bytes(const drove_model *model, void **bytes, size_t
 void drove_model_destroy(drove_model *model)
 {
     if (model != NULL) {
+        drove_id_map_free(&model->index);
         drove_predictor_free(&model->predictor);
         free(model);
     }

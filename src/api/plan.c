@@ -53,8 +53,8 @@ static bool plan_training(struct plan *plan, const struct drove_options *options
     }
     plan->job.start = &plan->start;
     return drove_predictor_load(&plan->start, options->paths.init, error) &&
-           drove_adapt_to_schema(&plan->training, data, &plan->start.schema, &reading->warnings,
-                                 error);
+           drove_adapt_to_schema(&plan->training, data, &plan->start.schema, NULL,
+                                 &reading->warnings, error);
 }
 
 static bool plan_validation(struct plan *plan, const struct drove_options *options,
@@ -74,7 +74,7 @@ static bool plan_validation(struct plan *plan, const struct drove_options *optio
         }
         plan->job.validation = all_of(&plan->validation_file);
     } else if (validation != NULL) {
-        if (!drove_adapt_to_schema(&plan->validation, validation, schema, &reading.warnings,
+        if (!drove_adapt_to_schema(&plan->validation, validation, schema, NULL, &reading.warnings,
                                    error) ||
             !drove_require_labels(plan->validation.set, drove_data_name(validation), error)) {
             return false;

@@ -9,6 +9,7 @@
 
 struct prediction {
     const struct predictor *predictor;
+    const struct id_map *index;
     drove_prediction kind;
     size_t width;
     float *results; /* [rows x width] */
@@ -149,10 +150,10 @@ static bool predict(struct prediction *prediction, const drove_data *data,
 
     prediction->width = width_of(predictor, prediction->kind);
 
-    const bool done =
-        check_room(prediction, drove_data_rows(data), capacity, error) &&
-        drove_adapt_to_schema(&rows, data, &predictor->schema, &options.read.warnings, error) &&
-        drove_score_rows(&scoring, rows.set, error);
+    const bool done = check_room(prediction, drove_data_rows(data), capacity, error) &&
+                      drove_adapt_to_schema(&rows, data, &predictor->schema, prediction->index,
+                                            &options.read.warnings, error) &&
+                      drove_score_rows(&scoring, rows.set, error);
 
     drove_adapted_free(&rows);
     return done;
@@ -168,7 +169,11 @@ drove_status drove_model_predict(const drove_model *model, const drove_data *dat
 
     if (done) {
         struct prediction prediction = {
-            .predictor = &model->predictor, .kind = kind, .results = predictions};
+            .predictor = &model->predictor,
+            .index = &model->index,
+            .kind = kind,
+            .results = predictions,
+        };
 
         done = predict(&prediction, data, options, capacity, &entry.error);
     }

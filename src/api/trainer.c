@@ -119,7 +119,7 @@ static bool train(drove_model *model, drove_trainer *trainer, const drove_data *
     }
     model->custom_parameters = data->custom.parameters;
     drove_describe_result(&trainer->description, &trainer->result);
-    return true;
+    return drove_ranks_agree(job->ranks, drove_model_index(model, error), error);
 }
 
 static bool fit(drove_model **result, drove_trainer *trainer, const drove_data *data,

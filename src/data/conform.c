@@ -10,6 +10,7 @@
 struct copier {
     const struct dataset *source;
     const struct schema *schema;
+    const struct id_map *index;
     uint32_t *columns; /* for each of the source's features */
     bool *is_number;   /* for each of a table's features in `schema` */
     struct row_builder builder;
@@ -165,7 +166,8 @@ static bool mark_numbers(struct copier *copier, drove_error *error)
 
 static bool copy_features(struct copier *copier, struct range range, drove_error *error)
 {
-    copier->columns = drove_match_features(&copier->source->schema, copier->schema, error);
+    copier->columns =
+        drove_match_features(&copier->source->schema, copier->schema, copier->index, error);
     if (copier->columns == NULL || !mark_numbers(copier, error) ||
         !admit(copier->source->rows.mapping, range, error) ||
         !drove_builder_reserve(&copier->builder, range.count, 0, error)) {
@@ -182,9 +184,10 @@ static bool copy_features(struct copier *copier, struct range range, drove_error
 }
 
 bool drove_conform(struct rows *rows, const struct dataset *source, struct range range,
-                   const struct schema *schema, struct unseen *unseen, drove_error *error)
+                   const struct schema *schema, const struct id_map *index, struct unseen *unseen,
+                   drove_error *error)
 {
-    struct copier copier = {.source = source, .schema = schema};
+    struct copier copier = {.source = source, .schema = schema, .index = index};
 
     copier.builder = (struct row_builder){
         .rows = {.layout = layout_for(source, schema)},

@@ -3,7 +3,7 @@
 #define DROVE_DATA_CONFORM_H
 
 #include "base/sizes.h"
-#include "data/dataset.h"
+#include "data/id_map.h"
 
 /* What a schema could not name; counts add up over calls. */
 struct unseen {
@@ -11,9 +11,11 @@ struct unseen {
     size_t labels;
 };
 
-/* Copies a range of `source` into `rows`, with the features and classes of `schema`. */
+/* Copies a range of `source` into `rows`, with the features and classes of `schema`. Unless it is
+ * NULL, `index` is that schema's map of ids: with it, a few rows do not pay for a wide model. */
 bool drove_conform(struct rows *rows, const struct dataset *source, struct range range,
-                   const struct schema *schema, struct unseen *unseen, drove_error *error);
+                   const struct schema *schema, const struct id_map *index, struct unseen *unseen,
+                   drove_error *error);
 
 /* The same for the targets alone, into targets[range.count]. */
 bool drove_conform_targets(float *targets, const struct dataset *source, struct range range,

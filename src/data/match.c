@@ -4,16 +4,16 @@
 
 #include <string.h>
 
-static bool match_ids(const struct schema *data, const struct schema *model, uint32_t *columns,
-                      drove_error *error)
+static bool match_ids(const struct schema *data, const struct schema *model,
+                      const struct id_map *index, uint32_t *columns, drove_error *error)
 {
-    struct id_map map;
+    struct id_map map = {0};
 
-    if (!drove_id_map_of_schema(&map, model, error)) {
+    if (index == NULL && !drove_id_map_of_schema(&map, model, error)) {
         return false;
     }
     for (size_t i = 0; i < data->features; i++) {
-        columns[i] = id_map_column(&map, data->ids[i]);
+        columns[i] = id_map_column(index != NULL ? index : &map, data->ids[i]);
     }
     drove_id_map_free(&map);
     return true;
@@ -167,8 +167,8 @@ static bool match_tables(const struct schema *data, const struct schema *model, 
     return true;
 }
 
-static bool match(const struct schema *data, const struct schema *model, uint32_t *columns,
-                  drove_error *error)
+static bool match(const struct schema *data, const struct schema *model, const struct id_map *index,
+                  uint32_t *columns, drove_error *error)
 {
     if (data->source == SOURCE_IDS && model->source == SOURCE_GRID) {
         return match_ids_to_positions(data, model, columns, error);
@@ -183,7 +183,7 @@ static bool match(const struct schema *data, const struct schema *model, uint32_
 
     switch (data->source) {
     case SOURCE_IDS:
-        return match_ids(data, model, columns, error);
+        return match_ids(data, model, index, columns, error);
     case SOURCE_GRID:
         return match_positions(data, model, columns, error);
     case SOURCE_TABLE:
@@ -195,11 +195,11 @@ static bool match(const struct schema *data, const struct schema *model, uint32_
 }
 
 uint32_t *drove_match_features(const struct schema *data, const struct schema *model,
-                               drove_error *error)
+                               const struct id_map *index, drove_error *error)
 {
     uint32_t *columns = drove_allocate(data->features, sizeof *columns, error);
 
-    if (columns != NULL && !match(data, model, columns, error)) {
+    if (columns != NULL && !match(data, model, index, columns, error)) {
         free(columns);
         return NULL;
     }

@@ -48,7 +48,7 @@ static bool conform_blocks(struct rows *rows, const struct dataset *source, stru
     const size_t first = blocks.first * mapping->block_rows;
     const struct range range = {
         first, smaller(blocks.count * mapping->block_rows, source->rows.count - first)};
-    const bool conformed = drove_conform(rows, source, range, schema, unseen, error);
+    const bool conformed = drove_conform(rows, source, range, schema, NULL, unseen, error);
 
     for (size_t i = 0; i < blocks.count; i++) {
         mapping->advise(mapping, blocks.first + i, false);

@@ -36,7 +36,8 @@ static struct unseen assert_conforms(struct dataset source, struct dataset model
     struct unseen unseen = {0};
     struct rows rows;
 
-    assert_succeeds(drove_conform(&rows, &source, all, &model.schema, &unseen, &error), error);
+    assert_succeeds(drove_conform(&rows, &source, all, &model.schema, NULL, &unseen, &error),
+                    error);
     assert_rows(&model.schema, &rows, expected);
     drove_rows_free(&rows);
     drove_dataset_free(&source);
@@ -51,7 +52,7 @@ static void assert_does_not_conform(struct dataset source, struct dataset model,
     struct unseen unseen = {0};
     struct rows rows;
 
-    ck_assert(!drove_conform(&rows, &source, all, &model.schema, &unseen, &error));
+    ck_assert(!drove_conform(&rows, &source, all, &model.schema, NULL, &unseen, &error));
     assert_contains(error.message, message);
     drove_dataset_free(&source);
     drove_dataset_free(&model);
@@ -139,13 +140,13 @@ START_TEST(a_range_is_copied_only_if_its_blocks_are_admitted)
 
     source.rows.mapping = &mapping;
     assert_succeeds(
-        drove_conform(&rows, &source, (struct range){2, 1}, &source.schema, &unseen, &error),
+        drove_conform(&rows, &source, (struct range){2, 1}, &source.schema, NULL, &unseen, &error),
         error);
     assert_rows(&source.schema, &rows, "1 1:3\n");
     drove_rows_free(&rows);
 
-    ck_assert(
-        !drove_conform(&rows, &source, (struct range){0, 2}, &source.schema, &unseen, &error));
+    ck_assert(!drove_conform(&rows, &source, (struct range){0, 2}, &source.schema, NULL, &unseen,
+                             &error));
     ck_assert_str_eq(error.message, "damaged");
     source.rows.mapping = NULL;
     drove_dataset_free(&source);
