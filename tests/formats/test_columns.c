@@ -44,6 +44,7 @@ START_TEST(ids_dates_and_free_text_are_left_out_by_name)
         {"Date sown", "439%02zu", "\"Date sown\" is left out: it holds dates"},
         {"timestamp", "17000000%02zu", "\"timestamp\" is left out: it holds dates"},
         {"mass", "%zu kg", "\"0 kg\" in line 2 is not a number"},
+        {"state", "checked", "\"state\" is left out: it is the same in every row"},
         {"spare", "NA", "\"spare\" is left out: it is empty"},
         {"day", "%zu", NULL},
         {"paid", "%zu00", NULL},

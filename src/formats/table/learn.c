@@ -155,6 +155,7 @@ static void warn_of_column(struct learner *learner, size_t place, enum finding f
         [FOUND_IDS] = "is left out: it holds ids (--categorical keeps it)",
         [FOUND_TEXT] = "is left out: it holds ids or free text (--categorical keeps it)",
         [FOUND_DATES] = "is left out: it holds dates or times (--categorical keeps it)",
+        [FOUND_ONE_WORD] = "is left out: it is the same in every row",
         [FOUND_NOTHING] = "is left out: it is empty",
     };
     const struct survey *survey = &learner->surveys[place];

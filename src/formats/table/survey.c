@@ -206,6 +206,9 @@ enum finding drove_survey_finding(const struct survey *survey, struct cell name)
     if (2 * survey->counts[CONTENT_DATE] > present) {
         return FOUND_DATES;
     }
+    if (survey->values.count == 1 && survey->tallies[0].rows == survey->cells) {
+        return FOUND_ONE_WORD;
+    }
     return survey->overflowed || values_hardly_repeat(survey) ? FOUND_TEXT : FOUND_CATEGORIES;
 }
 

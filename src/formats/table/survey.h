@@ -56,6 +56,7 @@ enum finding {
     FOUND_IDS,
     FOUND_TEXT, /* too many different values to be categories */
     FOUND_DATES,
+    FOUND_ONE_WORD, /* in every row, which says no more than the intercept */
     FOUND_NOTHING,
 };
 
