@@ -120,6 +120,7 @@ class Interrupts(ProgramTest):
         while len(os.listdir()) == 2 and process.poll() is None:
             time.sleep(0.001)
         process.send_signal(signal.SIGINT)
+        process.stdin.close()  # ThreadSanitizer holds a signal back until the read returns
         self.assertEqual(process.wait(TIMEOUT), 130)
         self.assert_files("table.csv", "model")
 
