@@ -14,8 +14,10 @@ SMALL = 1024  # clang's OpenMP runtime needs a file of this size
 
 
 def limit_files_to(size):
+    """Given a temporary folder, ThreadSanitizer maps a large file there, and dies of the limit."""
     return {
-        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        "env": {**os.environ, "TMPDIR": "absent"},
     }
 
 
