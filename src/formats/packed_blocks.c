@@ -191,12 +191,14 @@ static enum block_verdict judge(struct packed_file *file, size_t block)
 {
     const struct range rows = rows_of(file, block);
     const struct range entries = entries_of(file, rows);
+    const bool has_columns =
+        file->shape.layout == LAYOUT_SPARSE || file->shape.layout == LAYOUT_PAIRS;
 
     if (!checksum_matches(file, block)) {
         return WRONG_CHECKSUM;
     }
     if ((file->rows.values != NULL && !values_are_sound(file, entries)) ||
-        (file->rows.columns != NULL && !columns_are_in_bounds(file, entries)) ||
+        (has_columns && !columns_are_in_bounds(file, entries)) ||
         (file->shape.layout == LAYOUT_PAIRS && !pairs_are_sound(file, entries))) {
         return WRONG_ENTRIES;
     }
