@@ -1,6 +1,10 @@
 #include "base/random.h"
 
+#include "base/sizes.h"
+
 #include <math.h>
+
+#define GROUP 32
 
 /* Box and Muller's transform. */
 double drove_random_normal(uint64_t key, uint64_t position)
@@ -21,25 +25,62 @@ struct permutation drove_permutation(uint64_t key, size_t count)
     };
 }
 
-/* A Feistel network on the cells of a square: each round shifts one coordinate by a random
- * function of the other, which can be undone, so no two cells meet. A result beyond the count
- * goes through again. */
+/* A cell of the square. */
+struct cell {
+    uint32_t row;
+    uint32_t column;
+};
+
+/* One round of a Feistel network: it shifts one coordinate by a random function of the other, which
+ * can be undone, so no two cells meet. */
+static struct cell shift(const struct permutation *permutation, uint64_t round, struct cell cell)
+{
+    const uint32_t side = permutation->side;
+    const uint32_t shifted =
+        cell.row + (uint32_t)random_below(permutation->key, round << 32 | cell.column, side);
+
+    return (struct cell){cell.column, shifted >= side ? shifted - side : shifted};
+}
+
+/* A result beyond the count goes through again. */
 uint32_t drove_permute(const struct permutation *permutation, size_t position)
 {
     const uint32_t side = permutation->side;
-    uint32_t row = (uint32_t)position / side;
-    uint32_t column = (uint32_t)position % side;
+    struct cell cell = {(uint32_t)position / side, (uint32_t)position % side};
 
     do {
         for (uint64_t round = 0; round < permutation->rounds; round++) {
-            const uint32_t shift =
-                (uint32_t)random_below(permutation->key, round << 32 | column, side);
-            const uint32_t shifted = row + shift;
-
-            row = column;
-            column = shifted >= side ? shifted - side : shifted;
+            cell = shift(permutation, round, cell);
         }
-    } while (row * side + column >= permutation->count);
+    } while (cell.row * side + cell.column >= permutation->count);
 
-    return row * side + column;
+    return cell.row * side + cell.column;
+}
+
+/* Each round waits for the one before, so a group of positions takes its rounds together. */
+void drove_permute_many(const struct permutation *permutation, size_t first, size_t count,
+                        uint32_t *results)
+{
+    const struct permutation own = *permutation;
+    struct cell cells[GROUP];
+
+    for (size_t done = 0; done < count; done += GROUP) {
+        const size_t size = smaller(GROUP, count - done);
+
+        for (size_t i = 0; i < size; i++) {
+            const uint32_t position = (uint32_t)(first + done + i);
+
+            cells[i] = (struct cell){position / own.side, position % own.side};
+        }
+        for (uint64_t round = 0; round < own.rounds; round++) {
+            for (size_t i = 0; i < size; i++) {
+                cells[i] = shift(&own, round, cells[i]);
+            }
+        }
+        for (size_t i = 0; i < size; i++) {
+            const uint32_t result = cells[i].row * own.side + cells[i].column;
+
+            results[done + i] = result < own.count ? result : drove_permute(&own, result);
+        }
+    }
 }

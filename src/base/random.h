@@ -61,4 +61,8 @@ struct permutation {
 struct permutation drove_permutation(uint64_t key, size_t count);
 uint32_t drove_permute(const struct permutation *permutation, size_t position);
 
+/* The same for `count` positions in a row, and faster. */
+void drove_permute_many(const struct permutation *permutation, size_t first, size_t count,
+                        uint32_t *results);
+
 #endif

@@ -112,10 +112,14 @@ const uint32_t *drove_view_pair(const struct view *view, size_t row)
     return is_readable(rows, row) ? rows->columns + 2 * row : nobody;
 }
 
+/* As far as L2: a whole row's lines would take up all of L1's miss buffers. */
 static void prefetch_bytes(const void *start, size_t bytes)
 {
-    for (size_t offset = 0; offset < smaller(bytes, MOST_PREFETCHED_BYTES); offset += CACHE_LINE) {
-        __builtin_prefetch((const char *)start + offset);
+    const size_t skew = (uintptr_t)start % CACHE_LINE;
+
+    for (size_t offset = 0; offset < smaller(bytes + skew, MOST_PREFETCHED_BYTES);
+         offset += CACHE_LINE) {
+        __builtin_prefetch((const char *)start - skew + offset, 0, 2);
     }
 }
 

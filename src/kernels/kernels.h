@@ -51,9 +51,18 @@ struct table {
     size_t width;
 };
 
+/* For a width that may be a constant. Whether a row is hot is as good as a coin toss, so this must
+ * become a conditional move; taking the table by value lets it. */
+static inline float *look_up(struct table table, size_t row, size_t width)
+{
+    const bool hot = __builtin_expect_with_probability(row < table.hot_rows, true, 0.5);
+
+    return (hot ? table.hot : table.shared) + row * width;
+}
+
 static inline float *table_row(const struct table *table, size_t row)
 {
-    return (row < table->hot_rows ? table->hot : table->shared) + row * table->width;
+    return look_up(*table, row, table->width);
 }
 
 /* Plain SGD on ratings, one at a time. Each row of the table is [factors..., bias]:

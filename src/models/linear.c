@@ -31,19 +31,29 @@ static bool shape_svm(struct model *model, const struct schema *schema, drove_er
     return true;
 }
 
+/* Rows that seldom share a feature lose little by being in one batch, so wide data gets fewer,
+ * larger steps: up to a batch that has an entry for every other feature. */
+static size_t sparse_batch(const struct model *model, const struct profile *profile)
+{
+    const double covering = (double)model->widths[0] / 2 / fmax(entries_per_row(profile), 1);
+
+    return larger(drove_batch_for(profile, 128, 1024),
+                  drove_batch_for(profile, 32, smaller((size_t)covering, 1024)));
+}
+
 static struct recipe recipe(const struct model *model, const struct profile *profile)
 {
     const bool is_sparse = profile->frequencies != NULL;
-    const size_t batch = drove_batch_for(profile, 128, is_sparse ? 1024 : 256);
+    const size_t batch =
+        is_sparse ? sparse_batch(model, profile) : drove_batch_for(profile, 128, 256);
     const double row_cost = entries_per_row(profile) + 20;
 
-    (void)model;
     return (struct recipe){
         .optimizer = "adagrad",
         .batch = batch,
         .own_batch = is_sparse ? 1 : smaller(batch, 32),
         .epochs =
-            drove_epochs_for(profile, (size_t)(ENTRY_BUDGET / row_cost), is_sparse ? 5 : 10, 100),
+            drove_epochs_for(profile, (size_t)(ENTRY_BUDGET / row_cost), is_sparse ? 4 : 10, 100),
         .l2 = 1 / (double)profile->rows,
     };
 }

@@ -12,6 +12,8 @@
 #include "base/memory.h"
 #include "models/model.h"
 
+#define ROWS_AHEAD 3
+
 /* A row gives one term to the sum; a rating gives two, its user's and its item's. */
 struct factors {
     float *inputs[MAX_LAYERS];  /* [terms x widths[layer]] */
@@ -65,8 +67,8 @@ static inline float *pass_deltas(const struct pass *pass, size_t layer)
 /* Call before working on row i. Shuffled rows are otherwise a cache miss each. */
 static inline void prefetch_after(const struct pass *pass, size_t i)
 {
-    if (i + 1 < pass->count + pass->upcoming) {
-        drove_view_prefetch(pass->view, pass->rows[i + 1]);
+    if (i + ROWS_AHEAD < pass->count + pass->upcoming) {
+        drove_view_prefetch(pass->view, pass->rows[i + ROWS_AHEAD]);
     }
 }
 

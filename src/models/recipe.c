@@ -17,7 +17,9 @@ size_t drove_batch_for(const struct profile *profile, size_t steps, size_t most)
 
 size_t drove_epochs_for(const struct profile *profile, size_t rows, size_t least, size_t most)
 {
-    return clamp(round_up(rows / profile->rows, 5), least, most);
+    const size_t epochs = rows / profile->rows;
+
+    return clamp(epochs > least ? round_up(epochs, 5) : epochs, least, most);
 }
 
 bool drove_step_curvature(const struct rate_query *query, double *curvature, drove_error *error)

@@ -41,6 +41,7 @@ void drove_async_equip(struct run *run, struct worker *worker)
     if (own == NULL) {
         return;
     }
+    own->takes_row_steps = drove_row_steps_fit(run);
     worker->updater.is_racing = run->worker_count > 1;
     worker->rows = drove_pool_take(pool, async_run(run)->chunk_rows, sizeof *worker->rows);
     drove_copy_take(run, worker);
@@ -51,7 +52,7 @@ void drove_async_equip(struct run *run, struct worker *worker)
         own->row_sums = drove_pool_take(pool, run->problem->profile.longest_row,
                                         run->model->widths[1] * sizeof(float));
     } else {
-        drove_partial_take(run, worker, step_rows(run));
+        drove_partial_take(run, worker);
     }
 
     if (run->model->custom != NULL && worker->updater.own_size == 0) {
@@ -180,7 +181,12 @@ bool drove_read_step(const struct run *run, struct worker *worker)
     }
 
     begin_step(run, worker, count);
-    find_gradient(run, worker, count);
+    if (own->takes_row_steps) {
+        own->row_step = drove_read_row_step(worker, worker->rows + own->begun,
+                                            own->chunk.count - own->begun - 1);
+    } else {
+        find_gradient(run, worker, count);
+    }
     own->pending_rows = count;
     own->begun += count;
     lap(&worker->stopwatch, PHASE_GRADIENT);
@@ -215,7 +221,11 @@ void drove_write_step(const struct run *run, struct worker *worker)
         pthread_mutex_lock(&async_run(run)->lock);
         lap(&worker->stopwatch, PHASE_WAITING);
     }
-    apply(run, worker, &own->pending);
+    if (own->takes_row_steps) {
+        drove_write_row_step(worker, &own->row_step);
+    } else {
+        apply(run, worker, &own->pending);
+    }
     if (locks) {
         pthread_mutex_unlock(&async_run(run)->lock);
     }

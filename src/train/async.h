@@ -7,7 +7,7 @@
 #ifndef DROVE_TRAIN_ASYNC_H
 #define DROVE_TRAIN_ASYNC_H
 
-#include "train/worker.h"
+#include "train/row_steps.h"
 
 #include <pthread.h>
 
@@ -39,9 +39,11 @@ struct async_worker {
 
     struct portion pending; /* read, and not yet written */
     size_t pending_rows;
-    uint64_t steps;   /* that its private state has seen */
-    uint64_t written; /* since it started */
-    uint64_t seen;    /* the others' steps when the weights were read */
+    bool takes_row_steps;
+    struct row_step row_step; /* in place of `pending`, if so */
+    uint64_t steps;           /* that its private state has seen */
+    uint64_t written;         /* since it started */
+    uint64_t seen;            /* the others' steps when the weights were read */
 
     float *row_sums; /* NULL, or for a step on one sparse row, which needs no set of columns */
     float *snapshot; /* NULL, or what a caller's model reads in place of the racing weights */

@@ -78,3 +78,13 @@ void drove_buckets_deliver(const struct buckets *buckets, size_t owner,
     }
     touched->count = set.count;
 }
+
+void drove_buckets_add_to_cells(const struct buckets *buckets, size_t owner, cell *cells)
+{
+    const size_t end = buckets->ends[owner + 1];
+    const struct parcel *parcels = buckets->parcels;
+
+    for (size_t i = buckets->ends[owner]; i < end; i++) {
+        cells[parcels[i].column] += (cell){parcels[i].value, 1};
+    }
+}

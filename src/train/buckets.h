@@ -4,7 +4,7 @@
 #ifndef DROVE_TRAIN_BUCKETS_H
 #define DROVE_TRAIN_BUCKETS_H
 
-#include "train/touched.h"
+#include "train/cells.h"
 
 struct parcel {
     uint32_t column;
@@ -26,5 +26,7 @@ void drove_buckets_fill(struct buckets *buckets, const struct factors *factors, 
 void drove_buckets_deliver(const struct buckets *buckets, size_t owner,
                            const struct kernels *kernels, const struct factors *factors,
                            struct touched *touched);
+
+void drove_buckets_add_to_cells(const struct buckets *buckets, size_t owner, cell *cells);
 
 #endif

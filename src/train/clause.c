@@ -34,14 +34,9 @@ static void combine(struct handle *total, const struct handle *part)
                               : struct handle \
                               : combine(&omp_out, &omp_in)) initializer(omp_priv = {NULL, NULL})
 
-static size_t most_rows(const struct run *run)
-{
-    return run->settings->steps.batch + 2 * rank_count(run->ranks);
-}
-
 static void arrange(struct run *run)
 {
-    drove_require_of_workers(run, drove_partial_bytes(run, most_rows(run)));
+    drove_require_of_workers(run, drove_partial_bytes(run, drove_own_batch(run)));
     sync_run(run)->reduction = drove_pool_take_zeroed(&run->pool, 1, sizeof(struct clause_run));
 }
 
@@ -51,7 +46,7 @@ static void equip(struct run *run, struct worker *worker)
 
     worker->rows = drove_pool_take(&worker->pool, shard_rows, sizeof *worker->rows);
     drove_partial_take_passes(run, worker, shard_rows);
-    drove_partial_take(run, worker, most_rows(run));
+    drove_partial_take(run, worker);
 }
 
 static struct handle sum_shard(const struct run *run, struct worker *worker, struct range batch)

@@ -20,14 +20,11 @@ void drove_exchange_take(struct exchange *exchange, struct run *run)
     }
 
     const size_t features = run->model->widths[0];
-    const size_t entries = run->settings->steps.noise > 0
-                               ? SIZE_MAX
-                               : drove_batch_entries(run, run->settings->steps.batch + 2 * ranks);
+    const size_t entries = drove_most_touched(run);
     const size_t record_bytes = record_floats(run) * sizeof(float);
 
     exchange->sent = drove_pool_take(&run->pool, smaller(entries, features), record_bytes);
-    exchange->received =
-        drove_pool_take(&run->pool, smaller(entries, features * ranks), record_bytes);
+    exchange->received = drove_pool_take(&run->pool, entries, record_bytes);
     exchange->counts = drove_pool_take(&run->pool, ranks, sizeof *exchange->counts);
     exchange->bytes = drove_pool_take(&run->pool, ranks, sizeof *exchange->bytes);
 }

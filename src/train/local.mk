@@ -2,6 +2,7 @@ libinternal_la_SOURCES += \
 	src/train/async.c src/train/async.h \
 	src/train/blocks.c \
 	src/train/buckets.c src/train/buckets.h \
+	src/train/cells.c src/train/cells.h \
 	src/train/checkpoint.c src/train/checkpoint.h \
 	src/train/clause.c \
 	src/train/combinations.c src/train/combinations.h \
@@ -19,9 +20,11 @@ libinternal_la_SOURCES += \
 	src/train/ordered.c \
 	src/train/partial.c src/train/partial.h \
 	src/train/problem.c src/train/problem.h \
+	src/train/rarities.c src/train/rarities.h \
 	src/train/rating_steps.c src/train/rating_steps.h \
 	src/train/record.c src/train/record.h \
 	src/train/rounds.c src/train/rounds.h \
+	src/train/row_steps.c src/train/row_steps.h \
 	src/train/run.c src/train/run.h \
 	src/train/sampler.c src/train/sampler.h \
 	src/train/settings.c src/train/settings.h \
@@ -31,6 +34,7 @@ libinternal_la_SOURCES += \
 	src/train/tiles.c src/train/tiles.h \
 	src/train/touched.c src/train/touched.h \
 	src/train/train.c src/train/train.h \
+	src/train/transpose.c src/train/transpose.h \
 	src/train/updater.c src/train/updater.h \
 	src/train/watch.c src/train/watch.h \
 	src/train/worker.c src/train/worker.h

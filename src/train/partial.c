@@ -5,12 +5,9 @@
 /* Few enough that their factors stay in cache. */
 #define MOST_PASS_ROWS 384
 
-static size_t most_columns(const struct run *run, size_t rows)
+static size_t most_columns(const struct run *run)
 {
-    const size_t features = feature_tensor(run->model)->rows;
-
-    return run->settings->steps.noise > 0 ? features
-                                          : smaller(drove_batch_entries(run, rows), features);
+    return smaller(drove_most_touched(run), feature_tensor(run->model)->rows);
 }
 
 double drove_partial_bytes(const struct run *run, size_t rows)
@@ -20,8 +17,7 @@ double drove_partial_bytes(const struct run *run, size_t rows)
     double floats = (double)run->tiles.dense_size;
 
     if (is_sparse(run)) {
-        floats +=
-            (double)table->rows + (double)most_columns(run, rows) * (double)(table->width + 2);
+        floats += (double)table->rows + (double)most_columns(run) * (double)(table->width + 2);
     }
     return floats * sizeof(float) + (double)factor_bytes * (double)smaller(rows, MOST_PASS_ROWS);
 }
@@ -36,7 +32,7 @@ void drove_partial_take_passes(const struct run *run, struct worker *worker, siz
     worker->pass.factors = &worker->factors;
 }
 
-void drove_partial_take(const struct run *run, struct worker *worker, size_t rows)
+void drove_partial_take(const struct run *run, struct worker *worker)
 {
     const struct tensor *table = feature_tensor(run->model);
     struct pool *pool = &worker->pool;
@@ -45,8 +41,7 @@ void drove_partial_take(const struct run *run, struct worker *worker, size_t row
     if (is_sparse(run)) {
         uint32_t *slots = drove_pool_take_zeroed(pool, table->rows, sizeof *slots);
 
-        worker->partial.touched =
-            drove_touched_take(most_columns(run, rows), table->width, slots, pool);
+        worker->partial.touched = drove_touched_take(most_columns(run), table->width, slots, pool);
     }
 }
 

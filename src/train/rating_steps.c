@@ -5,15 +5,6 @@
 #define BLOCK_RATINGS 1024
 #define FEWEST_BLOCKS 64 /* or their order would be too poor a shuffle */
 
-static bool is_plain_descent(const struct run *run)
-{
-    const struct step_settings *steps = &run->settings->steps;
-
-    return steps->optimizer == drove_optimizer_named("sgd") && steps->batch == 1 &&
-           steps->sampling == SAMPLING_SHUFFLE && steps->clip == 0 && steps->noise == 0 &&
-           run->settings->objective.l1 == 0 && run->problem->training.data->rows.weights == NULL;
-}
-
 void drove_ratings_arrange(struct run *run)
 {
     const struct parallel_settings *parallel = &run->settings->parallel;
@@ -22,8 +13,10 @@ void drove_ratings_arrange(struct run *run)
     struct async_run *async = async_run(run);
     drove_error no_room;
 
-    if (run->model->settings.kind->on_ratings && is_plain_descent(run) && !parallel->simulate &&
-        !parallel->mode->serialized && view->count >= (size_t)FEWEST_BLOCKS * BLOCK_RATINGS &&
+    if (run->model->settings.kind->on_ratings && is_plain_descent(run->settings) &&
+        run->settings->steps.sampling == SAMPLING_SHUFFLE && view->data->rows.weights == NULL &&
+        !parallel->simulate && !parallel->mode->serialized &&
+        view->count >= (size_t)FEWEST_BLOCKS * BLOCK_RATINGS &&
         drove_memory_require(bytes, "a copy of the ratings", &no_room)) {
         async->pairs = drove_pool_take(&run->pool, view->count, 2 * sizeof *async->pairs);
         async->targets = drove_pool_take(&run->pool, view->count, sizeof *async->targets);

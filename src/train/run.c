@@ -59,17 +59,6 @@ static void take_planes(struct run *run)
     }
 }
 
-static void find_rarities(struct run *run)
-{
-    const struct profile *profile = &run->problem->profile;
-    const size_t features = feature_tensor(run->model)->rows;
-
-    run->rarities = drove_pool_take(&run->pool, features, sizeof *run->rarities);
-    for (size_t j = 0; run->rarities != NULL && j < features; j++) {
-        run->rarities[j] = (float)profile->rows / (float)larger(profile->frequencies[j], 1);
-    }
-}
-
 /* Any worker may draw any row, so no node is a better home for it than another. */
 static void spread_rows(const struct member *member, const struct dataset *data)
 {
@@ -109,7 +98,8 @@ static void arrange(struct run *run, const struct member *member)
     run->tiles = drove_cut_tiles(run->model, &run->problem->training, &run->pool);
     run->workers = drove_pool_take_zeroed(&run->pool, run->worker_count, sizeof(struct worker *));
     if (is_sparse(run) && !run->model->settings.kind->on_ratings) {
-        find_rarities(run);
+        run->rarities =
+            drove_find_rarities(&run->problem->profile, run->model->widths[0], &run->pool);
     }
 
     if (go_on_if(run, !run->pool.failed)) {

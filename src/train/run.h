@@ -94,7 +94,7 @@ struct run {
     struct planes planes;
     struct planes good; /* as they were after the course's good epoch, or all NULL */
     float *average;     /* NULL, or of the iterates */
-    float *rarities;    /* NULL, or n / n_j for each feature */
+    struct rarities rarities;
     struct tiles tiles;
     size_t resets; /* how often the planes were set from outside the steps */
 

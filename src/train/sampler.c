@@ -121,19 +121,21 @@ static size_t draw(const struct sampler *sampler, size_t position)
     if (sampler->window_rows > 0) {
         return draw_in_window(sampler, position);
     }
-    if (sampler->sampling == SAMPLING_REPLACE) {
-        return random_below(sampler->key, position, sampler->view->count);
-    }
-    return sampler->sampling == SAMPLING_SHUFFLE ? drove_permute(&sampler->order, position)
-                                                 : position;
+    return sampler->sampling == SAMPLING_REPLACE
+               ? random_below(sampler->key, position, sampler->view->count)
+               : position;
 }
 
 void drove_sample(const struct sampler *sampler, struct range own, uint32_t *rows)
 {
     const uint64_t *starts = sampler->view->data->rows.starts;
+    const bool is_shuffled = sampler->sampling == SAMPLING_SHUFFLE && sampler->window_rows == 0;
 
+    if (is_shuffled) {
+        drove_permute_many(&sampler->order, own.first, own.count, rows);
+    }
     for (size_t i = 0; i < own.count; i++) {
-        rows[i] = view_row(sampler->view, draw(sampler, own.first + i));
+        rows[i] = view_row(sampler->view, is_shuffled ? rows[i] : draw(sampler, own.first + i));
         if (starts != NULL) {
             __builtin_prefetch(starts + rows[i]);
         }

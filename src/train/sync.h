@@ -31,8 +31,8 @@ struct sync_run {
 struct sync_worker {
     struct range tiles; /* that it applies */
     struct portion portion;
-    size_t turns;    /* steps so far */
-    void *reduction; /* the reducer's */
+    float *tile_sums; /* for the ordered reducer */
+    size_t turns;     /* steps so far, for the clause */
 };
 
 static inline struct sync_run *sync_run(const struct run *run)

@@ -7,9 +7,9 @@ struct touched drove_touched_take(size_t capacity, size_t width, uint32_t *slots
     return (struct touched){
         .width = width,
         .slots = slots,
-        .columns = drove_pool_take(pool, capacity + 1, sizeof(uint32_t)),
-        .hits = drove_pool_take_zeroed(pool, capacity + 1, sizeof(float)),
-        .sums = drove_pool_take_zeroed(pool, capacity + 1, width * sizeof(float)),
+        .columns = drove_pool_take(pool, capacity + 2, sizeof(uint32_t)),
+        .hits = drove_pool_take_zeroed(pool, capacity + 2, sizeof(float)),
+        .sums = drove_pool_take_zeroed(pool, capacity + 2, width * sizeof(float)),
     };
 }
 
@@ -80,7 +80,7 @@ void drove_touched_clear(struct touched *touched)
     if (count == 0) {
         return;
     }
-    for (size_t slot = 1; slot <= count; slot++) {
+    for (size_t slot = 1; touched->slots != NULL && slot <= count; slot++) {
         touched->slots[touched->columns[slot]] = 0;
     }
     memset(touched->hits + 1, 0, count * sizeof(float));

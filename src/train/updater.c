@@ -166,12 +166,12 @@ void drove_update_tile(const struct updater *updater, const struct tile *tile, f
  */
 static void find_shares(const struct updater *updater, const struct table_rows *rows, size_t width)
 {
-    const float *rarities = updater->rarities;
+    const struct rarities rarities = updater->rarities;
     const float scale = updater->scale;
     float *shares = updater->shares;
 
     for (size_t i = 0; i < rows->count; i++) {
-        shares[i] = rarities != NULL ? rarities[rows->columns[i]] : 1;
+        shares[i] = rarities.lines != NULL ? rarity_of(rarities, rows->columns[i]) : 1;
     }
     if (rows->hits != NULL) {
 #pragma omp simd

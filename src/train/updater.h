@@ -5,6 +5,7 @@
 
 #include "base/exact_sum.h"
 #include "train/problem.h"
+#include "train/rarities.h"
 #include "train/tiles.h"
 #include "train/touched.h"
 
@@ -26,7 +27,7 @@ struct portion {
 struct updater {
     const struct problem *problem;
     const struct tiles *tiles;
-    const float *rarities; /* NULL, or n / n_j for each feature */
+    struct rarities rarities;
 
     struct planes shared;
     bool is_racing; /* other workers write the same shared weights meanwhile */

@@ -94,6 +94,17 @@ size_t drove_batch_entries(const struct run *run, size_t rows)
                         run->settings->steps.sampling == SAMPLING_REPLACE);
 }
 
+size_t drove_most_touched(const struct run *run)
+{
+    const size_t ranks = rank_count(run->ranks);
+    const size_t all = run->model->widths[0] * ranks;
+
+    /* Noise reaches every weight, and each rank's part of a batch is rounded. */
+    return run->settings->steps.noise > 0
+               ? all
+               : smaller(drove_batch_entries(run, run->settings->steps.batch + 2 * ranks), all);
+}
+
 void drove_worker_take_pass(const struct run *run, struct worker *worker, size_t rows)
 {
     const struct updater *updater = &worker->updater;

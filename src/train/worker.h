@@ -4,6 +4,16 @@
 
 #include "train/run.h"
 
+/* SGD on one row at a time with at most an L2 penalty, which is what the fast paths do. */
+static inline bool is_plain_descent(const struct train_settings *settings)
+{
+    const struct step_settings *steps = &settings->steps;
+
+    return steps->optimizer == drove_optimizer_named("sgd") && steps->batch == 1 &&
+           steps->clip == 0 && steps->noise == 0 && !steps->precondition &&
+           settings->objective.l1 == 0;
+}
+
 /* Equipped by the mode. NULL if not even that much memory was to be had; any other failure is in
  * the worker's error. */
 struct worker *drove_worker_create(struct run *run, const struct member *member, size_t index,
@@ -18,6 +28,9 @@ size_t drove_own_batch(const struct run *run);
 
 /* The most entries in so many rows of a batch. */
 size_t drove_batch_entries(const struct run *run, size_t rows);
+
+/* The most columns that one step can touch, counting those of each rank anew. */
+size_t drove_most_touched(const struct run *run);
 
 /* Room for passes over up to `rows` rows, which read the weights that the updater writes. */
 void drove_worker_take_pass(const struct run *run, struct worker *worker, size_t rows);

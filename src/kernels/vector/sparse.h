@@ -9,15 +9,6 @@
 #define SPARSE_CHAINS 4 /* independent sums, to hide a multiply-add's latency */
 #define SPARSE_VECTORS 4
 
-/* table_row for a width that may be a constant. Whether a row is hot is as good as a coin toss, so
- * this must become a conditional move; taking the table by value lets it. */
-INLINE float *look_up(struct table table, size_t row, size_t width)
-{
-    const bool hot = __builtin_expect_with_probability(row < table.hot_rows, true, 0.5);
-
-    return (hot ? table.hot : table.shared) + row * width;
-}
-
 INLINE float sparse_dot(const struct sparse_row *row, const struct table *table)
 {
     const struct table view = *table;

@@ -1,0 +1,24 @@
+/* Sums for a batch that touches much of a table one wide. Each entry is then added straight to its
+ * column's cell, and one sweep afterwards lists the touched columns. That costs the table's height,
+ * which is no more than a few times the entries, and the list comes out in the order of memory.
+ * The sums have the same bits as those of touched.h. */
+#ifndef DROVE_TRAIN_CELLS_H
+#define DROVE_TRAIN_CELLS_H
+
+#include "train/touched.h"
+
+/* A sum and its hits, which one instruction adds to. */
+typedef float cell __attribute__((vector_size(2 * sizeof(float))));
+
+/* Whether batches of so many entries are better served by cells. */
+bool drove_cells_suit(const struct tensor *table, double entries);
+
+/* Adds the entries that one of the workers owns, in order, from all of the first `rows` factors. */
+void drove_cells_add(cell *cells, const struct factors *factors, size_t rows, size_t worker,
+                     size_t workers);
+
+/* Moves one worker's touched columns into the lists of an empty set, and zeroes their cells. */
+void drove_cells_collect(cell *cells, size_t features, size_t worker, size_t workers,
+                         struct touched *touched);
+
+#endif
