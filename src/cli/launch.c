@@ -39,7 +39,7 @@ static bool hand_over(char **argv, drove_error *error)
 
 bool launch_start(char **argv, drove_error *error)
 {
-    return find_launcher().ranks == 1 || hand_over(argv, error);
+    return launched_ranks() == 1 || hand_over(argv, error);
 }
 
 const struct ranks *launch_ranks(void)

@@ -6,14 +6,9 @@
 
 #include <stdlib.h>
 
-struct launcher {
-    size_t rank;
-    size_t ranks; /* 1 without a launcher, and 0 if it does not say */
-};
-
-/* mpirun comes before Slurm, inside which it may run. A batch script has SLURM_NTASKS but is one
- * process, so only the size of an srun step counts. */
-static inline struct launcher find_launcher(void)
+/* 1 without a launcher, and 0 under one that does not say. mpirun comes before Slurm, inside which
+ * it may run. A batch script has SLURM_NTASKS but is one process, so only an srun step counts. */
+static inline size_t launched_ranks(void)
 {
     static const struct {
         const char *rank;
@@ -25,17 +20,13 @@ static inline struct launcher find_launcher(void)
     };
 
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        const char *rank = getenv(variables[i].rank);
         const char *ranks = getenv(variables[i].ranks);
 
-        if (rank != NULL && ranks != NULL) {
-            return (struct launcher){strtoul(rank, NULL, 10), strtoul(ranks, NULL, 10)};
+        if (ranks != NULL && getenv(variables[i].rank) != NULL) {
+            return strtoul(ranks, NULL, 10);
         }
     }
-
-    const char *rank = getenv("PMIX_RANK");
-
-    return rank != NULL ? (struct launcher){strtoul(rank, NULL, 10), 0} : (struct launcher){0, 1};
+    return getenv("PMIX_RANK") != NULL ? 0 : 1;
 }
 
 #endif
