@@ -12,6 +12,7 @@ ELEMENTWISE void apply(const struct span *span)
     const float beta = span->step->momentum;
     const float rate = span->step->rate * span->step->mean_correction;
     const float correction = span->step->square_correction;
+    const float bound = squares_bound(beta, (float)DECAY);
     const float *gradient = span->gradient;
     float *squares = span->state[0];
     float *mean = span->state[1];
@@ -22,7 +23,12 @@ ELEMENTWISE void apply(const struct span *span)
         const float fresh = (1 - beta) * gradient[i];
 
         mean[i] = fresh + beta * mean[i];
-        squares[i] += (float)(1 - DECAY) * (gradient[i] * gradient[i] - squares[i]);
+
+        const float average =
+            squares[i] + (float)(1 - DECAY) * (gradient[i] * gradient[i] - squares[i]);
+        const float least = bound * mean[i] * mean[i];
+
+        squares[i] = average < least ? least : average;
         weights[i] -=
             rate * (fresh + beta * mean[i]) / (sqrtf(squares[i] * correction) + OPTIMIZER_EPSILON);
     }

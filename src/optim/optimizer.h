@@ -44,6 +44,16 @@ struct optimizer {
     void (*find_divisors)(const struct span *span, enum isa isa);
 };
 
+/* Averages m of gradients and s of their squares, with these decays, obey s >= bound m^2 (by Cauchy
+ * and Schwarz; a tenth is left for rounding). Holding s to that changes nothing for one worker.
+ * But Hogwild! can keep one worker's m and another's s, which may be 0, and so divide by nothing.
+ */
+static inline float squares_bound(float mean_decay, float square_decay)
+{
+    return 0.9F * (1 - square_decay) * (1 - mean_decay * mean_decay / square_decay) /
+           ((1 - mean_decay) * (1 - mean_decay));
+}
+
 /* The divisors of an optimiser that keeps squared gradients in state[0]. */
 void drove_root_of_squares(const struct span *span, enum isa isa);
 

@@ -147,6 +147,26 @@ START_TEST(ten_steps_on_all_sparse_rows_follow_the_formula)
                    generate((struct data_shape){LAYOUT_SPARSE, 150, FEATURES, .classes = 2}), 150);
 }
 
+/* Racing workers can leave any mixture of their states. Here one has met a gradient of 1, and the
+ * other none; the next step meets none either. */
+START_TEST(a_lost_update_of_the_state_cannot_throw_a_weight_far)
+{
+    const struct optimizer *optimizer = drove_optimizer_named(formulas[_i].name);
+    const struct step step = drove_step(optimizer, 100, 0.01, 0.9);
+
+    for (size_t lost = 0; lost < MAX_OPTIMIZER_STATE; lost++) {
+        float state[MAX_OPTIMIZER_STATE] = {0};
+        float gradient = 1;
+        float weight = 0;
+        const struct span span = {&step, 1, &gradient, &weight, {&state[0], &state[1]}, NULL};
+
+        optimizer->apply[ISA_SCALAR](&span);
+        state[lost] = gradient = weight = 0;
+        optimizer->apply[ISA_SCALAR](&span);
+        assert_near(weight, 0, 10 * step.rate);
+    }
+}
+
 START_TEST(every_optimizer_has_a_formula_here)
 {
     size_t count = 0;
@@ -180,6 +200,8 @@ TCase *optimizers_tests(void)
 
     tcase_add_loop_test(tests, ten_steps_on_dense_rows_follow_the_formula, 0, COUNT_OF(formulas));
     tcase_add_loop_test(tests, ten_steps_on_all_sparse_rows_follow_the_formula, 0,
+                        COUNT_OF(formulas));
+    tcase_add_loop_test(tests, a_lost_update_of_the_state_cannot_throw_a_weight_far, 0,
                         COUNT_OF(formulas));
     tcase_add_test(tests, every_optimizer_has_a_formula_here);
     tcase_add_loop_test(tests, the_automatic_rate_nears_the_optimum_whatever_the_scale, 0,
