@@ -111,6 +111,8 @@ START_TEST(a_header_is_found_above_words_and_among_years)
 {
     write_text("data", "cap,taste\nflat,sour\nbell,mild\n");
     assert_reads_as("data", NULL, NULL, "sour 1 0\nmild 0 1\n");
+    write_text("data", "a,y\np,q\na,y\n1,r\n2,q\n3,r\n");
+    assert_reads_as("data", NULL, NULL, "q 1 0 0 0\nr 0 1 0 0\nq 0 0 1 0\nr 0 0 0 1\n");
     write_text("data", "2019,2020,2021,rose\n5,3,8,0\n2,9,4,1\n");
     assert_reads_as("data", NULL, NULL, "0 5 3 8\n1 2 9 4\n");
 }

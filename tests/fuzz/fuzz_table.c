@@ -1,5 +1,5 @@
-/* A table is refused or gives sound rows, and so it does against the schema learnt from it. There
- * the names of the columns may point to another header; if not, the rows are the same. */
+/* A table is refused or gives sound rows. Against the schema learnt from it, the names of the
+ * columns may point to another header; if not, the rows are the same. */
 #include "fuzz/harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
@@ -15,9 +15,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     const char *path = fill_file(&file, bytes, size);
     struct dataset learnt;
     struct dataset again = {0};
+    const struct read_request request = {
+        .path = path, .settings = settings, .schema = &learnt.schema};
+    drove_error error;
 
-    if (read_soundly(path, settings, NULL, &learnt) &&
-        read_soundly(path, settings, &learnt.schema, &again) &&
+    if (read_soundly(path, settings, NULL, &learnt) && drove_read(&request, &again, &error) &&
         again.rows.count == learnt.rows.count) {
         require_same_rows(&learnt, &again);
     }

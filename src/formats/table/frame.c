@@ -272,7 +272,8 @@ static bool find_header(struct frame *frame, size_t start, struct header_hints *
         if (claim.shape == UNLIKE_THE_REST && !hints->by_shape) {
             claim.shape = IS_DATA;
         }
-        if (is_stronger(claim, best)) {
+        if (is_stronger(claim, best) &&
+            (frame->header == NULL || !drove_records_equal(frame->header, &sample->records[at]))) {
             best = claim;
             frame->header = &sample->records[at];
         }
