@@ -85,7 +85,9 @@ void drove_form_gradient(const struct update *update)
 }
 
 /* The cumulative L1 penalty of Tsuruoka, Tsujii and Ananiadou. Shrinkage that a weight at zero
- * could not take is kept, and absorbs later noise, so that the weight stays exactly zero. */
+ * could not take is kept, and absorbs later noise, so that the weight stays exactly zero. It is
+ * kept before the divisor: an adaptive rate starts out huge, and a debt run up at that rate would
+ * hold the weight at zero for ever. */
 static void shrink(const struct update *update)
 {
     const float charge = update->step->rate * update->penalty.l1;
@@ -97,21 +99,21 @@ static void shrink(const struct update *update)
     for (size_t i = 0; i < update->count; i++) {
         const float share = update->shares != NULL ? update->shares[i] : 1;
 
-        /* An adaptive rate is all but infinite until a weight has met a gradient. */
+        /* A weight at rest has no noise to absorb, and runs up no debt. */
         if (weights[i] == 0 && update->gradient[i] == 0) {
             continue;
         }
 
-        const float due = charge * share / update->divisors[i];
-        const float down = owed_down[i] + due;
-        const float up = owed_up[i] + due;
+        const float divisor = update->divisors[i];
+        const float down = (owed_down[i] + charge * share) / divisor;
+        const float up = (owed_up[i] + charge * share) / divisor;
         const float falls = weights[i] < down ? weights[i] : down;
         const float rises = -weights[i] < up ? -weights[i] : up;
         const float change = weights[i] > 0 ? -falls : rises;
 
         weights[i] += change;
-        owed_down[i] = down + change;
-        owed_up[i] = up - change;
+        owed_down[i] = (down + change) * divisor;
+        owed_up[i] = (up - change) * divisor;
     }
 }
 

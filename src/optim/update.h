@@ -12,7 +12,7 @@ enum plane {
     PLANE_WEIGHTS,
     PLANE_STATE_0, /* the optimiser's */
     PLANE_STATE_1,
-    PLANE_OWED_DOWN, /* L1 shrinkage that a positive weight has yet to receive */
+    PLANE_OWED_DOWN, /* L1 shrinkage that a positive weight has yet to receive, undivided */
     PLANE_OWED_UP,   /* and a negative one */
     PLANE_LAG,       /* the sum of (t - 1) times the change in step t; see drove_average_iterates */
     PLANE_MEAN,      /* of the weights at the ends of epochs; steps leave it alone */

@@ -177,6 +177,22 @@ START_TEST(l1_keeps_its_zeros_through_the_noise_of_single_rows)
     }
 }
 
+/* The weight starts where the loss is least, so an adaptive optimiser first divides by epsilon. */
+START_TEST(l1_does_not_kill_a_weight_whose_first_gradient_is_zero)
+{
+    struct dataset *centre = generate((struct data_shape){LAYOUT_DENSE, 1, .features = 1});
+    struct bowl *bowl = bowl_of(centre);
+
+    centre->rows.values[0] = 1;
+    bowl->model.start = centre->rows.values;
+    for (size_t i = 0; drove_optimizers[i] != NULL; i++) {
+        const struct job job = job_of(NULL, "--l2 0 --l1 0.25 --epochs 2000 --optimizer %s",
+                                      drove_optimizers[i]->name);
+
+        assert_near(parameters_of(fit(in_bowl(bowl, job)))[0], 0.75, 0.01);
+    }
+}
+
 START_TEST(a_full_sparse_batch_is_dense_descent)
 {
     static const char *const models[] = {"logistic", "svm", "mlp --hidden 6 --activation tanh"};
@@ -214,6 +230,7 @@ TCase *objective_tests(void)
     tcase_add_test(tests, the_reported_default_penalty_is_the_one_that_was_used);
     tcase_add_loop_test(tests, l1_gives_the_exact_zeros_of_the_optimum, 0, 4);
     tcase_add_loop_test(tests, l1_keeps_its_zeros_through_the_noise_of_single_rows, 0, 2);
+    tcase_add_test(tests, l1_does_not_kill_a_weight_whose_first_gradient_is_zero);
     tcase_add_loop_test(tests, a_full_sparse_batch_is_dense_descent, 0, 3);
     tcase_add_test(tests, a_rare_features_penalty_never_throws_it_past_zero);
     return tests;
