@@ -26,9 +26,11 @@ PROJECTED_CORES = (16, 64)
 BUSY_SPREAD = 0.25
 
 STAND_IN = "sparse --rows 25000 --features 400000 --nonzeros 300"
-SPARSE = "--mode sync,hogwild,locked,local --reduce ordered,clause --hot 0,auto"
+SPARSE = (
+    "--epochs 5 --mode sync,hogwild,locked,local --reduce ordered,clause --hot 0,auto"
+)
 DENSE = "--model mlp --hidden 256 --batch 256 --epochs 3 --mode sync,local --reduce ordered,clause"
-SIMULATED = "--simulate --threads 1,16,64 --mode hogwild,local --hot 0,auto --repeats 1"
+SIMULATED = "--epochs 5 --simulate --threads 1,16,64 --mode hogwild,local --hot 0,auto --repeats 1"
 
 
 def sharing(workers: int) -> float:

@@ -9,7 +9,7 @@ dist_doc_DATA = \
 	docs/file-formats.md \
 	docs/library.md \
 	docs/models.md \
-	docs/scaling.md \
+	docs/scaling.md docs/scaling.svg \
 	docs/sparse-and-arrays.md \
 	docs/theory.md \
 	docs/tuning.md
