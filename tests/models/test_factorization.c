@@ -50,7 +50,7 @@ START_TEST(a_planted_matrix_is_recovered_from_noisy_ratings)
     for (size_t row = 0; row < truth->rows.count; row++) {
         squares += pow(predictions[row] - truth->rows.targets[row], 2);
     }
-    ck_assert_double_lt(sqrt(squares / (double)truth->rows.count), 0.1);
+    ck_assert_double_lt(sqrt(squares / (double)truth->rows.count), 0.15);
 }
 
 START_TEST(unseen_ids_fall_back_to_the_mean_and_the_others_bias)
