@@ -164,6 +164,22 @@ static bool mark_numbers(struct copier *copier, drove_error *error)
     return copier->is_number != NULL;
 }
 
+static bool check_pixels(const struct copier *copier, size_t row, drove_error *error)
+{
+    const struct rows *rows = &copier->source->rows;
+    const struct range values = values_of(copier->source, row);
+
+    if (!copier->schema->is_pixels || rows->layout == LAYOUT_BYTES) {
+        return true;
+    }
+    for (size_t at = values.first; at < values.first + values.count; at++) {
+        if (rows->values[at] >= UNDIVIDED_PIXEL) {
+            return FAIL(error, DROVE_BAD_INPUT, UNDIVIDED_PIXEL_MESSAGE, (double)rows->values[at]);
+        }
+    }
+    return true;
+}
+
 static bool copy_features(struct copier *copier, struct range range, drove_error *error)
 {
     copier->columns =
@@ -175,7 +191,8 @@ static bool copy_features(struct copier *copier, struct range range, drove_error
     }
 
     for (size_t i = 0; i < range.count; i++) {
-        if (!copy_row(copier, range.first + i, error)) {
+        if (!check_pixels(copier, range.first + i, error) ||
+            !copy_row(copier, range.first + i, error)) {
             return false;
         }
         copier->builder.rows.count++;

@@ -170,6 +170,9 @@ static bool match_tables(const struct schema *data, const struct schema *model, 
 static bool match(const struct schema *data, const struct schema *model, const struct id_map *index,
                   uint32_t *columns, drove_error *error)
 {
+    if (data->is_pixels && !model->is_pixels) {
+        return FAIL(error, DROVE_BAD_INPUT, UNEXPECTED_PIXELS_MESSAGE);
+    }
     if (data->source == SOURCE_IDS && model->source == SOURCE_GRID) {
         return match_ids_to_positions(data, model, columns, error);
     }

@@ -13,4 +13,16 @@
 uint32_t *drove_match_features(const struct schema *data, const struct schema *model,
                                const struct id_map *index, drove_error *error);
 
+/* IDX bytes mean byte / 255 and other arrays mean what they hold, so the same picture can arrive
+ * on two scales. A value this large is surely on the other one. */
+#define UNDIVIDED_PIXEL 2.0F
+
+#define UNDIVIDED_PIXEL_MESSAGE                                                                   \
+    "the model was trained on IDX bytes, which are read as value / 255, but a value here is %g: " \
+    "divide the pixels by 255"
+
+#define UNEXPECTED_PIXELS_MESSAGE                                                             \
+    "IDX bytes are read as value / 255, but the model was trained on other data, perhaps on " \
+    "another scale: give it NPY or the like, scaled as its training data was"
+
 #endif

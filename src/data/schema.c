@@ -45,6 +45,7 @@ bool drove_schema_copy(struct schema *copy, const struct schema *schema, drove_e
     *copy = (struct schema){
         .source = schema->source,
         .features = schema->features,
+        .is_pixels = schema->is_pixels,
         .has_header = schema->has_header,
         .task = schema->task,
     };
@@ -69,7 +70,8 @@ static bool columns_equal(const struct column *a, const struct column *b)
 bool drove_schema_equal(const struct schema *a, const struct schema *b)
 {
     if (a->source != b->source || a->features != b->features || a->task != b->task ||
-        a->column_count != b->column_count || a->has_header != b->has_header) {
+        a->column_count != b->column_count || a->has_header != b->has_header ||
+        a->is_pixels != b->is_pixels) {
         return false;
     }
     if (a->source == SOURCE_IDS && a->features > 0 &&

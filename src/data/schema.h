@@ -44,6 +44,8 @@ struct schema {
 
     uint32_t *ids; /* SOURCE_IDS: [features], the most frequent first, ties by id */
 
+    bool is_pixels; /* SOURCE_GRID: IDX bytes, each read as byte / 255 */
+
     struct column *columns; /* SOURCE_TABLE: all of the file's, in its order */
     size_t column_count;
     bool has_header;

@@ -25,6 +25,7 @@ struct array_file {
     bool big_endian;
     bool column_major;
     bool is_image; /* unsigned bytes that stand for byte / 255 */
+    bool is_uint8; /* unsigned bytes that may: NPY's, but not its bools */
 
     /* Set by drove_array_start. */
     size_t rows;

@@ -2,6 +2,7 @@
 
 #include "base/sizes.h"
 #include "data/builder.h"
+#include "data/match.h"
 #include "formats/format.h"
 #include "formats/label_file.h"
 #include "formats/labels.h"
@@ -19,6 +20,7 @@ struct grid {
     struct labels *labels; /* NULL if rows get no targets */
     struct row_builder builder;
     size_t batch_rows;
+    bool expects_pixels; /* the model was trained on IDX bytes */
 };
 
 static bool open_labels(struct grid *grid, drove_error *error)
@@ -46,6 +48,20 @@ static bool open_labels(struct grid *grid, drove_error *error)
     return grid->labels != NULL;
 }
 
+/* The same bytes mean the same to a model of pixels, whichever format brings them. */
+static bool holds_pixels(const struct grid *grid)
+{
+    const struct array_file *array = grid->array;
+
+    return array->is_image || (grid->expects_pixels && array->is_uint8);
+}
+
+static bool check_scale(const struct grid *grid, drove_error *error)
+{
+    return grid->request->schema == NULL || grid->expects_pixels || !grid->array->is_image ||
+           FAIL_AT(error, grid->name, 0, UNEXPECTED_PIXELS_MESSAGE);
+}
+
 /* One row more than is kept, since rows dealt to others are checked in the next free place. */
 static bool reserve_rows(struct grid *grid, drove_error *error)
 {
@@ -59,7 +75,7 @@ static bool reserve_rows(struct grid *grid, drove_error *error)
         held = smaller(held, grid->batch_rows);
     }
     grid->builder = (struct row_builder){
-        .rows = {.layout = array->is_image ? LAYOUT_BYTES : LAYOUT_DENSE},
+        .rows = {.layout = holds_pixels(grid) ? LAYOUT_BYTES : LAYOUT_DENSE},
         .width = array->width,
         .has_targets = grid->labels != NULL,
     };
@@ -89,6 +105,10 @@ static bool read_features(struct grid *grid, size_t position, drove_error *error
                 error, grid->name, position + 1,
                 "value %zu of this row is %s, and not a finite number within a float's range",
                 i + 1, isnan(values[i]) ? "nan" : "too large");
+        }
+        if (grid->expects_pixels && values[i] >= UNDIVIDED_PIXEL) {
+            return FAIL_AT(error, grid->name, position + 1, UNDIVIDED_PIXEL_MESSAGE,
+                           (double)values[i]);
         }
     }
     return true;
@@ -146,13 +166,22 @@ bool drove_read_grid(struct array_file *array, const struct read_request *reques
                      struct dataset *dataset, drove_error *error)
 {
     struct grid grid = {
-        .array = array, .request = request, .name = drove_stream_name(array->stream)};
+        .array = array,
+        .request = request,
+        .name = drove_stream_name(array->stream),
+        .expects_pixels = request->schema != NULL && request->schema->is_pixels,
+    };
     bool done = drove_array_start(array, error) && check_width(&grid, error) &&
-                open_labels(&grid, error) && reserve_rows(&grid, error) && read_rows(&grid, error);
+                check_scale(&grid, error) && open_labels(&grid, error) &&
+                reserve_rows(&grid, error) && read_rows(&grid, error);
 
     drove_builder_finish(&grid.builder, &dataset->rows);
-    dataset->schema =
-        (struct schema){.source = SOURCE_GRID, .features = array->width, .task = TASK_NONE};
+    dataset->schema = (struct schema){
+        .source = SOURCE_GRID,
+        .features = array->width,
+        .is_pixels = array->is_image,
+        .task = TASK_NONE,
+    };
     if (done && grid.labels != NULL) {
         done = drove_label_file_finish(&grid.label_file, error) &&
                drove_labels_finish(grid.labels, dataset, error);

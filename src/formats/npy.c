@@ -102,6 +102,7 @@ static const char *take_type(struct cursor *cursor, struct array_file *array)
             array->big_endian = type[0] == '>';
             array->kind = type[1] == 'f' ? NUMBER_FLOAT : whole;
             array->item_bytes = (size_t)(type[2] - '0');
+            array->is_uint8 = strcmp(types[i], "u1") == 0;
             return NULL;
         }
     }

@@ -76,10 +76,11 @@ static json_t *columns_as_json(const struct schema *schema)
 void drove_draft_schema(struct draft *draft, const struct schema *schema)
 {
     drove_draft_json(draft, "schema",
-                     json_pack("{sssIsssosbso}", "source", sources[schema->source], "features",
+                     json_pack("{sssIsssosbsoso*}", "source", sources[schema->source], "features",
                                (json_int_t)schema->features, "task", tasks[schema->task], "classes",
                                names_as_json(&schema->classes), "header", schema->has_header,
-                               "columns", columns_as_json(schema)));
+                               "columns", columns_as_json(schema), "pixels",
+                               schema->is_pixels ? json_true() : NULL));
 
     if (schema->source == SOURCE_IDS) {
         const struct tensor_form form = {IDS_TENSOR, ELEMENT_U32, schema->features, 0};
@@ -222,9 +223,11 @@ static bool read_schema(struct safetensors *file, json_t *object, struct schema 
     json_t *classes = NULL;
     json_t *columns = NULL;
     int has_header = 0;
+    int is_pixels = 0;
 
-    if (json_unpack(object, "{sssIsssosbso!}", "source", &source, "features", &features, "task",
-                    &task, "classes", &classes, "header", &has_header, "columns", &columns) != 0 ||
+    if (json_unpack(object, "{sssIsssosbsos?b!}", "source", &source, "features", &features, "task",
+                    &task, "classes", &classes, "header", &has_header, "columns", &columns,
+                    "pixels", &is_pixels) != 0 ||
         features < 0 || features >= UINT32_MAX) {
         return DAMAGED(file, "its schema is malformed");
     }
@@ -232,6 +235,7 @@ static bool read_schema(struct safetensors *file, json_t *object, struct schema 
     schema->task = drove_word_number(task, tasks, COUNT_OF(tasks));
     schema->features = (size_t)features;
     schema->has_header = has_header;
+    schema->is_pixels = is_pixels && schema->source == SOURCE_GRID;
 
     if (!read_names(file, classes, &schema->classes)) {
         return false;

@@ -266,6 +266,26 @@ START_TEST(an_array_is_streamed_against_a_schema_of_its_width)
     free(without);
 }
 
+START_TEST(the_same_pixels_read_the_same_or_are_refused)
+{
+    write_bytes("images", BYTES(IMAGES));
+    write_npy("bytes", "|u1", "False", "1, 2", BYTES("\0\xFF"));
+    write_npy("shorts", "<i2", "False", "1, 2", BYTES("\0\0\xFF\0"));
+    write_npy("floats", "<f4", "False", "1, 2", BYTES("\0\0\0\x3F\0\0\x80\x3F"));
+    write_npy("bools", "|b1", "False", "1, 2", BYTES("\0\1"));
+
+    struct dataset pixels = read_dataset("images", &unlabelled, NULL);
+    struct dataset numbers = read_dataset("bytes", &unlabelled, NULL);
+
+    assert_reads_as("bytes", &unlabelled, &pixels.schema, " 0/255 255/255\n");
+    assert_reads_as("floats", &unlabelled, &pixels.schema, " 0.5 1\n");
+    assert_reads_as("bools", &unlabelled, &pixels.schema, " 0 1\n");
+    assert_read_fails("shorts", &unlabelled, &pixels.schema, "is 255: divide the pixels by 255");
+    assert_read_fails("images", &unlabelled, &numbers.schema, "perhaps on another scale");
+    drove_dataset_free(&pixels);
+    drove_dataset_free(&numbers);
+}
+
 TCase *grid_tests(void)
 {
     TCase *tests = tcase_create("grid");
@@ -282,5 +302,6 @@ TCase *grid_tests(void)
     tcase_add_test(tests, labels_that_do_not_fit_the_rows_are_refused);
     tcase_add_loop_test(tests, a_rank_keeps_its_rows_of_an_array, 0, 3);
     tcase_add_test(tests, an_array_is_streamed_against_a_schema_of_its_width);
+    tcase_add_test(tests, the_same_pixels_read_the_same_or_are_refused);
     return tests;
 }
