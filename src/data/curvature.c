@@ -11,6 +11,32 @@ static double divisor(const float *diagonal, size_t feature)
     return diagonal != NULL ? diagonal[feature] : 1;
 }
 
+static double weighted_square(const struct row_reader *reader, size_t row, const float *diagonal)
+{
+    const struct sparse_row x = drove_read_row(reader, row);
+    double square = 1 / divisor(diagonal, reader->view->data->schema.features);
+
+    for (size_t entry = 0; entry < x.count; entry++) {
+        square += (double)x.values[entry] * x.values[entry] / divisor(diagonal, x.columns[entry]);
+    }
+    return square * view_weight(reader->view, row);
+}
+
+bool drove_steepest_row(const struct view *view, const float *diagonal, double *curvature,
+                        drove_error *error)
+{
+    struct pool pool = {.error = error};
+    struct row_reader reader;
+    const bool ready = drove_row_reader_open(&reader, view, &pool);
+
+    *curvature = 0;
+    for (size_t position = 0; ready && position < view->count; position++) {
+        *curvature = fmax(*curvature, weighted_square(&reader, view_row(view, position), diagonal));
+    }
+    drove_pool_free(&pool);
+    return ready;
+}
+
 bool drove_row_curvature(const struct view *view, const float *diagonal, double *curvature,
                          drove_error *error)
 {
@@ -22,15 +48,8 @@ bool drove_row_curvature(const struct view *view, const float *diagonal, double 
     double sum_of_squares = 0;
 
     for (size_t i = 0; ready && i < sampled; i++) {
-        const size_t row = view_sample(view, i, sampled);
-        const struct sparse_row x = drove_read_row(&reader, row);
-        double square = 1 / divisor(diagonal, view->data->schema.features);
+        const double square = weighted_square(&reader, view_sample(view, i, sampled), diagonal);
 
-        for (size_t entry = 0; entry < x.count; entry++) {
-            square +=
-                (double)x.values[entry] * x.values[entry] / divisor(diagonal, x.columns[entry]);
-        }
-        square *= view_weight(view, row);
         sum += square;
         sum_of_squares += square * square;
     }

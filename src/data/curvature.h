@@ -21,6 +21,10 @@ bool drove_row_curvature(const struct view *view, const float *diagonal, double 
 bool drove_batch_curvature(const struct view *view, const float *diagonal, double *curvature,
                            drove_error *error);
 
+/* The largest s of all the rows. */
+bool drove_steepest_row(const struct view *view, const float *diagonal, double *curvature,
+                        drove_error *error);
+
 /* The Hessian's diagonal on all rows of all ranks, into diagonal[features + 1]. */
 bool drove_curvature_diagonal(const struct view *view, const struct ranks *ranks, float *diagonal,
                               drove_error *error);

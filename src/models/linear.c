@@ -11,6 +11,8 @@
 /* The entries that a default run visits, unless that would be too few or too many epochs. */
 #define ENTRY_BUDGET 3e7
 
+#define SAMPLED_TARGETS 512
+
 static void shape_with(struct model *model, const struct schema *schema, const struct loss *loss)
 {
     model->settings = (struct model_settings){.kind = model->settings.kind};
@@ -58,6 +60,21 @@ static struct recipe recipe(const struct model *model, const struct profile *pro
     };
 }
 
+/* How far a score has to travel: the root mean square of values that were not standardised. */
+static double score_size(const struct view *view)
+{
+    const size_t count = smaller(view->count, SAMPLED_TARGETS);
+    double squares = 0;
+
+    if (view->data->schema.task != TASK_REGRESS || view->scaling.target_scale != 1) {
+        return 1;
+    }
+    for (size_t i = 0; i < count; i++) {
+        squares += pow(view_target(view, view_sample(view, i, count)), 2);
+    }
+    return squares > 0 ? sqrt(squares / (double)count) : 1;
+}
+
 /* Plain descent is stable below 2 / curvature, and takes half of that. An adaptive optimiser moves
  * each weight by about its rate, and so a score by that times the row's length. */
 static bool choose_rate(const struct rate_query *query, double *rate, drove_error *error)
@@ -68,7 +85,8 @@ static bool choose_rate(const struct rate_query *query, double *rate, drove_erro
         if (!drove_row_curvature(query->view, NULL, &curvature, error)) {
             return false;
         }
-        *rate = query->optimizer->linear_rate / sqrt(fmax(curvature / USUAL_ROW_CURVATURE, 1));
+        *rate = query->optimizer->linear_rate * score_size(query->view) /
+                sqrt(fmax(curvature / USUAL_ROW_CURVATURE, 1));
         return true;
     }
 

@@ -10,6 +10,10 @@
 /* Rows whose squared length is beyond this call for a lower rate. */
 #define USUAL_ROW_CURVATURE 256.0
 
+/* The steps of a run in which the optimisers' own rates get far enough. */
+#define USUAL_STEPS 1000.0
+#define MOST_HASTE 2
+
 static bool shape(struct model *model, const struct schema *schema, drove_error *error)
 {
     struct layer_widths *hidden = &model->settings.hidden;
@@ -62,6 +66,17 @@ static struct recipe recipe(const struct model *model, const struct profile *pro
     };
 }
 
+/* An adaptive step moves a weight by about the rate at most, so a run of few steps, on few rows or
+ * in large batches, needs a higher one. The default epochs count, so that --epochs changes no rate.
+ */
+static double haste(const struct rate_query *query)
+{
+    const size_t epochs = recipe(query->model, query->profile).epochs;
+    const size_t steps = epochs * divide_up(query->profile->rows, query->batch);
+
+    return fmin(sqrt(USUAL_STEPS / (double)steps), MOST_HASTE);
+}
+
 /* No formula bounds a network's curvature. These rates suit rows of a usual length in batches of
  * 128, and fall for longer rows and for smaller, noisier batches. */
 static bool choose_rate(const struct rate_query *query, double *rate, drove_error *error)
@@ -77,7 +92,7 @@ static bool choose_rate(const struct rate_query *query, double *rate, drove_erro
     const double excess = fmax(curvature / USUAL_ROW_CURVATURE, 1);
 
     if (optimizer->network_rate > 0) {
-        *rate = optimizer->network_rate * calm / sqrt(excess);
+        *rate = optimizer->network_rate * fmax(calm, haste(query)) / sqrt(excess);
     } else {
         const double for_classes = optimizer->uses_momentum ? 0.5 : 0.25;
         const bool regresses = query->model->loss == &drove_squared_loss;

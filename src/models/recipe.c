@@ -1,6 +1,7 @@
 #include "models/recipe.h"
 
 #include "data/curvature.h"
+#include "models/loss.h"
 
 #include <float.h>
 #include <math.h>
@@ -27,11 +28,21 @@ bool drove_step_curvature(const struct rate_query *query, double *curvature, dro
     const double batch = (double)query->batch;
     double of_row = 0;
     double of_all = 0;
+    double of_steepest = 0;
 
     if (!drove_row_curvature(query->view, query->diagonal, &of_row, error) ||
         (batch > 1 && !drove_batch_curvature(query->view, query->diagonal, &of_all, error))) {
         return false;
     }
+
+    /* A squared loss has no bound on its gradient, so a step must not be unstable on any one row.
+     */
+    if (query->model->loss == &drove_squared_loss &&
+        !drove_steepest_row(query->view, query->diagonal, &of_steepest, error)) {
+        return false;
+    }
+    of_row = fmax(of_row, of_steepest / 2);
+
     *curvature = fmax(of_row / batch + of_all * (1 - 1 / batch), DBL_MIN);
     return true;
 }

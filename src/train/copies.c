@@ -1,8 +1,10 @@
 #include "train/copies.h"
 
+#include <math.h>
 #include <string.h>
 
 #define PIECE_FLOATS 2048
+#define MOST_RAISE 4
 
 struct range drove_trained_part(const struct model *model, size_t size)
 {
@@ -108,5 +110,22 @@ void drove_pool_states(const struct run *run, const struct worker *worker)
             drove_average_copies(run, plane,
                                  share_of(async_run(run)->own_size, member->index, member->count));
         }
+    }
+}
+
+/* Averaging takes the noise out of the workers' steps, and dilutes what few of them have learnt.
+ * Where a higher rate cannot be unstable, an automatic one makes up for that. */
+void drove_make_up_for_averaging(struct run *run, double workers)
+{
+    struct step_settings *steps = &run->problem->settings.steps;
+    const struct model_kind *kind = run->model->settings.kind;
+
+    if (!run->problem->rate_is_chosen || steps->optimizer->find_divisors == NULL) {
+        return;
+    }
+    if (kind->is_linear) {
+        steps->rate *= fmin(cbrt(workers), MOST_RAISE);
+    } else if (run->model->settings.hidden.count > 0) {
+        steps->rate *= fmin(sqrt(workers), MOST_RAISE);
     }
 }

@@ -24,4 +24,7 @@ void drove_average_copies(const struct run *run, enum plane plane, struct range 
  * in the shared planes, from which a checkpoint or a retreat can start again. */
 void drove_pool_states(const struct run *run, const struct worker *worker);
 
+/* Raises an automatic rate, for this many workers whose copies are averaged. */
+void drove_make_up_for_averaging(struct run *run, double workers);
+
 #endif

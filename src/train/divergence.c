@@ -4,6 +4,7 @@
 #include "train/defaults.h"
 
 #include <math.h>
+#include <string.h>
 
 #define PROBE_ROWS 96
 #define MOST_RETREATS 10
@@ -128,9 +129,21 @@ static bool reject(struct run *run, size_t epoch, double loss)
     return false;
 }
 
+/* A linear classifier's gradient is bounded, and so is an adaptive step. Its first steps may
+ * overshoot, but they do not feed on themselves. */
+static bool recovers_by_itself(const struct run *run)
+{
+    const struct model_kind *kind = run->model->settings.kind;
+
+    return kind->is_linear && kind->task == TASK_CLASSIFY &&
+           run->settings->steps.optimizer->find_divisors != NULL;
+}
+
 bool drove_accept_epoch(struct run *run, double loss)
 {
-    return is_within(run, loss, may_retreat(run) ? OWN_EPOCH_LIMIT : USER_EPOCH_LIMIT) ||
+    const bool is_strict = may_retreat(run) && !recovers_by_itself(run);
+
+    return is_within(run, loss, is_strict ? OWN_EPOCH_LIMIT : USER_EPOCH_LIMIT) ||
            reject(run, (size_t)run->course.epoch + 1, loss);
 }
 
@@ -144,10 +157,40 @@ bool drove_accept_result(struct run *run, double loss, double objective)
         run->course.may_retreat = false;
         limit = USER_EPOCH_LIMIT;
     }
-    return (isfinite(objective) && is_within(run, loss, limit)) || reject(run, epoch, loss);
+    if (!isfinite(objective) || !is_within(run, loss, limit)) {
+        return reject(run, epoch, loss);
+    }
+    if (!is_within(run, loss, OWN_RESULT_LIMIT)) {
+        drove_warn(&run->job->warnings,
+                   "the loss ended at %.3g, above the %.3g of having learnt nothing; the rate %.3g "
+                   "may be too high",
+                   loss * loss_unit(run->problem), run->course.baseline * loss_unit(run->problem),
+                   run->course.rate);
+    }
+    return true;
 }
 
 bool drove_weights_are_good(const struct run *run)
 {
     return is_within(run, run->probe_loss, GOOD_LOSS);
+}
+
+void drove_confirm_retreat(struct run *run)
+{
+    struct course *course = &run->course;
+    const size_t bytes = run->model->size * sizeof(float);
+
+    if (drove_weights_are_good(run)) {
+        return;
+    }
+    for (size_t plane = 0; plane < PLANE_COUNT; plane++) {
+        if (run->good.of[plane] != NULL) {
+            memset(run->good.of[plane], 0, bytes);
+        }
+    }
+    memcpy(run->good.of[PLANE_WEIGHTS], run->model->parameters, bytes);
+    course->epoch = course->good_epoch = course->best_epoch = 0;
+    course->best_loss = course->plateau_loss = INFINITY;
+
+    drove_warn(&run->job->warnings, "the harm was older than that; starting again from epoch 1");
 }

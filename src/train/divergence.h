@@ -19,4 +19,8 @@ bool drove_accept_result(struct run *run, double loss, double objective);
 /* Whether the weights just probed would do to go back to. */
 bool drove_weights_are_good(const struct run *run);
 
+/* With the probe's loss that of the remembered weights on all rows: goes back to the very start
+ * if they will not do after all. */
+void drove_confirm_retreat(struct run *run);
+
 #endif

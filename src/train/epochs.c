@@ -29,14 +29,24 @@ static void run_errand(struct run *run, const struct worker *worker)
     }
 }
 
-static void probe(struct run *run, struct worker *worker)
+static void probe(struct run *run, struct worker *worker, const struct view *rows,
+                  const struct planes *planes)
 {
-    const double loss =
-        drove_evaluate(run, worker, &run->probe, run->planes.of[PLANE_WEIGHTS]).loss;
+    const double loss = drove_evaluate(run, worker, rows, planes->of[PLANE_WEIGHTS]).loss;
 
     if (leads(worker)) {
         run->probe_loss = loss;
     }
+}
+
+/* The weights to go back to were passed on a few rows, which may have missed the harm. */
+static void remember_or_restore(struct run *run, struct worker *worker)
+{
+    if (run->errand == ERRAND_RESTORE && run->course.good_epoch > 0) {
+        probe(run, worker, &run->problem->training, &run->good);
+        let_leader(run, worker, drove_confirm_retreat);
+    }
+    run_errand(run, worker);
 }
 
 static void set_course(struct run *run)
@@ -150,10 +160,10 @@ static void run_epoch(struct run *run, struct worker *worker)
         update_average(run, worker);
         measure(run, worker, drove_estimate(run), wants_objective);
         if (run->course.may_retreat) {
-            probe(run, worker);
+            probe(run, worker, &run->probe, &run->planes);
         }
         let_leader(run, worker, drove_judge_epoch);
-        run_errand(run, worker);
+        remember_or_restore(run, worker);
     }
     let_leader(run, worker, drove_checkpoint_pause);
 }
@@ -196,11 +206,11 @@ void drove_run_epochs(struct run *run, struct worker *worker)
     if (run->halt == HALT_FAILED) {
         return;
     }
-    probe(run, worker);
+    probe(run, worker, &run->probe, &run->planes);
     let_leader(run, worker, set_course);
 
     do {
-        run_errand(run, worker);
+        remember_or_restore(run, worker);
         while (run->halt == HALT_NONE && !has_ended(run)) {
             run_epoch(run, worker);
         }

@@ -49,6 +49,9 @@ static void arrange(struct run *run)
         parallel->hot = 0;
     }
     drove_hot_arrange(run);
+    if (!run->model->settings.kind->is_linear && parallel->hot > 0 && rank_count(run->ranks) == 1) {
+        drove_make_up_for_averaging(run, (double)run->worker_count);
+    }
     drove_async_require(run);
     drove_ratings_arrange(run);
 }

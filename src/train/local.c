@@ -12,26 +12,12 @@
 #include <math.h>
 
 #define PIECE_FLOATS 2048
-#define MOST_RAISE 4
-
-/* Averaging takes the noise out of the replicas' steps, and dilutes what few of them have learnt.
- * Where a higher rate cannot be unstable, an automatic one makes up for that. */
-static void raise_rate(struct run *run)
-{
-    struct step_settings *steps = &run->problem->settings.steps;
-    double workers = (double)run->worker_count;
-
-    sum_over_ranks(run->ranks, &workers, 1, SUM_DOUBLES);
-    if (run->problem->rate_is_chosen && run->model->settings.kind->is_linear &&
-        steps->optimizer->find_divisors != NULL) {
-        steps->rate *= fmin(cbrt(workers), MOST_RAISE);
-    }
-}
 
 static void arrange(struct run *run)
 {
     const size_t batch = run->settings->steps.batch;
     struct async_run *async = drove_async_arrange(run);
+    double workers = (double)run->worker_count;
 
     if (!go_on_if(run, async != NULL)) {
         return;
@@ -41,7 +27,8 @@ static void arrange(struct run *run)
     async->own_size = run->model->size;
     async->own_rows = feature_tensor(run->model)->rows;
     run->problem->settings.parallel.hot = 0;
-    raise_rate(run);
+    sum_over_ranks(run->ranks, &workers, 1, SUM_DOUBLES);
+    drove_make_up_for_averaging(run, workers);
     drove_async_require(run);
 }
 

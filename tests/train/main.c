@@ -1,6 +1,7 @@
 #include "support/support.h"
 
 TCase *combinations_tests(void);
+TCase *defaults_tests(void);
 TCase *identical_tests(void);
 TCase *modes_tests(void);
 TCase *ranks_tests(void);
@@ -10,7 +11,8 @@ TCase *stopping_tests(void);
 int main(void)
 {
     TCase *(*const cases[])(void) = {
-        combinations_tests, identical_tests, modes_tests, ranks_tests, resume_tests, stopping_tests,
+        combinations_tests, defaults_tests, identical_tests, modes_tests,
+        ranks_tests,        resume_tests,   stopping_tests,
     };
 
     return run_suites("train", cases, COUNT_OF(cases));
