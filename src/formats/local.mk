@@ -21,6 +21,7 @@ libinternal_la_SOURCES += \
 	src/formats/libsvm/recognise.c src/formats/libsvm/recognise.h \
 	src/formats/libsvm/rounds.c \
 	src/formats/libsvm/words.h \
+	src/formats/lookalike.c src/formats/lookalike.h \
 	src/formats/npy.c \
 	src/formats/read.c src/formats/read.h \
 	src/formats/stream.c src/formats/stream.h \

@@ -3,6 +3,7 @@
 #include "base/sizes.h"
 #include "formats/foreign.h"
 #include "formats/format.h"
+#include "formats/lookalike.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -63,6 +64,24 @@ static const struct known_format *find_by_content(const char *head, size_t lengt
     return is_text ? &formats[COUNT_OF(formats) - 1] : NULL;
 }
 
+/* A model that was trained on a table settles the doubt, as --format does. */
+static const struct known_format *guess_text_format(const char *head, size_t length,
+                                                    const struct read_request *request,
+                                                    const char *name, drove_error *error)
+{
+    const struct known_format *known = find_by_content(head, length, true, request);
+    const bool expects_table = request->schema != NULL && request->schema->source == SOURCE_TABLE;
+    const char *advice =
+        known->source == SOURCE_TABLE && !expects_table ? drove_lookalike(head, length) : NULL;
+
+    if (advice != NULL) {
+        drove_fail_at(error, name, 0, "this looks like %s; --format csv reads it as a table",
+                      advice);
+        return NULL;
+    }
+    return known;
+}
+
 /* Also puts the stream into text mode, if that is what the format reads. */
 static const struct known_format *choose_format(struct stream *stream,
                                                 const struct known_format *named,
@@ -87,7 +106,9 @@ static const struct known_format *choose_format(struct stream *stream,
         !peek_at_head(stream, &head, &length, error)) {
         return NULL;
     }
-    return known != NULL ? known : find_by_content(head, length, true, request);
+    return known != NULL
+               ? known
+               : guess_text_format(head, length, request, drove_stream_name(stream), error);
 }
 
 static bool check_options(const struct known_format *known, const struct read_request *request,

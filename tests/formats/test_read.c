@@ -72,6 +72,34 @@ START_TEST(what_is_not_data_is_called_by_its_name)
     assert_read_fails("data", NULL, NULL, "--encoding");
 }
 
+START_TEST(other_programs_rows_are_not_taken_for_a_table)
+{
+    static const char *const files[][2] = {
+        {"1 1:2:0.5 2:13:1\n0 1:3:0.5 2:14:1\n", "libffm"},
+        {"1,1:1,2:1\n0,1:2,2:1\n", "sparse rows"},
+        {"1; 1:1; 2:1\r\n0; 1:2; 2:1\r\n", "sparse rows"},
+        {"y,x\n1,\"1:1 2:1\"\n0,\"1:2 2:1\"\n", "sparse rows"},
+        {"1 1: 5 2: 1\n0 1: 2 2: 1\n", "sparse rows"},
+        {"1 a=1 b=1\n0 a=2 b=1\n", "sparse rows"},
+        {"1 | 1:1\n0 | 1:2\n", "sparse rows"},
+        {"1 |w free offer\n0 |w dear ann\n", "Vowpal Wabbit"},
+        {"__label__a free offer\n__label__b dear ann\n", "fastText"},
+        {"[1.5, 2, 0]\n[2.5, 1, 1]\n", "remove the brackets"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        write_text("data", files[i][0]);
+        assert_read_fails("data", NULL, NULL, files[i][1]);
+    }
+    write_text("data", "2:1,1:0,won\n0:3,1:0,lost\n2:1,0:0,won\n");
+    assert_reads_as("data", &(struct read_settings){.format = "csv", .drop = "2"}, NULL,
+                    "won 1 0\nlost 0 1\nwon 1 0\n");
+    write_text("data", "9:30,10:15:00,4,1\n9:45,10:20:30.5,3,0\n");
+    assert_reads_as("data", NULL, NULL, "1 4\n0 3\n");
+    write_text("data", "(4),2,(3)\n(5),1,(2)\n");
+    assert_reads_as("data", NULL, NULL, "-3 -4 2\n-2 -5 1\n");
+}
+
 TCase *read_tests(void)
 {
     TCase *tests = tcase_create("read");
@@ -82,5 +110,6 @@ TCase *read_tests(void)
     tcase_add_test(tests, options_of_another_format_are_refused);
     tcase_add_test(tests, a_file_of_another_kind_than_the_models_is_refused);
     tcase_add_test(tests, what_is_not_data_is_called_by_its_name);
+    tcase_add_test(tests, other_programs_rows_are_not_taken_for_a_table);
     return tests;
 }
