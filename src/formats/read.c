@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* How much of a file the formats are shown. */
 #define HEAD_BYTES ((size_t)64 << 10)
@@ -198,12 +199,31 @@ bool drove_read_stream(struct stream *stream, const struct read_request *request
     return done;
 }
 
+static bool is_pipe(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+/* Every rank reads every row, but a pipe gives each byte to one reader. */
+static bool check_all_can_read(const char *path, drove_error *error)
+{
+    const bool is_input = path != NULL && strcmp(path, "-") == 0;
+
+    return path == NULL || !(is_input || is_pipe(path)) ||
+           FAIL(error, DROVE_BAD_OPTION,
+                "%s%s reaches only one rank; give a file that all can read",
+                is_input ? "standard input" : "the pipe ", is_input ? "" : path);
+}
+
 bool drove_read(const struct read_request *request, struct dataset *dataset, drove_error *error)
 {
     *dataset = (struct dataset){0};
-    if (request->settings->deal.count > 1 && strcmp(request->path, "-") == 0) {
-        return FAIL(error, DROVE_BAD_OPTION,
-                    "standard input reaches only one rank; give a file that all can read");
+    if (request->settings->deal.count > 1 &&
+        (!check_all_can_read(request->path, error) ||
+         !check_all_can_read(request->settings->labels_path, error))) {
+        return false;
     }
 
     struct stream *stream = drove_stream_open(request->path, error);

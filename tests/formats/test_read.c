@@ -1,6 +1,8 @@
 #include "formats/format.h"
 #include "support/datasets.h"
 
+#include <sys/stat.h>
+
 static const struct {
     const char *text;
     bool is_libsvm;
@@ -100,6 +102,16 @@ START_TEST(other_programs_rows_are_not_taken_for_a_table)
     assert_reads_as("data", NULL, NULL, "-3 -4 2\n-2 -5 1\n");
 }
 
+START_TEST(ranks_refuse_to_share_a_pipe)
+{
+    struct read_settings settings = {.deal = {0, 2}};
+
+    ck_assert_int_eq(mkfifo("fifo", 0600), 0);
+    assert_read_fails("fifo", &settings, NULL, "the pipe fifo reaches only one rank");
+    settings.labels_path = "-";
+    assert_read_fails("data", &settings, NULL, "standard input reaches only one rank");
+}
+
 TCase *read_tests(void)
 {
     TCase *tests = tcase_create("read");
@@ -111,5 +123,6 @@ TCase *read_tests(void)
     tcase_add_test(tests, a_file_of_another_kind_than_the_models_is_refused);
     tcase_add_test(tests, what_is_not_data_is_called_by_its_name);
     tcase_add_test(tests, other_programs_rows_are_not_taken_for_a_table);
+    tcase_add_test(tests, ranks_refuse_to_share_a_pipe);
     return tests;
 }
