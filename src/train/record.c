@@ -148,7 +148,11 @@ static bool add_fingerprint(struct facts *data, const char *name, const struct v
     const bool ready = ranks_agree(ranks, drove_row_reader_open(&reader, &raw, &pool), error);
 
     for (size_t position = 0; ready && position < raw.count; position++) {
-        sum += hash_row(&reader, view_row(&raw, position));
+        const size_t row = view_row(&raw, position);
+        const size_t place = raw.data->dealt ? row * rank_count(ranks) + rank_index(ranks) : row;
+
+        /* The same rows in another order make other batches. */
+        sum += random_bits(hash_row(&reader, row), place);
     }
     if (ready) {
         int64_t halves[2] = {(int64_t)(sum >> 32), (int64_t)(sum & UINT32_MAX)};

@@ -161,6 +161,25 @@ START_TEST(other_data_is_refused_with_the_difference)
     assert_refused(job, DROVE_BAD_INPUT, "rows was 70 and is now 71");
 }
 
+static void swap(float *a, float *b)
+{
+    const float first = *a;
+
+    *a = *b;
+    *b = first;
+}
+
+START_TEST(the_same_rows_in_another_order_are_refused)
+{
+    struct dataset *data = generate((struct data_shape){LAYOUT_DENSE, 70, .features = 1});
+
+    train(data, "--epochs 2 --checkpoint " PATH);
+    swap(&data->rows.values[0], &data->rows.values[1]);
+    swap(&data->rows.targets[0], &data->rows.targets[1]);
+    assert_refused(job_of(data, "--epochs 2 --resume " PATH), DROVE_BAD_INPUT,
+                   "the data's fingerprint");
+}
+
 START_TEST(a_bad_path_is_found_before_training)
 {
     const struct dataset *data = generate(problems[0].shape);
@@ -184,6 +203,7 @@ TCase *resume_tests(void)
     tcase_add_loop_test(tests, resuming_a_finished_run_gives_its_model_again, 0, 4);
     tcase_add_test(tests, other_options_are_refused_with_the_difference);
     tcase_add_test(tests, other_data_is_refused_with_the_difference);
+    tcase_add_test(tests, the_same_rows_in_another_order_are_refused);
     tcase_add_test(tests, a_bad_path_is_found_before_training);
     return tests;
 }
