@@ -208,3 +208,21 @@ uint32_t *drove_match_features(const struct schema *data, const struct schema *m
     }
     return columns;
 }
+
+bool drove_match_label(const struct schema *data, const struct schema *model, const char *path,
+                       drove_error *error)
+{
+    for (size_t i = 0; i < model->column_count; i++) {
+        const struct column *wanted = &model->columns[i];
+        const struct column *found =
+            wanted->kind == COLUMN_LABEL ? find_column(data, wanted->name, i) : NULL;
+
+        if (found != NULL && found->kind != COLUMN_LABEL) {
+            return FAIL_AT(error, path, 0,
+                           "the model predicts the column \"%s\", but the data has another label: "
+                           "read or pack it with that --label",
+                           wanted->name);
+        }
+    }
+    return true;
+}

@@ -13,6 +13,10 @@
 uint32_t *drove_match_features(const struct schema *data, const struct schema *model,
                                const struct id_map *index, drove_error *error);
 
+/* Fails if the data's targets come from another column, although it has the model's label. */
+bool drove_match_label(const struct schema *data, const struct schema *model, const char *path,
+                       drove_error *error);
+
 /* IDX bytes mean byte / 255 and other arrays mean what they hold, so the same picture can arrive
  * on two scales. A value this large is surely on the other one. */
 #define UNDIVIDED_PIXEL 2.0F

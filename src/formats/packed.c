@@ -3,6 +3,7 @@
 #include "formats/packed.h"
 
 #include "data/conform.h"
+#include "data/match.h"
 #include "formats/format.h"
 
 #include <string.h>
@@ -88,6 +89,10 @@ static bool put_in_schema(struct dataset *dataset, const struct read_request *re
 
     if (request->sink == NULL && drove_schema_equal(&source.schema, request->schema)) {
         return true;
+    }
+    if (!request->labels_optional && request->schema->task != TASK_NONE &&
+        !drove_match_label(&source.schema, request->schema, name, error)) {
+        return false;
     }
     *dataset = (struct dataset){0};
 

@@ -300,6 +300,27 @@ START_TEST(bad_input_leaves_the_old_output)
 }
 END_TEST
 
+START_TEST(rows_packed_with_another_label_are_not_scored)
+{
+    const struct read_settings settings = {.label = "b", .drop = "c"};
+    struct dataset rows;
+    drove_error error;
+
+    write_text("table", "a,b,c\n1,2.5,3.5\n2,4.5,1.5\n");
+    pack("table", (struct read_settings){.label = "c"});
+
+    struct dataset training = read_data("table", settings, NULL);
+    struct read_request request = {"packed", &settings, &training.schema, false, NULL};
+
+    ck_assert(!drove_read(&request, &rows, &error));
+    assert_contains(error.message, "predicts the column \"b\", but the data has another label");
+    request.labels_optional = true;
+    assert_succeeds(drove_read(&request, &rows, &error), error);
+    drove_dataset_free(&rows);
+    drove_dataset_free(&training);
+}
+END_TEST
+
 TCase *packed_tests(void)
 {
     TCase *tests = tcase_create("packed");
@@ -313,5 +334,6 @@ TCase *packed_tests(void)
     tcase_add_loop_test(tests, impossible_rows_are_refused_although_all_checksums_match, 0,
                         COUNT_OF(forgeries));
     tcase_add_test(tests, bad_input_leaves_the_old_output);
+    tcase_add_test(tests, rows_packed_with_another_label_are_not_scored);
     return tests;
 }
