@@ -311,6 +311,27 @@ START_TEST(a_pipe_reads_like_a_file)
     assert_reads_as("-", NULL, NULL, "yes 1.5 1 0 2\nno 4 0 1 0.5\nyes 3 1 0 1\n");
 }
 
+START_TEST(guesses_that_may_be_wrong_are_told)
+{
+    static const char *const files[][2] = {
+        {"a,y\ntensor(0.5),0\ntensor(1.5),1\n", "\"tensor(0.5)\" in line 2 is not a number"},
+        {"a,y\n1.5D+01,0\n2.5D+01,1\n", "\"1.5D+01\" in line 2 is not a number"},
+        {"1,0.5,0.25\n0,0.75,0.5\n", "no header, and column 3 is taken as the label"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        struct heard heard = {0};
+        const struct read_settings settings = {.warnings = listen_to_warnings(&heard)};
+
+        write_text("data", files[i][0]);
+
+        struct dataset data = read_dataset("data", &settings, NULL);
+
+        assert_contains(heard.text, files[i][1]);
+        drove_dataset_free(&data);
+    }
+}
+
 TCase *columns_tests(void)
 {
     TCase *tests = tcase_create("columns");
@@ -329,5 +350,6 @@ TCase *columns_tests(void)
     tcase_add_loop_test(tests, a_rank_keeps_its_sparse_rows_and_learns_the_whole_schema, 0, 5);
     tcase_add_test(tests, a_sink_gets_every_row_in_order);
     tcase_add_test(tests, a_pipe_reads_like_a_file);
+    tcase_add_test(tests, guesses_that_may_be_wrong_are_told);
     return tests;
 }

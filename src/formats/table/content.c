@@ -87,6 +87,16 @@ static bool is_date(struct cell cell)
            drove_cell_strip_prefix(&outline, DATE_OUTLINES);
 }
 
+static bool has_decimal_point(struct cell cell)
+{
+    for (size_t i = 1; i + 1 < cell.length; i++) {
+        if (cell.text[i] == '.' && is_digit(cell.text[i - 1]) && is_digit(cell.text[i + 1])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_measure(struct cell cell)
 {
     struct cell figure = cell;
@@ -95,7 +105,7 @@ static bool is_measure(struct cell cell)
     while (figure.length > 0 && !is_digit(figure.text[figure.length - 1])) {
         figure.length--;
     }
-    return drove_number_read(figure, &number);
+    return drove_number_read(figure, &number) || has_decimal_point(cell);
 }
 
 static enum content content_of_short_word(struct cell cell, struct number *number)

@@ -10,7 +10,7 @@ enum content {
     CONTENT_NUMBER,      /* also "inf", whose value is not finite */
     CONTENT_BOOLEAN,     /* true or false, with the value 1 or 0 */
     CONTENT_DATE,        /* or a time of day */
-    CONTENT_MEASURE,     /* a number and a unit: "3.5 kg" */
+    CONTENT_MEASURE,     /* a number in other text: "3 kg", "tensor(0.5)", "1.5D+01" */
     CONTENT_WORD,
     CONTENT_KINDS,
 };

@@ -144,6 +144,11 @@ static bool choose_label(struct table *table, enum role *roles, drove_error *err
             drove_warn(warnings_of(table),
                        "%s: \"%s\" is taken as the label; --label names another", table->path,
                        name_at(&table->names, place));
+        } else {
+            drove_warn(warnings_of(table),
+                       "%s: there is no header, and column %zu is taken as the label; --label "
+                       "names another",
+                       table->path, place + 1);
         }
         return true;
     }
