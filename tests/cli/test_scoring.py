@@ -28,6 +28,14 @@ class Scoring(ProgramTest):
             self.drove("eval model table.csv").stdout, rf"accuracy +{right / 200:g} "
         )
 
+    def test_a_row_that_gets_no_prediction_is_named(self):
+        self.drove("train table.csv -o model --drop price --epochs 1")
+        for row in (",", '""'):
+            run = self.drove("predict model -", input=f"a,b\n1,2\n{row}\n3,4\n")
+            self.assertIn(":3: a row of empty cells is skipped", run.stderr)
+        run = self.drove("predict model -", input="a,b\n1,2\n\n3,4\n,\n")
+        self.assertEqual((len(run.stdout.split()), run.stderr), (2, ""))
+
     def test_values_are_in_the_files_units(self):
         self.drove("train table.csv --label price -o model")
         values = self.lines("predict model table.csv --label price")

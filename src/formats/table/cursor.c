@@ -52,6 +52,9 @@ static bool advance(struct cursor *cursor, drove_error *error)
             drove_frame_fail_width(frame, record, cursor->path, error);
             return false;
         }
+        if (cursor->gap_line == 0 && cursor->records.empty_line >= frame->first_line) {
+            cursor->gap_line = cursor->records.empty_line;
+        }
         return true;
     }
     return false;

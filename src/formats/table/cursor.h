@@ -12,6 +12,7 @@ struct cursor {
     struct record total; /* a copy of the first row that starts with "Total" */
     bool is_ahead;       /* `records` already holds the next row */
     size_t footer_line;  /* where the notes or totals below the table start, or 0 */
+    size_t gap_line;     /* a row of empty cells that was skipped before some row, or 0 */
 };
 
 /* The stream stands at its start. */

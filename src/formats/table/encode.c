@@ -223,6 +223,12 @@ static bool put_rows(struct encoder *encoder)
         drove_warn(warnings_of(table), "%s:%zu: the totals or notes from here on are left out",
                    table->path, cursor.footer_line);
     }
+    if (done && cursor.gap_line != 0 && table->request->labels_optional) {
+        drove_warn(warnings_of(table),
+                   "%s:%zu: a row of empty cells is skipped, and gets no prediction; write NA in "
+                   "it to get one",
+                   table->path, cursor.gap_line);
+    }
     drove_cursor_close(&cursor);
     if (done && table->rows != 0 && table->rows != encoder->positions) {
         return FAIL_AT(encoder->error, table->path, 0, "the file changed while it was being read");

@@ -248,8 +248,14 @@ bool drove_records_next(struct records *records, drove_error *error)
             records->record.count = 0;
             return true;
         }
+
+        const bool is_quoted = line.length > 0 && line.text[0] == '"';
+
         if (!drove_records_cut(records, line, records->lines.number, error)) {
             return false;
+        }
+        if (records->record.extent == 0 && (records->record.count > 1 || is_quoted)) {
+            records->empty_line = records->record.line;
         }
     } while (records->record.extent == 0);
     return true;

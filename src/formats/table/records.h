@@ -25,6 +25,7 @@ struct records {
     struct lines lines;
     char separator;
     struct record record; /* the one last read; blank lines and rows of empty cells give none */
+    size_t empty_line;    /* of the last row of empty cells, such as ",,", or 0 */
     size_t cells_capacity;
 
     /* For records with quotes. */
