@@ -316,6 +316,7 @@ START_TEST(guesses_that_may_be_wrong_are_told)
     static const char *const files[][2] = {
         {"a,y\ntensor(0.5),0\ntensor(1.5),1\n", "\"tensor(0.5)\" in line 2 is not a number"},
         {"a,y\n1.5D+01,0\n2.5D+01,1\n", "\"1.5D+01\" in line 2 is not a number"},
+        {"2019,2020,2021\n5,1,4\n3,9,2\n7,2,2\n", "data:1: these numbers are read as a row"},
         {"1,0.5,0.25\n0,0.75,0.5\n", "no header, and column 3 is taken as the label"},
     };
 

@@ -137,7 +137,7 @@ bool drove_ratings_shape(struct ratings_shape *shape, struct stream *stream,
                        "expected \"user item rating\", but there is no column for the %s",
                        shape->places[FIELD_ITEM] == NOWHERE ? "item" : "rating");
     }
-    drove_frame_warn_of_title(&shape->frame, path, &request->settings->warnings);
+    drove_frame_warn_of_top(&shape->frame, path, &request->settings->warnings);
     warn_of_choice(shape, path, &request->settings->warnings);
     return true;
 }

@@ -403,13 +403,28 @@ void drove_frame_fail_width(const struct frame *frame, const struct record *reco
                   drove_separator_name(frame->sample.separator));
 }
 
-void drove_frame_warn_of_title(const struct frame *frame, const char *path,
-                               const struct warnings *warnings)
+/* Years or wavelengths above rows that are nothing like them. */
+static bool may_be_names(const struct sample *sample, size_t at)
+{
+    if (at + LEAST_SERIES >= sample->count || !numbers_form_series(&sample->records[at])) {
+        return false;
+    }
+    return !numbers_form_series(&sample->records[at + 1]) && stands_apart(sample, at);
+}
+
+void drove_frame_warn_of_top(const struct frame *frame, const char *path,
+                             const struct warnings *warnings)
 {
     if (frame->title != NULL) {
         const size_t top = frame->header != NULL ? frame->header->line : frame->first_line;
 
         drove_warn(warnings, "%s: the table starts at line %zu; what is above it is left out", path,
                    top);
+    }
+    if (frame->header == NULL && may_be_names(&frame->sample, frame->first_record)) {
+        drove_warn(warnings,
+                   "%s:%zu: these numbers are read as a row; if they are the header, put a letter "
+                   "before each",
+                   path, frame->first_line);
     }
 }

@@ -38,7 +38,7 @@ bool drove_frame_passes_over(const struct frame *frame, const struct record *rec
 void drove_frame_fail_width(const struct frame *frame, const struct record *record,
                             const char *path, drove_error *error);
 
-void drove_frame_warn_of_title(const struct frame *frame, const char *path,
-                               const struct warnings *warnings);
+void drove_frame_warn_of_top(const struct frame *frame, const char *path,
+                             const struct warnings *warnings);
 
 #endif

@@ -16,7 +16,7 @@ static bool open_table(struct table *table, drove_error *error)
     if (!framed) {
         return false;
     }
-    drove_frame_warn_of_title(&table->frame, table->path, warnings_of(table));
+    drove_frame_warn_of_top(&table->frame, table->path, warnings_of(table));
     table->marks = drove_allocate(table->frame.width, sizeof *table->marks, error);
     return table->marks != NULL && drove_table_name_columns(table, error);
 }
