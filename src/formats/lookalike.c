@@ -99,8 +99,7 @@ static const struct {
 } kinds[] = {
     {has_namespace, "Vowpal Wabbit's format: save it as LIBSVM"},
     {has_label_prefix, "fastText's format: turn the words into features, and save it as LIBSVM"},
-    {holds_entries, "sparse rows, as of libffm, but not LIBSVM's \"label index:value index:value\" "
-                    "with spaces between and one colon in each"},
+    {holds_entries, "libffm or other sparse rows: write them as LIBSVM, \"label 3:0.5 7:1\""},
     {is_bracketed, "printed lists or tuples: remove the brackets"},
 };
 
