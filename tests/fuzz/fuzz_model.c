@@ -10,7 +10,7 @@ static const struct {
     size_t size;
 } samples[] = {
     [SOURCE_IDS] = {BYTES("1 1:1 2:2 3:3 9:4 40:5\n")},
-    [SOURCE_GRID] = {BYTES("\0\0\10\2\0\0\0\1\0\0\0\6abcdef")},
+    [SOURCE_GRID] = {BYTES("\0\0\11\2\0\0\0\1\0\0\0\6\1\0\1\1\0\1")},
     [SOURCE_TABLE] = {BYTES("age,colour,income,count,label\n30,red,,1,small\n")},
     [SOURCE_RATINGS] = {BYTES("1 2 3\n99 0 1\n")},
 };
