@@ -82,8 +82,11 @@ static bool choose_rate(const struct rate_query *query, double *rate, drove_erro
     const double batch = fmin((double)query->batch, SAFE_REPEATS / query->profile->top_share);
     const double adaptive_rate = query->optimizer->linear_rate / 3;
 
+    /* A strong penalty bends the objective more than the ratings do. */
+    const double most_stable = query->l2 > 0 ? 1 / (SAFE_REPEATS * query->l2) : INFINITY;
+
     (void)error;
-    *rate = adaptive_rate > 0 ? adaptive_rate : RATE_PER_RATING * batch;
+    *rate = adaptive_rate > 0 ? adaptive_rate : fmin(RATE_PER_RATING, most_stable) * batch;
     return true;
 }
 

@@ -28,6 +28,10 @@ struct pass {
     const float *weights; /* laid out as model->parameters; racy */
     struct table table;   /* where rows are sparse, the last tensor is read here instead */
 
+    /* The optimiser rescales each weight's gradient, so under a constraint the gradient has to
+     * vanish at the optimum, and not merely point out of bounds. */
+    bool wants_tangent;
+
     const uint32_t *rows;
     size_t count;
     size_t upcoming; /* rows after these that are worth prefetching */

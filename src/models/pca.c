@@ -153,8 +153,9 @@ static bool choose_rate(const struct rate_query *query, double *rate, drove_erro
     }
     free(x);
 
-    *rate = query->optimizer->network_rate > 0
-                ? query->optimizer->network_rate
+    /* An adaptive step is in the units of a component's entries, which shrink with their number. */
+    *rate = query->optimizer->linear_rate > 0
+                ? query->optimizer->linear_rate / sqrt(fmax((double)features / 16, 1))
                 : fmin((double)query->batch / 4, 32) / fmax(variance, 1e-30);
     return true;
 }
@@ -181,6 +182,23 @@ static void forward(const struct pass *pass)
     }
 }
 
+/* x <- x - s W', which leaves of the gradient only what turns the components' span. */
+static void keep_residuals(const struct pass *pass)
+{
+    const struct tensor *components = feature_tensor(pass->model);
+
+    for (size_t i = 0; i < pass->count; i++) {
+        const float *scores = pass->scores + i * components->width;
+        float *x = pass_inputs(pass, 0) + i * components->rows;
+
+        for (size_t j = 0; j < components->rows; j++) {
+            const float *row = pass->weights + components->offset + j * components->width;
+
+            x[j] -= pass->kernels->dot(components->width, row, scores);
+        }
+    }
+}
+
 static void backward(const struct pass *pass)
 {
     const size_t rank = pass->model->outputs;
@@ -192,6 +210,9 @@ static void backward(const struct pass *pass)
         for (size_t k = i * rank; k < (i + 1) * rank; k++) {
             deltas[k] = -weight * pass->scores[k];
         }
+    }
+    if (pass->wants_tangent) {
+        keep_residuals(pass);
     }
 }
 

@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+	src/train/advice.c src/train/advice.h \
 	src/train/async.c src/train/async.h \
 	src/train/blocks.c \
 	src/train/buckets.c src/train/buckets.h \

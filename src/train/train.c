@@ -1,6 +1,7 @@
 #include "train/train.h"
 
 #include "base/output.h"
+#include "train/advice.h"
 #include "train/epochs.h"
 #include "train/judge.h"
 #include "train/record.h"
@@ -76,6 +77,9 @@ static void report_measures(const struct run *run, struct report *report)
 static void fill_report(const struct run *run, struct report *report)
 {
     report->settings = *run->settings;
+    if (run->course.retreats > 0) {
+        report->settings.steps.rate = run->course.rate;
+    }
     report->rows = run->problem->profile.rows;
     report->epochs = (size_t)run->course.epoch;
     report->train_seconds = run->course.seconds;
@@ -91,6 +95,16 @@ static void fill_report(const struct run *run, struct report *report)
     report_measures(run, report);
 }
 
+static void warn_of_missed_target(const struct job *job, const struct report *report)
+{
+    const double target = job->settings.stop.target_loss;
+
+    if (report->ending == ENDED_ALL_EPOCHS && report->objective > target) {
+        drove_warn(&job->warnings, "--target-loss %g was not reached in %zu epochs", target,
+                   report->epochs);
+    }
+}
+
 static bool descend(struct problem *problem, const struct job *job, struct report *report,
                     drove_error *error)
 {
@@ -104,10 +118,14 @@ static bool descend(struct problem *problem, const struct job *job, struct repor
         .error = error,
         .pool.error = error,
     };
+
+    drove_advise(problem, job);
+
     const bool succeeded = run_team(&run);
 
     if (succeeded) {
         fill_report(&run, report);
+        warn_of_missed_target(job, report);
     }
     drove_run_free(&run);
     return succeeded;

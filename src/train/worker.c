@@ -113,6 +113,7 @@ void drove_worker_take_pass(const struct run *run, struct worker *worker, size_t
     worker->pass =
         drove_pass_take(run->model, &run->problem->training, run->settings->parallel.kernels, rows,
                         drove_batch_entries(run, rows), &worker->pool);
+    worker->pass.wants_tangent = run->settings->steps.optimizer->find_divisors != NULL;
     worker->pass_rows = rows;
     if (!worker->pool.failed) {
         worker->pass.weights = home->of[PLANE_WEIGHTS];

@@ -40,6 +40,14 @@ class Results(ProgramTest):
             self.drove("train table.csv --model pca --rank 2").stderr,
         )
 
+    def test_ratings_read_as_a_table_get_advice(self):
+        rows = (f"{i % 90} {i * 7 % 60} {i % 11 / 2}\n" for i in range(300))
+        Path("triples").write_text("".join(rows))
+        self.assertIn("give --model mf", self.drove("train triples").stderr)
+        self.assertNotIn(
+            "give --model", self.drove("train triples --model linear").stderr
+        )
+
     def test_standard_input_gives_the_files_model(self):
         self.drove("train table.csv -o from-file")
         self.drove("train - -o from-pipe", input=Path("table.csv").read_text())

@@ -102,6 +102,63 @@ START_TEST(a_network_whose_workers_are_averaged_keeps_up)
     ck_assert_double_lt(team->report.objective, 0.8 * plain->report.objective);
 }
 
+START_TEST(pca_finds_the_same_span_with_an_adaptive_optimiser)
+{
+    struct dataset *data = generate((struct data_shape){LAYOUT_DENSE, 256, .features = 4});
+
+    for (size_t i = 0; i < 4 * data->rows.count; i += 4) {
+        data->rows.values[i + 1] += 10 * data->rows.values[i];
+        data->rows.values[i + 2] += 3 * data->rows.values[i];
+    }
+
+    const char *pca = "--model pca --rank 1 --epochs 30";
+    const double plain = train(data, "%s", pca)->report.objective;
+
+    assert_near(train(data, "%s --optimizer %s", pca, adaptive[_i])->report.objective, plain,
+                0.02 * plain);
+}
+
+START_TEST(a_strong_penalty_does_not_blow_up_a_factorisation)
+{
+    const struct dataset *data = generate((struct data_shape){LAYOUT_PAIRS, 600, .features = 40});
+
+    ck_assert_uint_eq(train(data, "--rank 2 --l2 1000 --epochs 3")->warnings.count, 0);
+}
+
+START_TEST(the_reported_rate_is_the_one_that_a_retreat_left)
+{
+    const struct dataset *data = generate((struct data_shape){LAYOUT_DENSE, 40, .features = 500});
+    const struct outcome *outcome = train(data, "--schedule constant --epochs 5");
+
+    assert_contains(outcome->warnings.text, "going back");
+    assert_near(outcome->report.settings.steps.rate, outcome->epochs[5].rate, 1e-8);
+}
+
+START_TEST(sparse_features_of_very_different_sizes_get_advice)
+{
+    struct dataset *data = one_feature_a_row(8);
+    struct rows *rows = &data->rows;
+
+    /* The same entries, as four rows of the first two features. */
+    rows->count = 4;
+    for (size_t entry = 0; entry < 8; entry++) {
+        rows->starts[entry / 2 + 1] = entry + 1;
+        rows->columns[entry] = entry % 2;
+        rows->values[entry] = entry % 2 == 0 ? 1000 : 2;
+    }
+    assert_contains(train(data, "--epochs 1")->warnings.text, "500 times the size of others");
+    ck_assert_uint_eq(train(data, "--epochs 1 --scale standard")->warnings.count, 0);
+}
+
+START_TEST(a_target_or_a_warm_up_that_the_run_does_not_reach_gets_a_warning)
+{
+    const struct dataset *data = generate((struct data_shape){LAYOUT_DENSE, 100, 3, .noise = 0.3});
+
+    assert_contains(train(data, "--epochs 2 --warmup 500")->warnings.text, "--warmup is in epochs");
+    assert_contains(train(data, "--epochs 2 --target-loss 1e-9")->warnings.text, "not reached");
+    ck_assert_uint_eq(train(data, "--epochs 2 --warmup 1 --target-loss 9")->warnings.count, 0);
+}
+
 TCase *defaults_tests(void)
 {
     TCase *tests = tcase_create("defaults");
@@ -114,5 +171,11 @@ TCase *defaults_tests(void)
     tcase_add_test(tests, a_users_rate_that_ends_worse_than_it_began_gets_a_warning);
     tcase_add_test(tests, a_network_gets_far_enough_on_a_few_rows);
     tcase_add_loop_test(tests, a_network_whose_workers_are_averaged_keeps_up, 0, 2);
+    tcase_add_loop_test(tests, pca_finds_the_same_span_with_an_adaptive_optimiser, 0,
+                        COUNT_OF(adaptive));
+    tcase_add_test(tests, a_strong_penalty_does_not_blow_up_a_factorisation);
+    tcase_add_test(tests, the_reported_rate_is_the_one_that_a_retreat_left);
+    tcase_add_test(tests, sparse_features_of_very_different_sizes_get_advice);
+    tcase_add_test(tests, a_target_or_a_warm_up_that_the_run_does_not_reach_gets_a_warning);
     return tests;
 }
