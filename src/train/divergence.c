@@ -33,25 +33,21 @@ void drove_choose_probe(struct run *run)
     go_on_if(run, rows != NULL);
 }
 
-/* The mean loss of scores that are all zero. For values it takes every row, as a sample could miss
- * an outlier that holds most of it. */
-static double loss_of_zeros(const struct run *run)
+/* The weighted mean of the values to a power. It takes every row, as a sample could miss an outlier
+ * that holds most of it. */
+static double moment_of_values(const struct run *run, int power)
 {
-    const struct model *model = run->model;
     const struct view *view = &run->problem->training;
-    double squares = 0;
+    double sum = 0;
 
-    if (model->loss != &drove_squared_loss) {
-        return 0;
-    }
     for (size_t position = 0; position < view->count; position++) {
         const size_t row = view_row(view, position);
         const double target = view_target(view, row);
 
-        squares += view_weight(view, row) * target * target;
+        sum += view_weight(view, row) * target * (power == 2 ? target : 1);
     }
-    sum_over_ranks(run->ranks, &squares, 1, SUM_DOUBLES);
-    return squares / 2 / (double)run->problem->profile.rows;
+    sum_over_ranks(run->ranks, &sum, 1, SUM_DOUBLES);
+    return sum / (double)run->problem->profile.rows;
 }
 
 void drove_set_baseline(struct run *run)
@@ -61,8 +57,8 @@ void drove_set_baseline(struct run *run)
 
     if (run->model->loss != NULL && schema->task == TASK_CLASSIFY) {
         baseline = fmax(baseline, log((double)schema->classes.count));
-    } else if (run->model->loss != NULL) {
-        baseline = fmax(baseline, loss_of_zeros(run));
+    } else if (run->model->loss == &drove_squared_loss) {
+        baseline = fmax(baseline, moment_of_values(run, 2) / 2);
     }
     run->course.baseline = baseline;
 }
@@ -147,6 +143,31 @@ bool drove_accept_epoch(struct run *run, double loss)
            reject(run, (size_t)run->course.epoch + 1, loss);
 }
 
+/* A loss that some constant score reaches. The baseline can be far higher, as a random start's is.
+ */
+static double loss_of_constant(const struct run *run)
+{
+    const size_t classes = run->problem->training.data->schema.classes.count;
+
+    if (run->model->loss == &drove_squared_loss) {
+        return (moment_of_values(run, 2) - pow(moment_of_values(run, 1), 2)) / 2;
+    }
+    return run->model->loss == &drove_hinge_loss ? (double)run->model->outputs
+                                                 : log((double)classes);
+}
+
+static void warn_if_useless(const struct run *run, double loss)
+{
+    const double constant = run->model->loss != NULL ? loss_of_constant(run) : 0;
+
+    if (constant > 0 && loss > OWN_RESULT_LIMIT * constant) {
+        drove_warn(&run->job->warnings,
+                   "the loss ended at %.3g, and a constant guess gets %.3g; try another --lr or "
+                   "--scale, or more --epochs",
+                   loss * loss_unit(run->problem), constant * loss_unit(run->problem));
+    }
+}
+
 bool drove_accept_result(struct run *run, double loss, double objective)
 {
     const size_t epoch = (size_t)run->course.epoch + (run->course.position > 0);
@@ -160,13 +181,7 @@ bool drove_accept_result(struct run *run, double loss, double objective)
     if (!isfinite(objective) || !is_within(run, loss, limit)) {
         return reject(run, epoch, loss);
     }
-    if (!is_within(run, loss, OWN_RESULT_LIMIT)) {
-        drove_warn(&run->job->warnings,
-                   "the loss ended at %.3g, above the %.3g of having learnt nothing; the rate %.3g "
-                   "may be too high",
-                   loss * loss_unit(run->problem), run->course.baseline * loss_unit(run->problem),
-                   run->course.rate);
-    }
+    warn_if_useless(run, loss);
     return true;
 }
 

@@ -77,8 +77,17 @@ START_TEST(a_users_rate_that_ends_worse_than_it_began_gets_a_warning)
     const struct outcome *worse = train(data, PLAIN "--lr 3 --batch all --epochs 1");
     const struct outcome *better = train(data, PLAIN "--lr 1 --batch all --epochs 1");
 
-    assert_contains(worse->warnings.text, "having learnt nothing; the rate 3 may be too high");
+    assert_contains(worse->warnings.text, "a constant guess gets");
     ck_assert_uint_eq(better->warnings.count, 0);
+}
+
+START_TEST(a_network_that_only_improves_on_its_random_start_gets_a_warning)
+{
+    struct dataset *data = generate((struct data_shape){LAYOUT_DENSE, 100, 8, .classes = 3});
+
+    multiply_features(data, 1e3F);
+    assert_contains(train(data, "--hidden 8 --scale none --epochs 1")->warnings.text,
+                    "a constant guess gets 1.1;");
 }
 
 START_TEST(a_network_gets_far_enough_on_a_few_rows)
@@ -169,6 +178,7 @@ TCase *defaults_tests(void)
                         COUNT_OF(adaptive));
     tcase_add_test(tests, an_adaptive_first_step_that_overshoots_is_no_blow_up);
     tcase_add_test(tests, a_users_rate_that_ends_worse_than_it_began_gets_a_warning);
+    tcase_add_test(tests, a_network_that_only_improves_on_its_random_start_gets_a_warning);
     tcase_add_test(tests, a_network_gets_far_enough_on_a_few_rows);
     tcase_add_loop_test(tests, a_network_whose_workers_are_averaged_keeps_up, 0, 2);
     tcase_add_loop_test(tests, pca_finds_the_same_span_with_an_adaptive_optimiser, 0,
