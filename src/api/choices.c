@@ -50,45 +50,22 @@ void drove_choose_mode(void *setting, size_t index)
 
 const char *drove_activation_names(size_t index)
 {
-    static const char *const names[] = {
-        [ACTIVATION_RELU] = "relu",
-        [ACTIVATION_TANH] = "tanh",
-    };
-
-    return NAME_AT(names, index);
+    return drove_activation_words[index];
 }
 
 const char *drove_reduction_names(size_t index)
 {
-    static const char *const names[] = {
-        [REDUCE_ORDERED] = "ordered",
-        [REDUCE_CLAUSE] = "clause",
-    };
-
-    return NAME_AT(names, index);
+    return drove_reduction_words[index];
 }
 
 const char *drove_sampling_names(size_t index)
 {
-    static const char *const names[] = {
-        [SAMPLING_SHUFFLE] = "shuffle",
-        [SAMPLING_REPLACE] = "replace",
-        [SAMPLING_FILE] = "file",
-    };
-
-    return NAME_AT(names, index);
+    return drove_sampling_words[index];
 }
 
 const char *drove_scale_names(size_t index)
 {
-    static const char *const names[] = {
-        [SCALE_AUTO] = "auto",
-        [SCALE_NONE] = "none",
-        [SCALE_STANDARD] = "standard",
-        [SCALE_MAXABS] = "maxabs",
-    };
-
-    return NAME_AT(names, index);
+    return drove_scale_words[index];
 }
 
 const char *drove_task_names(size_t index)
