@@ -13,7 +13,8 @@
 /* More than any encoding takes for one character. */
 #define LONGEST_CHARACTER 16
 
-size_t drove_count_line_ends(const char *text, size_t length, char previous)
+/* `previous` is the byte before the text, or 0. */
+static size_t count_line_ends(const char *text, size_t length, char previous)
 {
     if (length == 0) {
         return 0;
@@ -169,7 +170,7 @@ static bool produce_text(struct layer *layer, char *buffer, size_t size, size_t 
 
         const bool sound = convert(decoder, buffer, size, length);
 
-        decoder->line_ends += drove_count_line_ends(buffer, *length, decoder->previous);
+        decoder->line_ends += count_line_ends(buffer, *length, decoder->previous);
         if (!sound) {
             drove_fail_encoding(error, layer->name, decoder->line_ends + 1, decoder->encoding);
             return false;

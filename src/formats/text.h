@@ -26,9 +26,6 @@ static inline const char *skip_mark(const char *line, const char *end)
     return end - line >= mark && memcmp(line, BYTE_ORDER_MARK, mark) == 0 ? line + mark : line;
 }
 
-/* `previous` is the byte before the text, or 0. */
-size_t drove_count_line_ends(const char *text, size_t length, char previous);
-
 /* Sets `*sound` to the length of the text up to its first byte that is zero or not UTF-8. */
 bool drove_check_utf8(const char *text, size_t length, size_t *sound, drove_error *error);
 

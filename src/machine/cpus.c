@@ -50,13 +50,6 @@ static size_t count_of(const struct mask *mask)
     return larger((size_t)CPU_COUNT_S(sizeof *mask, mask->sets), 1);
 }
 
-size_t drove_allowed_cpus(void)
-{
-    const struct mask mask = allowed_mask();
-
-    return count_of(&mask);
-}
-
 /* A core goes by the number of its first hardware thread. */
 static size_t core_of(size_t cpu)
 {

@@ -10,9 +10,6 @@
  * CPU quota and OpenMP's limits. At least 1. */
 size_t drove_usable_cores(void);
 
-/* The hardware threads that a team started by the calling thread may run on. At least 1. */
-size_t drove_allowed_cpus(void);
-
 /* Whether OMP_PROC_BIND or OMP_PLACES has put the OpenMP runtime in charge of binding. It has then
  * narrowed the calling thread to one place, and a plan inside that would stack every worker. */
 bool drove_runtime_binds(void);
