@@ -109,6 +109,13 @@ void drove_fail_encoding(drove_error *error, const char *path, size_t line, cons
                   encoding != NULL ? encoding : "UTF-8");
 }
 
+void drove_fail_zero_byte(drove_error *error, const char *path, size_t line)
+{
+    drove_fail_at(error, path, line,
+                  "this line holds a zero byte (NUL): the file is damaged or binary, or it needs "
+                  "--encoding, such as utf-16le");
+}
+
 int drove_quoted_length(const char *text, size_t length)
 {
     size_t quoted = smaller(length, MAX_QUOTED);
@@ -127,8 +134,14 @@ struct decoder {
     char previous;
 };
 
-/* Converts as much as is ahead and fits, and returns false on meeting bytes that are not text. */
-static bool convert(struct decoder *decoder, char *buffer, size_t size, size_t *length)
+enum flaw {
+    NO_FLAW,
+    FLAW_ZERO_BYTE,
+    FLAW_ENCODING,
+};
+
+/* Converts as much as is ahead and fits, up to any bytes that are not text. */
+static enum flaw convert(struct decoder *decoder, char *buffer, size_t size, size_t *length)
 {
     struct layer *below = decoder->layer.below;
     char *next = layer_bytes(below);
@@ -139,7 +152,7 @@ static bool convert(struct decoder *decoder, char *buffer, size_t size, size_t *
     if (decoder->encoding == NULL && is_ascii(next, *length)) {
         memcpy(buffer, next, *length);
         layer_use(below, *length);
-        return true;
+        return NO_FLAW;
     }
 
     const bool stopped = iconv(decoder->converter, &next, &left, &out, &size) == (size_t)-1;
@@ -147,7 +160,10 @@ static bool convert(struct decoder *decoder, char *buffer, size_t size, size_t *
 
     layer_use(below, below->count - left);
     *length = usable_length(buffer, (size_t)(out - buffer));
-    return !refused && buffer + *length == out;
+    if (buffer + *length < out) {
+        return buffer[*length] == '\0' ? FLAW_ZERO_BYTE : FLAW_ENCODING;
+    }
+    return refused ? FLAW_ENCODING : NO_FLAW;
 }
 
 static bool produce_text(struct layer *layer, char *buffer, size_t size, size_t *length,
@@ -168,10 +184,14 @@ static bool produce_text(struct layer *layer, char *buffer, size_t size, size_t 
             return true;
         }
 
-        const bool sound = convert(decoder, buffer, size, length);
+        const enum flaw flaw = convert(decoder, buffer, size, length);
 
         decoder->line_ends += count_line_ends(buffer, *length, decoder->previous);
-        if (!sound) {
+        if (flaw == FLAW_ZERO_BYTE) {
+            drove_fail_zero_byte(error, layer->name, decoder->line_ends + 1);
+            return false;
+        }
+        if (flaw == FLAW_ENCODING) {
             drove_fail_encoding(error, layer->name, decoder->line_ends + 1, decoder->encoding);
             return false;
         }

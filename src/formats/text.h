@@ -32,6 +32,9 @@ bool drove_check_utf8(const char *text, size_t length, size_t *sound, drove_erro
 /* Says that a line is not text in `encoding`, which is NULL for UTF-8. */
 void drove_fail_encoding(drove_error *error, const char *path, size_t line, const char *encoding);
 
+/* Says that a line holds a zero byte, which no text does. */
+void drove_fail_zero_byte(drove_error *error, const char *path, size_t line);
+
 /* How many bytes of a word to quote in a message: at most 40, and no part of a character. */
 int drove_quoted_length(const char *text, size_t length);
 

@@ -72,6 +72,21 @@ class Usage(ProgramTest):
         self.refused("eval table.csv table.csv", 1, "table.csv")
         self.assert_files("table.csv", "bad.svm")
 
+    def test_a_zero_byte_is_named_in_every_text_format(self):
+        for line, options in [
+            ("1,0\n", ""),
+            ("1,0\n", "--encoding latin1"),
+            ("1 1:1\n", ""),
+            ("ann::film::5\n", ""),
+        ]:
+            for sound in 3, 50000:
+                Path("rows").write_text(line * sound + "\0" + line)
+                self.refused(
+                    f"train rows {options}",
+                    1,
+                    f"rows:{sound + 1}: this line holds a zero byte",
+                )
+
     def test_the_last_value_wins_but_columns_add_up(self):
         result = self.result(
             "train table.csv --epochs 9 --epochs=2 --drop a --drop price"

@@ -195,7 +195,7 @@ START_TEST(other_bytes_are_refused_at_their_line)
 
     ck_assert(!read_as("data", true, NULL));
     assert_contains(error.message, "data:10001: ");
-    assert_contains(error.message, "--encoding");
+    assert_contains(error.message, endings[_i][0] != '\0' ? "not UTF-8" : "zero byte");
     free(text);
 }
 

@@ -11,9 +11,10 @@
 
 enum fault {
     NO_FAULT,
-    FAULT_IN_FULL,  /* the lane's error says all */
-    FAULT_IN_LINE,  /* it says all but where, which is after the lines that were parsed */
-    FAULT_NOT_UTF8, /* in that same line */
+    FAULT_IN_FULL,   /* the lane's error says all */
+    FAULT_IN_LINE,   /* it says all but where, which is after the lines that were parsed */
+    FAULT_NOT_UTF8,  /* in that same line */
+    FAULT_ZERO_BYTE, /* likewise */
 };
 
 /* What one worker holds. */

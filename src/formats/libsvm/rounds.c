@@ -52,6 +52,14 @@ static void keep_known_entries(const struct id_map *columns, struct lane *lane)
     block->entry_count = kept;
 }
 
+static enum fault fault_at(const struct text_block *text, size_t sound)
+{
+    if (sound == text->length) {
+        return NO_FAULT;
+    }
+    return text->text[sound] == '\0' ? FAULT_ZERO_BYTE : FAULT_NOT_UTF8;
+}
+
 static enum fault parse_block(const struct loader *loader, struct lane *lane, size_t number)
 {
     struct text_block *text = &lane->text;
@@ -64,7 +72,7 @@ static enum fault parse_block(const struct loader *loader, struct lane *lane, si
         return FAULT_IN_FULL;
     }
 
-    const bool is_utf8 = sound == text->length;
+    const enum fault after_sound_lines = fault_at(text, sound);
 
     while (sound > 0 && !is_line_end(text->text[sound - 1])) {
         sound--;
@@ -78,7 +86,7 @@ static enum fault parse_block(const struct loader *loader, struct lane *lane, si
     } else if (!drove_id_map_count(&lane->tally, parsed->ids, parsed->entry_count, &lane->error)) {
         return FAULT_IN_FULL;
     }
-    return is_utf8 ? NO_FAULT : FAULT_NOT_UTF8;
+    return after_sound_lines;
 }
 
 /* ---- Place ---- */
@@ -171,6 +179,8 @@ static bool place_block(struct loader *loader, struct lane *lane)
         drove_fail_at(loader->error, name, loader->lines + 1, "%s", lane->error.message);
     } else if (lane->fault == FAULT_NOT_UTF8) {
         drove_fail_encoding(loader->error, name, loader->lines + 1, NULL);
+    } else if (lane->fault == FAULT_ZERO_BYTE) {
+        drove_fail_zero_byte(loader->error, name, loader->lines + 1);
     }
     return lane->fault == NO_FAULT;
 }
