@@ -25,7 +25,15 @@ static bool hand_over(char **argv, drove_error *error)
     return FAIL_SYSTEM(error, path, "start the program that runs on several ranks");
 }
 
+/* drove-mpi may be missing from one host alone, so whoever fails speaks. */
+bool launch_must_report(bool failed)
+{
+    return failed;
+}
+
 #else
+
+#define GRACE_SECONDS 2
 
 /* Each process would otherwise train on all rows, and write the same files. */
 static bool hand_over(char **argv, drove_error *error)
@@ -35,11 +43,22 @@ static bool hand_over(char **argv, drove_error *error)
                 "started on several ranks, but built without MPI; configure with --with-mpi");
 }
 
+/* All ranks are refused alike, so the first speaks for them. The others give it time to, since a
+ * launcher may end the job at the first exit. */
+bool launch_must_report(bool failed)
+{
+    if (failed && launched_as().rank > 0) {
+        sleep(GRACE_SECONDS);
+        return false;
+    }
+    return failed;
+}
+
 #endif
 
 bool launch_start(char **argv, drove_error *error)
 {
-    return launched_ranks() == 1 || hand_over(argv, error);
+    return launched_as().ranks == 1 || hand_over(argv, error);
 }
 
 const struct ranks *launch_ranks(void)
@@ -50,12 +69,6 @@ const struct ranks *launch_ranks(void)
 bool launch_leads(void)
 {
     return true;
-}
-
-/* Without MPI the ranks cannot agree on who speaks, and the first to exit may end the rest. */
-bool launch_must_report(bool failed)
-{
-    return failed;
 }
 
 int launch_end(int status)

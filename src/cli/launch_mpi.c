@@ -18,7 +18,7 @@ static drove_group *world;
 
 bool launch_start(char **argv, drove_error *error)
 {
-    const size_t promised = launched_ranks();
+    const size_t promised = launched_as().ranks;
     int threading = MPI_THREAD_SINGLE;
     int count = 0;
 

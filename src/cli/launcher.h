@@ -6,9 +6,14 @@
 
 #include <stdlib.h>
 
-/* 1 without a launcher, and 0 under one that does not say. mpirun comes before Slurm, inside which
- * it may run. A batch script has SLURM_NTASKS but is one process, so only an srun step counts. */
-static inline size_t launched_ranks(void)
+struct launched {
+    size_t rank;
+    size_t ranks; /* 1 without a launcher, and 0 under one that does not say */
+};
+
+/* mpirun comes before Slurm, inside which it may run. A batch script has SLURM_NTASKS but is one
+ * process, so only an srun step counts. */
+static inline struct launched launched_as(void)
 {
     static const struct {
         const char *rank;
@@ -20,13 +25,17 @@ static inline size_t launched_ranks(void)
     };
 
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *rank = getenv(variables[i].rank);
         const char *ranks = getenv(variables[i].ranks);
 
-        if (ranks != NULL && getenv(variables[i].rank) != NULL) {
-            return strtoul(ranks, NULL, 10);
+        if (rank != NULL && ranks != NULL) {
+            return (struct launched){strtoul(rank, NULL, 10), strtoul(ranks, NULL, 10)};
         }
     }
-    return getenv("PMIX_RANK") != NULL ? 0 : 1;
+
+    const char *rank = getenv("PMIX_RANK");
+
+    return rank != NULL ? (struct launched){strtoul(rank, NULL, 10), 0} : (struct launched){0, 1};
 }
 
 #endif

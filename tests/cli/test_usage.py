@@ -1,3 +1,4 @@
+import os
 import re
 from pathlib import Path
 
@@ -86,6 +87,18 @@ class Usage(ProgramTest):
                     1,
                     f"rows:{sound + 1}: this line holds a zero byte",
                 )
+
+    def test_without_mpi_all_ranks_fail_and_only_the_first_says_why(self):
+        if "#define HAVE_MPI" in (BUILD / "config.h").read_text():
+            self.skipTest("built with MPI")
+        first, second = (
+            {**os.environ, "PMI_RANK": rank, "PMI_SIZE": "2"} for rank in "01"
+        )
+        self.refused("train table.csv -o model", 1, "built without MPI", env=first)
+        self.assertEqual(
+            self.drove("train table.csv -o model", 1, env=second).stderr, ""
+        )
+        self.assert_files("table.csv")
 
     def test_the_last_value_wins_but_columns_add_up(self):
         result = self.result(
