@@ -50,6 +50,11 @@ class Outputs(ProgramTest):
         self.refused("train table.csv -o new --log ./new", 2, "the same file")
         self.drove("train table.csv --init model -o model --epochs 1")
 
+    def test_the_kind_of_generated_data_is_not_taken_for_an_input(self):
+        for rows in 5, 7:
+            self.drove(f"generate sparse --rows {rows} -o sparse")
+            self.assertEqual(len(Path("sparse").read_text().splitlines()), rows)
+
     def test_a_failed_write_leaves_the_old_file(self):
         self.drove("generate sparse --rows 1000 --features 300 -o rows")
         self.drove("train rows -o model --epochs 1")
@@ -136,11 +141,12 @@ class Interrupts(ProgramTest):
         versions = set()
         for _ in range(100):
             process = self.start(f"{run} --resume saved")
-            self.await_line(
-                process, "model mlp"
-            )  # only after the checkpoint has loaded
+            # This line comes only after the checkpoint has loaded.
+            self.await_line(process, "model mlp")
             time.sleep(draw.uniform(0, 0.004))
             process.kill()
             process.communicate()
             versions.add(Path("saved").read_bytes())
         self.assertGreater(len(versions), 1)
+        for name in set(os.listdir()) - {"table.csv", "saved"}:
+            self.assertRegex(name, r"^\.drove-\d+-\d+\.tmp$")
