@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/model_operand.h"
 #include "cli/print.h"
 
 #include <math.h>
@@ -35,7 +36,7 @@ static bool run(const struct arguments *arguments, drove_error *error)
 {
     drove_model *model = NULL;
     drove_report *report = NULL;
-    bool done = drove_model_load(&model, arguments->operands[0], error) == DROVE_OK &&
+    bool done = load_model_operand(&model, arguments, error) &&
                 drove_model_evaluate_file(&report, model, arguments->operands[1],
                                           arguments->options, error) == DROVE_OK;
 

@@ -1,6 +1,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "cli/command.h"
+#include "cli/model_operand.h"
 #include "cli/print.h"
 
 #include <math.h>
@@ -181,7 +182,7 @@ static bool run(const struct arguments *arguments, drove_error *error)
     drove_model *model = NULL;
 
     if (!check_outputs(arguments, (const char *const[]){"output", NULL}, error) ||
-        drove_model_load(&model, arguments->operands[0], error) != DROVE_OK) {
+        !load_model_operand(&model, arguments, error)) {
         return false;
     }
 

@@ -44,13 +44,15 @@ static bool check_kind(const struct safetensors *file, const void *head, size_t 
 {
     const char *const kinds[] = {KIND_MODEL, KIND_CHECKPOINT, KIND_PACKED};
 
+    /* Whoever asks for data need not have meant packed data. */
+    const char *wanted = strcmp(file->kind, KIND_PACKED) == 0 ? "data set" : file->kind;
+
     if (drove_safetensors_claims(head, length, file->kind)) {
         return true;
     }
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (drove_safetensors_claims(head, length, kinds[i])) {
-            return FAIL_AT(file->error, file->name, 0, "this is a %s, not a %s", kinds[i],
-                           file->kind);
+            return FAIL_AT(file->error, file->name, 0, "this is a %s, not a %s", kinds[i], wanted);
         }
     }
     return FAIL_AT(file->error, file->name, 0, "this is not a drove %s, or its start is damaged",

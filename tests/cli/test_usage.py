@@ -73,6 +73,14 @@ class Usage(ProgramTest):
         self.refused("eval table.csv table.csv", 1, "table.csv")
         self.assert_files("table.csv", "bad.svm")
 
+    def test_a_model_in_the_place_of_data_is_called_a_model(self):
+        self.drove("train table.csv -o model --epochs 1")
+        for name in "predict", "eval":
+            self.refused(
+                f"{name} table.csv model", 2, "model is a model, and comes first"
+            )
+        self.refused("train model", 1, "this is a model, not a data set")
+
     def test_a_zero_byte_is_named_in_every_text_format(self):
         for line, options in [
             ("1,0\n", ""),
