@@ -234,7 +234,7 @@ static bool run(const struct arguments *arguments, drove_error *error)
 const struct command generate_command = {
     .name = "generate",
     .operands = {"sparse|dense|ratings"},
-    .summary = "write seeded synthetic data of a chosen size, skew and conditioning",
+    .summary = "write seeded synthetic data of a chosen size and shape",
     .example = "drove generate sparse --preset rcv1 --shrink 10 -o train.svm --test test.svm\n"
                "drove generate dense --features 50 --condition 1000 --classes 0 -o table.csv",
     .description = "Sparse rows are written as LIBSVM, dense rows as CSV, and ratings as lines of "

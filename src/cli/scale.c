@@ -128,7 +128,7 @@ static bool run(const struct arguments *arguments, drove_error *error)
 const struct command scale_command = {
     .name = "scale",
     .operands = {"DATA"},
-    .summary = "find which mode, batch and thread count reaches a loss soonest, and why",
+    .summary = "find the fastest mode, batch and thread count, and say why",
     .example =
         "drove scale train.svm --plot scaling.png\n"
         "drove scale train.svm --threads 1,2,4 --mode sync,hogwild --batch 32,256 --csv study.csv\n"

@@ -21,6 +21,7 @@ class Usage(ProgramTest):
             self.assertIn(f"drove {name}", lines[1])
             self.assertLessEqual(len(lines), 100, name)
             self.assertLessEqual(max(map(len, lines[lines.index("") :])), 80, name)
+        self.assertLessEqual(max(map(len, self.drove("-h").stdout.splitlines())), 80)
         self.assertEqual(
             self.drove("help eval").stdout, self.drove("eval --oops -h").stdout
         )
