@@ -4,8 +4,9 @@
  *
  * Failures.  A call that can fail returns a status and, unless `error` is NULL, fills it in. It
  *     then sets any handle that it would have made to NULL, leaks nothing, and leaves its other
- *     handles, and any file that it would have replaced, as they were. A NULL where none is
- *     allowed is DROVE_BAD_OPTION; a call that cannot fail answers it with 0, NaN or NULL.
+ *     handles, and any file that it would have replaced, as they were; only a fit's report and
+ *     checkpoint follow it as it goes. A NULL where none is allowed is DROVE_BAD_OPTION; a call
+ *     that cannot fail answers it with 0, NaN or NULL.
  *
  * Ownership.  A call makes a handle through its first argument, and the caller ends it with the
  *     matching _destroy, which accepts NULL. Text and arrays are copied, and no handle depends on
@@ -68,13 +69,14 @@ void drove_options_destroy(drove_options *options);
 drove_status drove_options_set(drove_options *options, const char *name, const char *value,
                                drove_error *error);
 
-/* Warnings are dropped unless a function is set to hear them. */
+/* Warnings are dropped unless a function is set to hear them. A trainer copies both with the
+ * options, so `context` must outlive it. */
 void drove_options_on_warning(drove_options *options,
                               void (*hear)(void *context, const char *message), void *context);
 
 /* Data ---------------------------------------------------------------------------------------
- * Data from any source can be given to any model that knows its features. In arrays, every
- * number must be finite, and `targets` and `weights` have one entry a row or are NULL. */
+ * A data handle from any source can be given to any model that knows its features. In arrays,
+ * every number must be finite, and `targets` and `weights` have one entry a row or are NULL. */
 
 /* values[rows x width], row after row. */
 drove_status drove_data_from_dense(drove_data **data, size_t rows, size_t width,
@@ -168,6 +170,7 @@ drove_status drove_trainer_check_gradient(const drove_trainer *trainer, const dr
 
 /* Models ------------------------------------------------------------------------------------- */
 
+/* "-" is standard input or output. */
 drove_status drove_model_load(drove_model **model, const char *path, drove_error *error);
 drove_status drove_model_save(const drove_model *model, const char *path, drove_error *error);
 void drove_model_destroy(drove_model *model);
