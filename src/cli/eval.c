@@ -1,6 +1,6 @@
 #include "cli/command.h"
+#include "cli/json.h"
 #include "cli/model_operand.h"
-#include "cli/print.h"
 
 #include <math.h>
 #include <string.h>

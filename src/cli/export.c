@@ -1,6 +1,7 @@
 #include "store/export.h"
 #include "base/sizes.h"
 #include "cli/command.h"
+#include "cli/json.h"
 #include "cli/print.h"
 #include "store/model_file.h"
 

@@ -1,7 +1,7 @@
 #include "study/generate.h"
 #include "base/output.h"
 #include "cli/command.h"
-#include "cli/print.h"
+#include "cli/json.h"
 
 #include <math.h>
 #include <string.h>

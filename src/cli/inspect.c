@@ -1,6 +1,6 @@
 #include "cli/inspect.h"
 
-#include "cli/print.h"
+#include "cli/json.h"
 #include "store/model_file.h"
 
 #include <stdarg.h>

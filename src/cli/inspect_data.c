@@ -1,5 +1,6 @@
 #include "base/sizes.h"
 #include "cli/inspect.h"
+#include "cli/json.h"
 #include "cli/print.h"
 #include "cli/studies.h"
 #include "study/inspect.h"

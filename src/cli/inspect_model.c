@@ -1,6 +1,6 @@
 #include "base/sizes.h"
 #include "cli/inspect.h"
-#include "cli/print.h"
+#include "cli/json.h"
 #include "cli/studies.h"
 #include "cli/table.h"
 #include "store/model_file.h"

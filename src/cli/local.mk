@@ -11,6 +11,7 @@ src_cli_libcli_la_SOURCES = \
 	src/cli/history.c src/cli/history.h \
 	src/cli/inspect.c src/cli/inspect.h src/cli/inspect_data.c src/cli/inspect_model.c \
 	src/cli/interrupt.c src/cli/interrupt.h \
+	src/cli/json.c src/cli/json.h \
 	src/cli/model_operand.c src/cli/model_operand.h \
 	src/cli/outputs.c \
 	src/cli/pack.c \

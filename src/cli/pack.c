@@ -1,5 +1,6 @@
 #include "base/clock.h"
 #include "cli/command.h"
+#include "cli/json.h"
 #include "cli/print.h"
 
 #include <string.h>

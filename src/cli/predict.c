@@ -1,6 +1,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "cli/command.h"
+#include "cli/json.h"
 #include "cli/model_operand.h"
 #include "cli/print.h"
 

@@ -5,6 +5,7 @@
 #include "cli/print.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /* A run of more epochs than this gets some twenty lines, and at least one a second. */

@@ -1,6 +1,6 @@
 /* A scaling study as a table and as JSON. */
 #include "base/sizes.h"
-#include "cli/print.h"
+#include "cli/json.h"
 #include "cli/scale.h"
 #include "cli/studies.h"
 #include "cli/table.h"

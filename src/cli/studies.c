@@ -1,5 +1,6 @@
 #include "cli/studies.h"
 
+#include "cli/json.h"
 #include "cli/print.h"
 
 #include <math.h>

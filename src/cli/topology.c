@@ -1,6 +1,7 @@
 #include "machine/topology.h"
 #include "base/memory.h"
 #include "cli/command.h"
+#include "cli/json.h"
 #include "cli/print.h"
 
 struct seating {

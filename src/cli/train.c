@@ -2,6 +2,7 @@
 #include "cli/control.h"
 #include "cli/history.h"
 #include "cli/interrupt.h"
+#include "cli/json.h"
 #include "cli/launch.h"
 #include "cli/print.h"
 #include "cli/progress.h"

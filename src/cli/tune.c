@@ -1,5 +1,6 @@
 #include "study/tune.h"
 #include "base/sizes.h"
+#include "cli/json.h"
 #include "cli/print.h"
 #include "cli/studies.h"
 #include "cli/table.h"
