@@ -28,14 +28,12 @@ static const struct known_format formats[] = {
 
 static const struct known_format *find_by_name(const char *name, drove_error *error)
 {
-    const bool is_table = strcmp(name, "csv") == 0 || strcmp(name, "tsv") == 0;
     char names[128] = "";
 
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         const size_t used = strlen(names);
 
-        if (strcmp(formats[i].format->name, name) == 0 ||
-            (is_table && formats[i].source == SOURCE_TABLE)) {
+        if (strcmp(formats[i].format->name, name) == 0) {
             return &formats[i];
         }
         snprintf(names + used, sizeof names - used, "%s%s", i > 0 ? ", " : "",
