@@ -57,21 +57,30 @@ static void copy_plane(const struct run *run, const struct worker *worker, size_
     }
 }
 
-void drove_copy_renew(const struct run *run, struct worker *worker)
+static void renew(const struct run *run, struct worker *worker)
 {
     struct async_worker *own = async_worker(worker);
     const size_t rows = run->problem->profile.rows;
     const size_t batch = run->settings->steps.batch;
 
+    for (size_t plane = PLANE_WEIGHTS + 1; plane < PLANE_COUNT; plane++) {
+        copy_plane(run, worker, plane);
+    }
     if (own->resets == run->resets) {
         return;
     }
-    for (size_t plane = 0; plane < PLANE_COUNT; plane++) {
-        copy_plane(run, worker, plane);
-    }
+
+    drove_copy_refresh(run, worker);
     own->resets = run->resets;
     own->steps = ((size_t)run->course.epoch * rows + (size_t)run->course.position) / batch /
                  run->worker_count / rank_count(run->ranks);
+}
+
+void drove_copies_renew(const struct run *run, struct worker *first)
+{
+    for (struct worker *worker = first; worker != NULL; worker = worker->next) {
+        renew(run, worker);
+    }
 }
 
 void drove_copy_refresh(const struct run *run, struct worker *worker)

@@ -129,6 +129,7 @@ static void run_epoch(struct run *run, struct worker *worker)
     const size_t rows = run->problem->profile.rows;
     const size_t position = (size_t)run->course.position;
 
+    drove_copies_renew(run, worker);
     if (rank_count(run->ranks) > 1) {
         drove_run_rounds(run, worker, race);
     } else {

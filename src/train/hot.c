@@ -75,7 +75,6 @@ void drove_hot_equip(const struct run *run, struct worker *worker)
 
 void drove_hot_start(const struct run *run, struct worker *worker)
 {
-    drove_copy_renew(run, worker);
     drove_copy_refresh(run, worker);
     memcpy(async_worker(worker)->merged, run->planes.of[PLANE_WEIGHTS],
            async_run(run)->own_size * sizeof(float));

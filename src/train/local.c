@@ -65,7 +65,6 @@ static void start_round(const struct run *run, struct worker *worker, struct ran
     const size_t count = smaller(steps.count * batch, round.count - first);
 
     time_always(&worker->stopwatch);
-    drove_copy_renew(run, worker);
     if (run->settings->parallel.elastic == 0) {
         drove_copy_refresh(run, worker);
     }
@@ -107,6 +106,7 @@ static void run_round(struct run *run, struct worker *first, struct range round)
 
 static void run_epoch(struct run *run, struct worker *worker)
 {
+    drove_copies_renew(run, worker);
     drove_run_rounds(run, worker, run_round);
     drove_pool_states(run, worker);
 }
