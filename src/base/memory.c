@@ -7,6 +7,8 @@
 #include <sys/mman.h>
 
 #define HUGE_PAGE ((size_t)2 << 20)
+#define STAGGERS 16
+#define STAGGER_BYTES (21 * CACHE_LINE)
 
 static void *out_of_memory(size_t count, size_t size, drove_error *error)
 {
@@ -87,20 +89,31 @@ char *drove_copy_text(const char *text, size_t length, drove_error *error)
     return copy;
 }
 
+/* Arrays that begin alike within their pages get in each other's way in the cache when a loop walks
+ * them together, so each large one starts a little further in than the last. */
+static size_t stagger(const struct pool *pool, size_t count, size_t size)
+{
+    const bool is_large = !overflows(count, size) && count * size >= HUGE_PAGE / 4;
+
+    return is_large ? pool->count % STAGGERS * STAGGER_BYTES : 0;
+}
+
 void *drove_pool_take(struct pool *pool, size_t count, size_t size)
 {
-    void *block = NULL;
+    const size_t offset = stagger(pool, count, size);
+    char *block = NULL;
 
     if (!pool->failed && drove_reserve(&pool->blocks, &pool->capacity, pool->count + 1,
                                        sizeof *pool->blocks, pool->error)) {
-        block = drove_allocate_aligned(count, size, pool->error);
+        block = offset > 0 ? drove_allocate_aligned(count * size + offset, 1, pool->error)
+                           : drove_allocate_aligned(count, size, pool->error);
     }
     if (block == NULL) {
         pool->failed = true;
         return NULL;
     }
     pool->blocks[pool->count++] = block;
-    return block;
+    return block + offset;
 }
 
 void *drove_pool_take_zeroed(struct pool *pool, size_t count, size_t size)

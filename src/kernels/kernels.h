@@ -9,6 +9,7 @@
 #define DROVE_KERNELS_KERNELS_H
 
 #include "base/error.h"
+#include "kernels/owners.h"
 
 #include <stdint.h>
 
@@ -34,6 +35,8 @@ struct product {
     size_t start_stride; /* 0 starts every row alike: a bias */
     float *result;
     size_t result_stride;
+    const float
+        *next_written; /* a hint: NULL, or an array like `result` that will soon be written */
 };
 
 struct sparse_row {
@@ -77,6 +80,16 @@ struct rating_steps {
     float l2;
 };
 
+/* Where picked entries go. Up to LIST_SLACK places after the last may be overwritten; `sweep`
+ * leaves zeros in those of the values and the hits. */
+struct lists {
+    uint32_t *columns;
+    float *values;
+    float *hits; /* for `sweep` only */
+};
+
+#define LIST_SLACK 16
+
 struct kernels {
     const char *name;
     enum isa isa;
@@ -110,6 +123,13 @@ struct kernels {
     void (*gather)(const struct table *table, size_t count, const uint32_t *rows, float *packed);
     void (*scatter)(const struct table *table, size_t count, const uint32_t *rows,
                     const float *packed);
+
+    /* Lists the row's entries that the owner has, in order, and returns their number. */
+    size_t (*pick)(const struct sparse_row *row, struct owner owner, const struct lists *lists);
+
+    /* cells[columns x 2] are pairs of a value and its hits, in whole lines of columns. Moves the
+     * owner's that have hits to the lists, in order, leaving zeros, and returns their number. */
+    size_t (*sweep)(float *cells, size_t columns, struct owner owner, const struct lists *lists);
 
     /* Prefetches ahead of itself. Returns the sum of e^2 / 2. */
     float (*step_ratings)(const struct rating_steps *steps, const struct table *table);

@@ -1,6 +1,7 @@
 libinternal_la_SOURCES += \
 	src/kernels/choose.c \
 	src/kernels/kernels.h \
+	src/kernels/owners.h \
 	src/kernels/per_isa.h \
 	src/kernels/racy.h \
 	src/kernels/scalar.c \
@@ -14,6 +15,7 @@ vector_sources = \
 	src/kernels/vector/kernels.c \
 	src/kernels/vector/multiply.h \
 	src/kernels/vector/neon.h \
+	src/kernels/vector/picking.h \
 	src/kernels/vector/ratings.h \
 	src/kernels/vector/sparse.h \
 	src/kernels/vector/transposed.h \
@@ -51,4 +53,5 @@ tests_kernels_run_SOURCES = \
 	tests/kernels/test_choose.c \
 	tests/kernels/test_elementwise.c \
 	tests/kernels/test_multiply.c \
+	tests/kernels/test_picking.c \
 	tests/kernels/test_table.c

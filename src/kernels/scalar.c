@@ -110,6 +110,36 @@ static void scatter(const struct table *table, size_t count, const uint32_t *row
     }
 }
 
+static size_t pick(const struct sparse_row *row, struct owner owner, const struct lists *lists)
+{
+    size_t found = 0;
+
+    for (size_t i = 0; i < row->count; i++) {
+        if (owns(owner, row->columns[i])) {
+            lists->columns[found] = row->columns[i];
+            lists->values[found++] = row->values[i];
+        }
+    }
+    return found;
+}
+
+static size_t sweep(float *cells, size_t columns, struct owner owner, const struct lists *lists)
+{
+    size_t found = 0;
+
+    for (size_t column = 0; column < columns; column++) {
+        float *cell = cells + 2 * column;
+
+        if (owns(owner, (uint32_t)column) && cell[1] != 0) {
+            lists->columns[found] = (uint32_t)column;
+            lists->values[found] = cell[0];
+            lists->hits[found++] = cell[1];
+            cell[0] = cell[1] = 0;
+        }
+    }
+    return found;
+}
+
 /* Returns the error before the step. */
 static float step_rating(const struct rating_steps *steps, size_t rank, float target, float *user,
                          float *item)
@@ -159,5 +189,7 @@ const struct kernels drove_scalar_kernels = {
     .sparse_multiply = sparse_multiply,
     .gather = gather,
     .scatter = scatter,
+    .pick = pick,
+    .sweep = sweep,
     .step_ratings = step_ratings,
 };

@@ -11,7 +11,10 @@
 
 #define DEFAULT_RANK 16
 #define RATE_PER_RATING 0.05
-#define PREFETCH_DISTANCE 8
+
+/* A rating is fetched well ahead, and then, once it is there, the rows that it names. */
+#define RATINGS_AHEAD 16
+#define PREFETCH_DISTANCE 6
 
 /* Ratings of one item in one batch add up their steps; this many are safe. */
 #define SAFE_REPEATS 8.0
@@ -100,6 +103,7 @@ static void prefetch_pair(const struct pass *pass, size_t row)
         for (size_t k = 0; k < pass->table.width; k += FLOATS_PER_LINE) {
             __builtin_prefetch(own + k);
         }
+        __builtin_prefetch(own + pass->table.width - 1);
     }
 }
 
@@ -131,13 +135,16 @@ static void forward(const struct pass *pass)
     struct sparse_row *entries = pass->factors->entries + 2 * pass->first;
     float *deltas = pass_deltas(pass, 0);
 
-    for (size_t i = 0; i < pass->count; i++) {
+    for (size_t i = 0; i < smaller(known, RATINGS_AHEAD) && pass->count > 1; i++) {
         drove_view_prefetch(pass->view, pass->rows[i]);
     }
 
     for (size_t i = 0; i < pass->count; i++) {
         const uint32_t *pair = drove_view_pair(pass->view, pass->rows[i]);
 
+        if (i + RATINGS_AHEAD < known) {
+            drove_view_prefetch(pass->view, pass->rows[i + RATINGS_AHEAD]);
+        }
         if (i + PREFETCH_DISTANCE < known) {
             prefetch_pair(pass, pass->rows[i + PREFETCH_DISTANCE]);
         }

@@ -17,6 +17,7 @@ void drove_multiply_out(const struct pass *pass, size_t count, const struct tile
         .start_stride = tensor->width,
         .result = sums,
         .result_stride = tensor->width,
+        .next_written = pass->updates_tiles ? pass->weights + tile_parameters(tile).first : NULL,
     };
 
     if (tensor->role == TENSOR_BIAS) {

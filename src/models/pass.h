@@ -32,6 +32,8 @@ struct pass {
      * vanish at the optimum, and not merely point out of bounds. */
     bool wants_tangent;
 
+    bool updates_tiles; /* a hint: each tile's weights are written once it is multiplied out */
+
     const uint32_t *rows;
     size_t count;
     size_t upcoming; /* rows after these that are worth prefetching */

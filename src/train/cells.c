@@ -1,8 +1,9 @@
 #include "train/cells.h"
 
-#include <string.h>
+#include <stdatomic.h>
 
 #define MOST_COLUMNS_PER_ENTRY 4
+#define GROUP 8
 #define PIECE 512
 
 bool drove_cells_suit(const struct tensor *table, double entries)
@@ -10,76 +11,74 @@ bool drove_cells_suit(const struct tensor *table, double entries)
     return table->width == 1 && (double)table->rows <= MOST_COLUMNS_PER_ENTRY * entries;
 }
 
+/* A load may wait until the addresses of all earlier stores are known, so a group's addresses are
+ * found before any of its stores. The fence only keeps the compiler from undoing that. */
 static void add_all(cell *cells, struct sparse_row row, float delta)
 {
-    for (size_t i = 0; i < row.count; i++) {
-        cells[row.columns[i]] += (cell){row.values[i] * delta, 1};
+    size_t at = 0;
+
+    for (; at + GROUP <= row.count; at += GROUP) {
+        cell *targets[GROUP];
+
+#pragma GCC unroll 8
+        for (size_t i = 0; i < GROUP; i++) {
+            targets[i] = cells + row.columns[at + i];
+        }
+        atomic_signal_fence(memory_order_seq_cst);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < GROUP; i++) {
+            *targets[i] += (cell){row.values[at + i] * delta, 1};
+        }
+    }
+    for (; at < row.count; at++) {
+        cells[row.columns[at]] += (cell){row.values[at] * delta, 1};
     }
 }
 
-/* Whose an entry is cannot be predicted, so the own ones are first picked out with no branch. */
-static void add_owned(cell *cells, struct sparse_row row, float delta, size_t worker,
-                      size_t workers)
+static void add_owned(cell *cells, const struct kernels *kernels, struct sparse_row row,
+                      float delta, struct owner owner)
 {
-    uint32_t picked[PIECE];
+    uint32_t columns[PIECE + LIST_SLACK];
+    float values[PIECE + LIST_SLACK];
 
-    for (size_t first = 0; first < row.count; first += PIECE) {
-        const size_t end = smaller(first + PIECE, row.count);
-        size_t count = 0;
+    for (size_t at = 0; at < row.count; at += PIECE) {
+        const struct sparse_row piece = {smaller(PIECE, row.count - at), row.columns + at,
+                                         row.values + at};
+        const size_t found = kernels->pick(&piece, owner, &(struct lists){columns, values, NULL});
 
-        for (size_t i = first; i < end; i++) {
-            picked[count] = (uint32_t)i;
-            count += owner_of(row.columns[i], workers) == worker;
-        }
-        for (size_t i = 0; i < count; i++) {
-            cells[row.columns[picked[i]]] += (cell){row.values[picked[i]] * delta, 1};
-        }
+        add_all(cells, (struct sparse_row){found, columns, values}, delta);
     }
 }
 
-void drove_cells_add(cell *cells, const struct factors *factors, size_t rows, size_t worker,
-                     size_t workers)
+static void prefetch_row(struct sparse_row row)
 {
+    for (size_t at = 0; at < row.count; at += FLOATS_PER_LINE) {
+        __builtin_prefetch(row.columns + at, 0, 2);
+        __builtin_prefetch(row.values + at, 0, 2);
+    }
+}
+
+void drove_cells_add(cell *cells, const struct pass *pass, size_t rows, struct owner owner)
+{
+    const struct sparse_row *entries = pass->factors->entries;
+    const float *deltas = pass->factors->deltas[0];
+
     for (size_t row = 0; row < rows; row++) {
         if (row + ROWS_AHEAD < rows) {
-            const struct sparse_row next = factors->entries[row + ROWS_AHEAD];
-
-            for (size_t i = 0; i < next.count; i += FLOATS_PER_LINE) {
-                __builtin_prefetch(next.columns + i, 0, 2);
-                __builtin_prefetch(next.values + i, 0, 2);
-            }
+            prefetch_row(entries[row + ROWS_AHEAD]);
         }
-        if (workers == 1) {
-            add_all(cells, factors->entries[row], factors->deltas[0][row]);
+        if (owner.further_phases == UINT32_MAX) {
+            add_all(cells, entries[row], deltas[row]);
         } else {
-            add_owned(cells, factors->entries[row], factors->deltas[0][row], worker, workers);
+            add_owned(cells, pass->kernels, entries[row], deltas[row], owner);
         }
     }
 }
 
-void drove_cells_collect(cell *cells, size_t features, size_t worker, size_t workers,
+void drove_cells_collect(cell *cells, const struct pass *pass, struct owner owner,
                          struct touched *touched)
 {
-    const struct touched set = *touched;
-    size_t next = 1;
+    const struct lists lists = {touched->columns + 1, touched->sums + 1, touched->hits + 1};
 
-    for (size_t first = 0; first < features; first += FLOATS_PER_LINE) {
-        const size_t end = smaller(first + FLOATS_PER_LINE, features);
-
-        if (owner_of((uint32_t)first, workers) != worker) {
-            continue;
-        }
-        for (size_t column = first; column < end; column++) {
-            const cell own = cells[column];
-            uint32_t hit_bits = 0;
-
-            memcpy(&hit_bits, (const float *)&own + 1, sizeof hit_bits);
-            set.columns[next] = (uint32_t)column;
-            set.sums[next] = own[0];
-            set.hits[next] = own[1];
-            next += hit_bits != 0;
-            cells[column] = (cell){0, 0};
-        }
-    }
-    touched->count = next - 1;
+    touched->count = pass->kernels->sweep((float *)cells, pass->model->widths[0], owner, &lists);
 }

@@ -13,12 +13,11 @@ typedef float cell __attribute__((vector_size(2 * sizeof(float))));
 /* Whether batches of so many entries are better served by cells. */
 bool drove_cells_suit(const struct tensor *table, double entries);
 
-/* Adds the entries that one of the workers owns, in order, from all of the first `rows` factors. */
-void drove_cells_add(cell *cells, const struct factors *factors, size_t rows, size_t worker,
-                     size_t workers);
+/* Adds the owner's entries, in order, from the first `rows` rows of the pass's factors. */
+void drove_cells_add(cell *cells, const struct pass *pass, size_t rows, struct owner owner);
 
-/* Moves one worker's touched columns into the lists of an empty set, and zeroes their cells. */
-void drove_cells_collect(cell *cells, size_t features, size_t worker, size_t workers,
+/* Moves the owner's touched columns into the lists of an empty set, and zeroes their cells. */
+void drove_cells_collect(cell *cells, const struct pass *pass, struct owner owner,
                          struct touched *touched);
 
 #endif

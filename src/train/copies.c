@@ -5,6 +5,7 @@
 
 #define PIECE_FLOATS 2048
 #define MOST_RAISE 4
+#define PLAIN_WORKERS 16 /* with no more, a linear model does best at its usual rate */
 
 struct range drove_trained_part(const struct model *model, size_t size)
 {
@@ -133,7 +134,7 @@ void drove_make_up_for_averaging(struct run *run, double workers)
         return;
     }
     if (kind->is_linear) {
-        steps->rate *= fmin(cbrt(workers), MOST_RAISE);
+        steps->rate *= fmin(fmax(workers / PLAIN_WORKERS, 1), MOST_RAISE);
     } else if (run->model->settings.hidden.count > 0) {
         steps->rate *= fmin(sqrt(workers), MOST_RAISE);
     }

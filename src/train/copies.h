@@ -11,8 +11,8 @@ struct range drove_trained_part(const struct model *model, size_t size);
 double drove_copy_bytes(const struct run *run);
 void drove_copy_take(const struct run *run, struct worker *worker);
 
-/* As a member takes up an epoch: its workers take the pooled optimiser state, and also the weights if they
- * were set from outside the steps. */
+/* As a member takes up an epoch: its workers take the pooled optimiser state, and also the weights
+ * if they were set from outside the steps. */
 void drove_copies_renew(const struct run *run, struct worker *first);
 
 /* Brings only the weights up to date. No worker may be writing the shared ones. */

@@ -9,7 +9,7 @@
 #define DEFAULT_MOMENTUM 0.9
 
 /* A batch far larger than the recipe's gets more epochs, up to this many steps in all. */
-#define FEWEST_STEPS 200
+#define FEWEST_STEPS 160
 
 static const struct optimizer *choose_optimizer(const struct step_settings *steps,
                                                 const struct recipe *recipe)

@@ -50,6 +50,7 @@ static void equip(struct run *run, struct worker *worker)
     worker->rows = drove_pool_take(&worker->pool, shard_rows, sizeof *worker->rows);
     drove_worker_take_pass(run, worker, shard_rows);
     worker->pass.factors = &ordered->factors;
+    worker->pass.updates_tiles = ordered->sums == NULL && run->worker_count > 1;
     if (is_sparse(run)) {
         drove_transpose_equip(&ordered->transposition, run, worker);
     }

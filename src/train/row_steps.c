@@ -3,6 +3,8 @@
 #include "kernels/racy.h"
 #include "models/loss.h"
 
+#define GROUP 8
+
 bool drove_row_steps_fit(const struct run *run)
 {
     return is_sparse(run) && run->model->settings.kind->is_linear && run->model->outputs == 1 &&
@@ -38,23 +40,54 @@ struct row_step drove_read_row_step(struct worker *worker, const uint32_t *rows,
     return step;
 }
 
+struct descent {
+    struct table table;
+    struct rarities rarities;
+    float pull;
+    float shrink;
+    float most_shrink; /* as in add_shared_l2 */
+};
+
+/* All loads come before any store, since a load may wait for an earlier store's address. */
+static inline __attribute__((always_inline)) void
+descend(struct descent descent, size_t count, const uint32_t *columns, const float *values)
+{
+    float *places[GROUP];
+    float weights[GROUP];
+
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+        const float wanted = descent.shrink * rarity_of(descent.rarities, columns[i]);
+        const float kept = 1 - (wanted < descent.most_shrink ? wanted : descent.most_shrink);
+
+        places[i] = look_up(descent.table, columns[i], 1);
+        weights[i] = kept * racy_load(places[i]) + descent.pull * values[i];
+    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+        racy_store(places[i], weights[i]);
+    }
+}
+
 void drove_write_row_step(struct worker *worker, const struct row_step *step)
 {
     const struct updater *updater = &worker->updater;
-    const struct table table = worker->pass.table;
-    const struct rarities rarities = updater->rarities;
     const struct sparse_row row = step->row;
-    const float pull = -updater->step.rate * step->delta;
     const float shrink = updater->step.rate * updater->problem->first_penalty.l2;
-    const float most_shrink = shrink > 1 ? shrink : 1; /* as in add_shared_l2 */
+    const struct descent descent = {
+        .table = worker->pass.table,
+        .rarities = updater->rarities,
+        .pull = -updater->step.rate * step->delta,
+        .shrink = shrink,
+        .most_shrink = shrink > 1 ? shrink : 1,
+    };
+    size_t at = 0;
 
-    for (size_t i = 0; i < row.count; i++) {
-        const uint32_t column = row.columns[i];
-        const float wanted = shrink * rarity_of(rarities, column);
-        const float kept = 1 - (wanted < most_shrink ? wanted : most_shrink);
-        float *weight = look_up(table, column, 1);
-
-        racy_store(weight, kept * racy_load(weight) + pull * row.values[i]);
+    for (; at + GROUP <= row.count; at += GROUP) {
+        descend(descent, GROUP, row.columns + at, row.values + at);
     }
-    racy_store(intercept_of(updater), racy_load(intercept_of(updater)) + pull);
+    for (; at < row.count; at++) {
+        descend(descent, 1, row.columns + at, row.values + at);
+    }
+    racy_store(intercept_of(updater), racy_load(intercept_of(updater)) + descent.pull);
 }

@@ -7,9 +7,9 @@ struct touched drove_touched_take(size_t capacity, size_t width, uint32_t *slots
     return (struct touched){
         .width = width,
         .slots = slots,
-        .columns = drove_pool_take(pool, capacity + 2, sizeof(uint32_t)),
-        .hits = drove_pool_take_zeroed(pool, capacity + 2, sizeof(float)),
-        .sums = drove_pool_take_zeroed(pool, capacity + 2, width * sizeof(float)),
+        .columns = drove_pool_take(pool, capacity + 1 + LIST_SLACK, sizeof(uint32_t)),
+        .hits = drove_pool_take_zeroed(pool, capacity + 1 + LIST_SLACK, sizeof(float)),
+        .sums = drove_pool_take_zeroed(pool, capacity + 1 + LIST_SLACK, width * sizeof(float)),
     };
 }
 

@@ -61,17 +61,6 @@ static inline struct table_rows touched_rows(const struct touched *touched)
 
 void drove_touched_clear(struct touched *touched);
 
-/* The worker that sums and updates a column in a synchronous step. Columns are in order of
- * frequency, so dealing them out evenly balances the non-zeros. They are dealt by the cache line,
- * so that no two workers write to one, and by multiples of the golden ratio, which needs no
- * division. */
-static inline size_t owner_of(uint32_t column, size_t workers)
-{
-    const uint32_t phase = column / (uint32_t)FLOATS_PER_LINE * 0x9E3779B9U;
-
-    return (phase * workers) >> 32;
-}
-
 /* Touches all that a worker owns of a table's columns, with no hits. */
 void drove_touch_owned(struct touched *touched, size_t features, size_t worker, size_t workers);
 

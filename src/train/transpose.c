@@ -11,7 +11,8 @@ void drove_transpose_arrange(struct transposition *transposition, struct run *ru
     struct pool *pool = &run->pool;
 
     if (has_cells) {
-        transposition->cells = drove_pool_take_zeroed(pool, table->rows, sizeof(cell));
+        transposition->cells =
+            drove_pool_take_zeroed(pool, round_up(table->rows, FLOATS_PER_LINE), sizeof(cell));
     }
     if (!has_cells || rank_count(run->ranks) > 1) {
         transposition->slots = drove_pool_take_zeroed(pool, table->rows, sizeof(uint32_t));
@@ -65,7 +66,7 @@ void drove_transpose_receive(const struct transposition *transposition, const st
     cell *cells = transposition->cells;
 
     if (transposition->buckets == NULL && cells != NULL) {
-        drove_cells_add(cells, pass->factors, rows, worker->index, run->worker_count);
+        drove_cells_add(cells, pass, rows, as_owner(worker->index, run->worker_count));
     } else if (transposition->buckets == NULL) {
         drove_touched_add_factors(touched, pass->kernels, pass->factors,
                                   rows * terms_per_row(run->model));
@@ -85,8 +86,8 @@ struct table_rows drove_transpose_end(const struct transposition *transposition,
                                       const struct run *run, struct worker *worker)
 {
     if (transposition->cells != NULL) {
-        drove_cells_collect(transposition->cells, run->model->widths[0], worker->index,
-                            run->worker_count, &worker->partial.touched);
+        drove_cells_collect(transposition->cells, &worker->pass,
+                            as_owner(worker->index, run->worker_count), &worker->partial.touched);
     }
     return touched_rows(&worker->partial.touched);
 }

@@ -3,6 +3,7 @@
 #include "kernels/sets.h"
 #include "kernels/vector/elementwise.h"
 #include "kernels/vector/multiply.h"
+#include "kernels/vector/picking.h"
 #include "kernels/vector/ratings.h"
 #include "kernels/vector/sparse.h"
 #include "kernels/vector/transposed.h"
@@ -21,5 +22,7 @@ const struct kernels KERNELS = {
     .sparse_multiply = sparse_multiply,
     .gather = gather,
     .scatter = scatter,
+    .pick = pick,
+    .sweep = sweep,
     .step_ratings = step_ratings,
 };

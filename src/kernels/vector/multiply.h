@@ -117,6 +117,17 @@ static void (*const multiply_rows[TILE_ROWS])(const struct product *, size_t) = 
     multiply_4_rows, multiply_5_rows, multiply_6_rows,
 };
 
+/* Taking lines back from the cores that have read them is slow, unless it goes on beside a tile's
+ * arithmetic. */
+static void claim_lines(const struct product *panel, struct range rows)
+{
+    for (size_t row = rows.first; row < rows.first + rows.count; row++) {
+        for (size_t at = 0; at < panel->columns; at += FLOATS_PER_LINE) {
+            __builtin_prefetch(panel->next_written + row * panel->result_stride + at, 1);
+        }
+    }
+}
+
 /* A tile of one or two rows has too few sums to hide a multiply-add's latency, so seven or eight
  * rows are cut after the fourth. */
 static void multiply_panel(const struct product *panel)
@@ -125,6 +136,9 @@ static void multiply_panel(const struct product *panel)
         const size_t remaining = panel->rows - first;
         const size_t rows = remaining == 7 || remaining == 8 ? 4 : smaller(remaining, TILE_ROWS);
 
+        if (panel->next_written != NULL) {
+            claim_lines(panel, (struct range){first, rows});
+        }
         multiply_rows[rows - 1](panel, first);
         first += rows;
     }
@@ -138,6 +152,7 @@ INLINE struct product panel_of(const struct product *product, size_t first)
     panel.columns = smaller(product->columns - first, PANEL_COLUMNS);
     panel.start = product->start != NULL ? product->start + first : NULL;
     panel.result += first;
+    panel.next_written = product->next_written != NULL ? product->next_written + first : NULL;
     return panel;
 }
 

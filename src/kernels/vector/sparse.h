@@ -6,8 +6,11 @@
 #include "kernels/kernels.h"
 #include "kernels/vector/elementwise.h"
 
+#include <stdatomic.h>
+
 #define SPARSE_CHAINS 4 /* independent sums, to hide a multiply-add's latency */
 #define SPARSE_VECTORS 4
+#define SCATTER_GROUP 8
 
 INLINE float sparse_dot(const struct sparse_row *row, const struct table *table)
 {
@@ -101,6 +104,33 @@ static void gather(const struct table *table, size_t count, const uint32_t *rows
     }
 }
 
+/* A load may wait until the addresses of all earlier stores are known, so a group's loads all come
+ * before its stores. */
+INLINE void scatter_narrow(struct table view, size_t count, const uint32_t *rows,
+                           const float *packed)
+{
+    size_t at = 0;
+
+    for (; at + SCATTER_GROUP <= count; at += SCATTER_GROUP) {
+        float *targets[SCATTER_GROUP];
+        float values[SCATTER_GROUP];
+
+        UNROLLED
+        for (size_t i = 0; i < SCATTER_GROUP; i++) {
+            targets[i] = look_up(view, rows[at + i], 1);
+            values[i] = packed[at + i];
+        }
+        atomic_signal_fence(memory_order_seq_cst);
+        UNROLLED
+        for (size_t i = 0; i < SCATTER_GROUP; i++) {
+            *targets[i] = values[i];
+        }
+    }
+    for (; at < count; at++) {
+        *look_up(view, rows[at], 1) = packed[at];
+    }
+}
+
 static void scatter(const struct table *table, size_t count, const uint32_t *rows,
                     const float *packed)
 {
@@ -108,9 +138,7 @@ static void scatter(const struct table *table, size_t count, const uint32_t *row
     const size_t width = table->width;
 
     if (width == 1) {
-        for (size_t i = 0; i < count; i++) {
-            *look_up(view, rows[i], 1) = packed[i];
-        }
+        scatter_narrow(view, count, rows, packed);
         return;
     }
     for (size_t i = 0; i < count; i++) {

@@ -1,0 +1,109 @@
+#include "kernels/harness.h"
+
+#define MOST_COLUMNS 208
+
+static const size_t teams[] = {1, 2, 3, 7, 64};
+
+static struct lists take_lists(struct operands *operands, size_t capacity)
+{
+    const size_t bytes = (capacity + LIST_SLACK) * sizeof(float);
+
+    return (struct lists){take_bytes(operands, bytes), take_bytes(operands, bytes),
+                          take_bytes(operands, bytes)};
+}
+
+static size_t check_pick(const struct kernels *kernels, const struct sparse_row *row, size_t worker,
+                         size_t workers)
+{
+    struct operands operands = {.key = 2 * worker};
+    const struct lists lists = take_lists(&operands, row->count);
+    const size_t found = kernels->pick(row, as_owner(worker, workers), &lists);
+    size_t expected = 0;
+
+    for (size_t i = 0; i < row->count; i++) {
+        if (owner_of(row->columns[i], workers) == worker) {
+            ck_assert(lists.columns[expected] == row->columns[i] &&
+                      lists.values[expected] == row->values[i]);
+            expected++;
+        }
+    }
+    ck_assert_uint_eq(found, expected);
+    release_operands(&operands);
+    return found;
+}
+
+START_TEST(the_owners_pick_each_entry_once_and_in_order)
+{
+    for (size_t count = 0; count < 40; count++) {
+        struct operands operands = {.key = count};
+        uint32_t *columns = take_bytes(&operands, count * sizeof *columns);
+        const struct sparse_row row = {count, columns, take_floats(&operands, count)};
+        const size_t workers = teams[count % COUNT_OF(teams)];
+        size_t found = 0;
+
+        for (size_t i = 0; i < count; i++) {
+            columns[i] = (uint32_t)draw_below(&operands, UINT32_MAX);
+        }
+        for (size_t worker = 0; worker < workers; worker++) {
+            found += check_pick(set_at(_i), &row, worker, workers);
+        }
+        ck_assert_uint_eq(found, count);
+        release_operands(&operands);
+    }
+}
+END_TEST
+
+static void check_sweep(const struct kernels *kernels, size_t columns, size_t worker,
+                        size_t workers)
+{
+    struct operands operands = {.key = 2 * columns};
+    const size_t floats = 2 * round_up(columns, FLOATS_PER_LINE);
+    const struct lists lists = take_lists(&operands, columns);
+    float *before = take_floats(&operands, floats);
+
+    /* A sum of zero with hits is still listed. */
+    for (size_t column = 0; 2 * column < floats; column++) {
+        before[2 * column + 1] = column < columns ? (float)draw_below(&operands, 3) : 0;
+        before[2 * column] = before[2 * column + 1] == 2 ? before[2 * column] : 0;
+    }
+
+    float *cells = take_copy(&operands, before, floats);
+    const size_t found = kernels->sweep(cells, columns, as_owner(worker, workers), &lists);
+    size_t expected = 0;
+
+    for (uint32_t column = 0; column < columns; column++) {
+        const float *cell = before + 2 * (size_t)column;
+        const bool is_owned = owner_of(column, workers) == worker;
+
+        if (is_owned && cell[1] > 0) {
+            ck_assert(lists.columns[expected] == column && lists.values[expected] == cell[0] &&
+                      lists.hits[expected] == cell[1]);
+            expected++;
+        }
+        assert_same_bits(cells + 2 * (size_t)column, is_owned ? (const float[2]){0} : cell, 2);
+    }
+    ck_assert_uint_eq(found, expected);
+    ck_assert(lists.values[found] == 0 && lists.hits[found] == 0);
+    release_operands(&operands);
+}
+
+START_TEST(a_sweep_lists_and_clears_only_the_owners_cells)
+{
+    for (size_t columns = 1; columns <= MOST_COLUMNS; columns += 23) {
+        const size_t workers = teams[columns % COUNT_OF(teams)];
+
+        for (size_t worker = 0; worker < smaller(workers, 7); worker++) {
+            check_sweep(set_at(_i), columns, worker, workers);
+        }
+    }
+}
+END_TEST
+
+TCase *picking_tests(void)
+{
+    TCase *tests = tcase_create("picking");
+
+    add_for_each_set(tests, the_owners_pick_each_entry_once_and_in_order);
+    add_for_each_set(tests, a_sweep_lists_and_clears_only_the_owners_cells);
+    return tests;
+}
