@@ -2,6 +2,7 @@
 
 #include "data/curvature.h"
 #include "models/loss.h"
+#include "models/pass.h"
 #include "models/recipe.h"
 
 #include <math.h>
@@ -10,6 +11,46 @@
 
 /* A batch far larger than the recipe's gets more epochs, up to this many steps in all. */
 #define FEWEST_STEPS 160
+
+#define SAMPLED_ROWS 256
+#define MOST_LENGTH_SPREAD 1.1 /* E[s^2] / E[s]^2, of the rows' squared lengths s */
+
+static bool rows_are_alike(const struct view *view, const struct ranks *ranks)
+{
+    const size_t sampled = smaller(view->count, SAMPLED_ROWS);
+    double moments[3] = {(double)sampled, 0, 0};
+
+    for (size_t i = 0; i < sampled; i++) {
+        const size_t row = view_sample(view, i, sampled);
+        const struct sparse_row entries = drove_view_sparse(view, row, NULL);
+        double square = 0;
+
+        for (size_t entry = 0; entry < entries.count; entry++) {
+            square += view_weight(view, row) * pow(entries.values[entry], 2);
+        }
+        moments[1] += square;
+        moments[2] += square * square;
+    }
+    sum_over_ranks(ranks, moments, COUNT_OF(moments), SUM_DOUBLES);
+    return moments[0] * moments[2] <= MOST_LENGTH_SPREAD * moments[1] * moments[1];
+}
+
+/* Racing on very wide rows is bound by the cache, so a step with no optimiser state is twice as
+ * fast. Where the rows are of one length, as normalised text is, it also learns as well. */
+static bool favours_plain_descent(const struct problem *problem, const struct ranks *ranks)
+{
+    const struct train_settings *given = &problem->settings;
+    const struct mode *mode = given->parallel.mode;
+    const struct model *model = &problem->model;
+    struct view raw = problem->training;
+
+    raw.scaling = NO_SCALING;
+    return mode->asynchronous && !mode->replicated && given->steps.batch <= 1 &&
+           isnan(given->steps.rate) && given->objective.l1 == 0 &&
+           model->settings.kind->is_linear && model->outputs == 1 && has_table(model, &raw) &&
+           problem->scaling.scale == NULL && model->widths[0] > problem->profile.rows &&
+           rows_are_alike(&raw, ranks);
+}
 
 static const struct optimizer *choose_optimizer(const struct step_settings *steps,
                                                 const struct recipe *recipe)
@@ -128,8 +169,11 @@ bool drove_choose_rate(const struct problem *problem, const struct ranks *ranks,
 bool drove_choose_defaults(struct problem *problem, const struct job *job, drove_error *error)
 {
     struct train_settings *settings = &problem->settings;
-    const struct recipe recipe = settings->model.kind->recipe(&problem->model, &problem->profile);
+    struct recipe recipe = settings->model.kind->recipe(&problem->model, &problem->profile);
 
+    if (favours_plain_descent(problem, job->ranks)) {
+        recipe.optimizer = "sgd";
+    }
     choose_steps(problem, &recipe);
     choose_penalties(problem, &recipe);
     if (settings->parallel.kernels == NULL) {
