@@ -40,6 +40,15 @@ INLINE vector_bits lane_numbers(void)
     return numbers;
 }
 
+/* As phase_of. */
+INLINE vector_bits phases_of(vector_bits columns)
+{
+    typedef int32_t integers __attribute__((vector_size(sizeof(vector))));
+    const integers lines = (integers)((columns >> LINE_SHIFT) + RUNS_PER_OCTAVE);
+
+    return ((vector_bits) __builtin_convertvector(lines, vector) >> RUN_SHIFT) * GOLDEN_STEP;
+}
+
 static size_t pick(const struct sparse_row *row, struct owner owner, const struct lists *lists)
 {
     const struct sparse_row from = *row;
@@ -51,7 +60,7 @@ static size_t pick(const struct sparse_row *row, struct owner owner, const struc
         const vector_bits columns =
             (vector_bits)load_first((const float *)from.columns + at, count);
         const vector_bits values = (vector_bits)load_first(from.values + at, count);
-        const vector_bits phases = (columns >> LINE_SHIFT) * GOLDEN_STEP - owner.first_phase;
+        const vector_bits phases = phases_of(columns) - owner.first_phase;
         const vector_bits chosen =
             (vector_bits)((phases <= owner.further_phases) & (lane_numbers() < count));
 
