@@ -49,7 +49,7 @@ static void add_row(struct scorer *scorer, size_t row, const float *outputs, flo
     } else if (task == TASK_CLASSIFY) {
         const size_t best = drove_best_class(outputs, scorer->model.outputs);
 
-        exact_sum_add(&scores->merits, (float)best == view_target(view, row));
+        exact_sum_add(&scores->merits, (float)best == view_target(view, row) ? 1.0F : 0.0F);
     }
     exact_sum_add(&scores->losses, loss);
     exact_sum_add(&scores->weights, view_weight(view, row));

@@ -105,13 +105,15 @@ static bool take_turn(struct run *run, struct worker *worker, size_t end)
 
 static void race(struct run *run, struct worker *first, struct range positions)
 {
-    for (struct worker *worker = first; worker != NULL; worker = worker->next) {
-        drove_hot_start(run, worker);
-    }
+    const struct member *member = first->member;
+
     if (leads(first)) {
         async_run(run)->unclaimed = positions.first;
     }
-    drove_team_wait(first->member);
+    for (struct worker *worker = first; worker != NULL; worker = worker->next) {
+        drove_hot_start(run, worker);
+    }
+    drove_team_wait(member);
 
     for (bool is_busy = true; is_busy;) {
         is_busy = false;

@@ -39,8 +39,8 @@ int run_suites(const char *name, TCase *(*const cases[])(void), size_t count)
         return EXIT_FAILURE;
     }
 
-    /* LLVM's OpenMP sizes its first team by this, and leaks when a later one outgrows that. It reads
-     * the variable on first use. GCC's has already read it. */
+    /* LLVM's OpenMP sizes its first team by this, and leaks when a later one outgrows that. It
+     * reads the variable on first use. GCC's has already read it. */
     setenv("OMP_NUM_THREADS", "64", 0);
 
     Suite *suite = suite_create(name);
