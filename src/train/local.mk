@@ -47,6 +47,7 @@ tests_train_run_SOURCES = \
 	tests/train/main.c \
 	tests/train/test_combinations.c \
 	tests/train/test_defaults.c \
+	tests/train/test_fast_paths.c \
 	tests/train/test_identical.c \
 	tests/train/test_modes.c \
 	tests/train/test_ranks.c \
