@@ -5,19 +5,26 @@ import random
 import resource
 import signal
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
 from program import TIMEOUT, ProgramTest, json_lines
 
 SMALL = 1024  # clang's OpenMP runtime needs a file of this size
+SPOILT_COUNTS = tempfile.TemporaryDirectory()
+
+
+def tearDownModule():
+    SPOILT_COUNTS.cleanup()
 
 
 def limit_files_to(size):
-    """Given a temporary folder, ThreadSanitizer maps a large file there, and dies of the limit."""
+    """The limit would also hit ThreadSanitizer's temporary file and gcov's counts."""
+    no_counts = {"GCOV_PREFIX": SPOILT_COUNTS.name, "GCOV_ERROR_FILE": os.devnull}
     return {
         "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
-        "env": {**os.environ, "TMPDIR": "absent"},
+        "env": {**os.environ, "TMPDIR": "absent", **no_counts},
     }
 
 
