@@ -26,11 +26,12 @@ refused 1 'absent/model: *' 2 drove train rows -o absent/model
 refused 1 '*diverged*' 2 drove train rows --model linear --optimizer sgd --lr 1e6 --batch 64
 
 # A rank is killed once there is a checkpoint, and three go on from where two were.
-run=(rows --l2 1e-3 --batch all --optimizer sgd --lr 0.5 --epochs 1000)
+run=(rows --l2 1e-3 --batch all --optimizer sgd --lr 0.5 --epochs 80)
 mkfifo log
 
-# Nobody reads the log, so rank 0 stalls when the pipe is full, before the run can end.
+# Nobody reads the log, and only a page of its pipe is free, so rank 0 stalls before the run can end.
 exec 3<>log
+head -c $((15 * 4096)) /dev/zero >&3
 on 1 drove train "${run[@]}" --checkpoint saved --log log --quiet : \
     -np 1 sh -c 'echo $$ >victim; exec "$@"' sh \
     drove train "${run[@]}" --checkpoint saved --log log --quiet 2>messages &
@@ -46,6 +47,6 @@ wait $launcher || status=$?
 holds "$status != 0 && $status != 124"
 
 on 3 drove train "${run[@]}" --resume saved --log resumed --json --quiet >result
-holds "$(head -n 1 resumed | number epoch) > 1 && $(tail -n 1 resumed | number epoch) == 1000"
+holds "$(head -n 1 resumed | number epoch) > 1 && $(tail -n 1 resumed | number epoch) == 80"
 holds "abs($(number objective <result) - \
     $(drove train "${run[@]}" --json --quiet | number objective)) < 1e-6"
