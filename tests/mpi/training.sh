@@ -36,7 +36,7 @@ agree 1e-5 3 grid "${descent[@]}" --lr 0.1 --model mlp --hidden 5
 agree 1e-6 3 two-rows "${descent[@]}" --lr 0.5 --check-gradient
 
 optimum=$(drove train sorted --l2 1e-3 --batch all --epochs 2000 --json --quiet | number objective)
-holds "abs($(objective 4 sorted --l2 1e-3 --batch 32 --epochs 20) - $optimum) < 1e-3"
+holds "abs($(objective 4 sorted --l2 1e-3 --batch 128 --epochs 20) - $optimum) < 1e-3"
 holds "abs($(objective 4 sorted --l2 1e-3 --mode local --epochs 20) - $optimum) < 5e-3"
 holds "abs($(objective 2 sorted --l2 1e-3 --mode hogwild --epochs 20) - $optimum) < 5e-3"
 
