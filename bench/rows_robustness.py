@@ -42,7 +42,7 @@ def automatic_threads(setting: Setting) -> list[Row]:
             fastest_of_several(
                 setting.train(data, options, name="1 thread", threads=threads)
             )
-            for threads in ("auto", 1)
+            for threads in ("auto", "1")
         )
         work = f"{data.name}, epoch, `--threads auto`"
         rows.append(Row(work, "epoch", automatic, serial, at_most=1.05))
