@@ -57,6 +57,19 @@ START_TEST(every_form_reads_the_same_against_its_own_schema)
     drove_dataset_free(&learnt);
 }
 
+START_TEST(a_value_that_is_also_a_name_does_not_move_the_header)
+{
+    static const char rows[] = "0 0 1\n1 1 0\n0 1 0\n";
+
+    write_text("data", "# by,won\nwon,0\nlot,1\nlot,0\n");
+    assert_reads_as("data", NULL, NULL, rows);
+
+    struct dataset learnt = read_dataset("data", NULL, NULL);
+
+    assert_reads_as("data", NULL, &learnt.schema, rows);
+    drove_dataset_free(&learnt);
+}
+
 START_TEST(a_fault_is_named_with_its_line)
 {
     static const char *const faults[][2] = {
@@ -199,6 +212,7 @@ TCase *table_tests(void)
     tcase_add_loop_test(tests, every_form_gives_the_same_rows, 0, COUNT_OF(forms));
     tcase_add_loop_test(tests, every_form_reads_the_same_against_its_own_schema, 0,
                         COUNT_OF(forms));
+    tcase_add_test(tests, a_value_that_is_also_a_name_does_not_move_the_header);
     tcase_add_test(tests, a_fault_is_named_with_its_line);
     tcase_add_test(tests, a_first_row_that_is_data_is_not_taken_for_a_header);
     tcase_add_test(tests, a_header_is_found_above_words_and_among_years);

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #define SEVERAL_COLUMNS (NO_NAME - 1)
@@ -81,6 +82,30 @@ bool drove_table_name_columns(struct table *table, drove_error *error)
     }
     free(repeats);
     return done;
+}
+
+/* Whether name_column can have made `name` of the cell. */
+static bool is_named_after(const char *name, struct cell cell)
+{
+    if (cell.length == 0) {
+        return isdigit((unsigned char)name[0]);
+    }
+    if (strlen(name) < cell.length || memcmp(name, cell.text, cell.length) != 0) {
+        return false;
+    }
+    return name[cell.length] == '\0' || strncmp(name + cell.length, " (", 2) == 0;
+}
+
+bool drove_table_has_header_of(const struct table *table, const struct schema *schema)
+{
+    const struct frame *frame = &table->frame;
+    bool matches =
+        schema->has_header && frame->header != NULL && frame->width == schema->column_count;
+
+    for (size_t place = 0; matches && place < frame->width; place++) {
+        matches = is_named_after(schema->columns[place].name, drove_frame_name(frame, place));
+    }
+    return matches;
 }
 
 bool drove_table_find_column(struct table *table, struct cell name, size_t *place,

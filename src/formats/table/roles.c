@@ -22,11 +22,9 @@ static struct cell take_item(struct cell *list)
     return drove_cell_trim(item);
 }
 
-bool drove_table_expect_names(const struct read_request *request, struct header_hints *hints,
-                              drove_error *error)
+bool drove_table_expect_names(const struct read_settings *settings, const struct schema *schema,
+                              struct header_hints *hints, drove_error *error)
 {
-    const struct read_settings *settings = request->settings;
-    const struct schema *schema = request->schema;
     const char *const lists[] = {settings->label, settings->weight, settings->drop,
                                  settings->categorical};
     bool done = true;

@@ -6,14 +6,31 @@
 #include "base/memory.h"
 #include "formats/format.h"
 
-static bool open_table(struct table *table, drove_error *error)
+static bool find_frame(struct table *table, const struct schema *expected, drove_error *error)
 {
     struct header_hints hints = {.names = {.folding = FOLD_NAME}};
-    const bool framed = drove_table_expect_names(table->request, &hints, error) &&
-                        drove_frame_find(&table->frame, table->stream, &hints, error);
+
+    drove_frame_free(&table->frame);
+
+    const bool found =
+        drove_table_expect_names(table->request->settings, expected, &hints, error) &&
+        drove_frame_find(&table->frame, table->stream, &hints, error);
 
     drove_folded_free(&hints.names);
-    if (!framed) {
+    return found;
+}
+
+/* A model's names help to find the header only if the way of training does not find them, so that
+ * a file is never framed in one way to train and in another to predict. */
+static bool open_table(struct table *table, drove_error *error)
+{
+    const struct schema *schema = table->request->schema;
+
+    if (!find_frame(table, NULL, error)) {
+        return false;
+    }
+    if (schema != NULL && !drove_table_has_header_of(table, schema) &&
+        !find_frame(table, schema, error)) {
         return false;
     }
     drove_frame_warn_of_top(&table->frame, table->path, warnings_of(table));

@@ -46,6 +46,9 @@ static inline const struct warnings *warnings_of(const struct table *table)
 
 bool drove_table_name_columns(struct table *table, drove_error *error);
 
+/* Whether the frame's header is the one that the schema was learnt from. */
+bool drove_table_has_header_of(const struct table *table, const struct schema *schema);
+
 /* The place of the column with that name, in any letter case, or NO_PLACE. */
 bool drove_table_find_column(struct table *table, struct cell name, size_t *place,
                              drove_error *error);
@@ -55,9 +58,9 @@ void drove_table_list_columns(const struct table *table, char *list, size_t size
 
 /* ---- roles.c ---- */
 
-/* Adds the names that the options or the model's schema lead one to expect. */
-bool drove_table_expect_names(const struct read_request *request, struct header_hints *hints,
-                              drove_error *error);
+/* Adds the names that the options and a model's schema, which may be NULL, lead one to expect. */
+bool drove_table_expect_names(const struct read_settings *settings, const struct schema *schema,
+                              struct header_hints *hints, drove_error *error);
 
 /* The place of the column that an option gives by name or by number. */
 bool drove_table_find_option(struct table *table, const char *option, struct cell text,
