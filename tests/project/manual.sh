@@ -4,6 +4,11 @@
 set -euo pipefail
 shopt -s nullglob
 
+if [[ -n ${DROVE_SKIP_MANUAL-} ]]; then
+    echo "skipped: DROVE_SKIP_MANUAL is set"
+    exit 77
+fi
+
 export PATH=$DROVE_BUILD:$PATH
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

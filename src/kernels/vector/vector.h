@@ -21,9 +21,12 @@
 #include <stdint.h>
 
 /* A function whose sizes are constants where it is called. Once it is inlined and its loops are
- * unrolled, its arrays of vectors live in registers. */
+ * unrolled, its arrays of vectors live in registers. Sanitizers make unrolled loops slow to
+ * compile, so their builds set KEEP_LOOPS. */
 #define INLINE static inline __attribute__((always_inline))
-#ifdef __clang__
+#if defined(KEEP_LOOPS)
+#define UNROLLED
+#elif defined(__clang__)
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
 #define UNROLLED _Pragma("GCC unroll 16")
