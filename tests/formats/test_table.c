@@ -70,6 +70,30 @@ START_TEST(a_value_that_is_also_a_name_does_not_move_the_header)
     drove_dataset_free(&learnt);
 }
 
+/* Names are matched without their hyphens, and columns without names are called by position. */
+START_TEST(a_word_like_a_position_is_not_taken_for_a_header)
+{
+    write_text("data", "--1,5,0\nb,6,1\nb,7,0\nb,8,1\n");
+    write_text("unlabelled", "--1,5\nb,6\n");
+
+    struct dataset learnt = read_dataset("data", NULL, NULL);
+    struct dataset again = read_dataset("data", NULL, &learnt.schema);
+    const struct read_request request = {.path = "unlabelled",
+                                         .settings = &(struct read_settings){0},
+                                         .schema = &learnt.schema,
+                                         .labels_optional = true};
+    struct dataset unlabelled;
+    drove_error error;
+
+    ck_assert_msg(drove_read(&request, &unlabelled, &error), "%s", error.message);
+    ck_assert_uint_eq(learnt.rows.count, 4);
+    ck_assert_uint_eq(again.rows.count, 4);
+    ck_assert_uint_eq(unlabelled.rows.count, 2);
+    drove_dataset_free(&learnt);
+    drove_dataset_free(&again);
+    drove_dataset_free(&unlabelled);
+}
+
 START_TEST(a_fault_is_named_with_its_line)
 {
     static const char *const faults[][2] = {
@@ -213,6 +237,7 @@ TCase *table_tests(void)
     tcase_add_loop_test(tests, every_form_reads_the_same_against_its_own_schema, 0,
                         COUNT_OF(forms));
     tcase_add_test(tests, a_value_that_is_also_a_name_does_not_move_the_header);
+    tcase_add_test(tests, a_word_like_a_position_is_not_taken_for_a_header);
     tcase_add_test(tests, a_fault_is_named_with_its_line);
     tcase_add_test(tests, a_first_row_that_is_data_is_not_taken_for_a_header);
     tcase_add_test(tests, a_header_is_found_above_words_and_among_years);

@@ -96,11 +96,11 @@ static bool is_named_after(const char *name, struct cell cell)
     return name[cell.length] == '\0' || strncmp(name + cell.length, " (", 2) == 0;
 }
 
-bool drove_table_has_header_of(const struct table *table, const struct schema *schema)
+bool drove_table_is_framed_as(const struct table *table, const struct schema *schema)
 {
     const struct frame *frame = &table->frame;
     bool matches =
-        schema->has_header && frame->header != NULL && frame->width == schema->column_count;
+        schema->has_header == (frame->header != NULL) && frame->width == schema->column_count;
 
     for (size_t place = 0; matches && place < frame->width; place++) {
         matches = is_named_after(schema->columns[place].name, drove_frame_name(frame, place));

@@ -27,6 +27,7 @@ bool drove_table_expect_names(const struct read_settings *settings, const struct
 {
     const char *const lists[] = {settings->label, settings->weight, settings->drop,
                                  settings->categorical};
+    const bool has_names = schema != NULL && schema->has_header;
     bool done = true;
 
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
@@ -39,10 +40,10 @@ bool drove_table_expect_names(const struct read_settings *settings, const struct
     for (size_t i = 0; done && schema == NULL && i < COUNT_OF(label_names); i++) {
         done = drove_hints_add(hints, cell_of(label_names[i]), error);
     }
-    for (size_t i = 0; done && schema != NULL && i < schema->column_count; i++) {
+    for (size_t i = 0; done && has_names && i < schema->column_count; i++) {
         done = drove_hints_add(hints, cell_of(schema->columns[i].name), error);
     }
-    hints->by_shape = schema == NULL || schema->has_header;
+    hints->by_shape = schema == NULL || has_names;
     return done;
 }
 

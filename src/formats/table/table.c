@@ -29,7 +29,7 @@ static bool open_table(struct table *table, drove_error *error)
     if (!find_frame(table, NULL, error)) {
         return false;
     }
-    if (schema != NULL && !drove_table_has_header_of(table, schema) &&
+    if (schema != NULL && !drove_table_is_framed_as(table, schema) &&
         !find_frame(table, schema, error)) {
         return false;
     }

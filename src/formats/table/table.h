@@ -46,8 +46,8 @@ static inline const struct warnings *warnings_of(const struct table *table)
 
 bool drove_table_name_columns(struct table *table, drove_error *error);
 
-/* Whether the frame's header is the one that the schema was learnt from. */
-bool drove_table_has_header_of(const struct table *table, const struct schema *schema);
+/* Whether the frame has the width and the header, or none, that the schema was learnt from. */
+bool drove_table_is_framed_as(const struct table *table, const struct schema *schema);
 
 /* The place of the column with that name, in any letter case, or NO_PLACE. */
 bool drove_table_find_column(struct table *table, struct cell name, size_t *place,
