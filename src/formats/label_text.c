@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "formats/decimal.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -28,6 +29,8 @@ enum label_kind drove_label_kind(const char *text, size_t length, float *value)
         return LABEL_MISSING;
     }
     if (drove_parse_decimal(text, text + length, value) == text + length) {
+        /* Workers see a subnormal number as zero, and every thread must give it the same name. */
+        *value = fabsf(*value) < FLT_MIN ? 0 : *value;
         return isfinite(*value) ? LABEL_NUMBER : LABEL_INFINITE;
     }
 
