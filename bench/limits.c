@@ -12,7 +12,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define ROUNDS 5
+#define ROUNDS 15
 #define BARRIERS ((size_t)20000)
 #define STREAM_FLOATS ((size_t)1 << 27) /* 512 MB over all threads: beyond the caches */
 

@@ -17,7 +17,7 @@ TIMEOUT_SECONDS = 1800
 Word = str | float | Path
 
 # What one run measured, by name. Seconds: "epoch", "load" and "total" (from file to model).
-# Also "memory" (peak, in megabytes), "accuracy" and "rmse".
+# Also "memory" (peak, in megabytes), "threads", "accuracy" and "rmse".
 Sample = dict[str, float]
 
 
@@ -68,7 +68,12 @@ def execute(
         watchdog = threading.Timer(TIMEOUT_SECONDS, child.terminate)
         watchdog.daemon = True
         watchdog.start()
-        _, status, usage = os.wait4(child.pid, 0)
+        try:
+            _, status, usage = os.wait4(child.pid, 0)
+        except KeyboardInterrupt:
+            child.terminate()
+            child.wait()
+            raise
         seconds = time.perf_counter() - started
         child.returncode = os.waitstatus_to_exitcode(status)
         watchdog.cancel()

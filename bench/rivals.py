@@ -22,6 +22,13 @@ ENVIRONMENT = {
 }
 
 
+def check_named_programs() -> None:
+    """A mistyped path would otherwise show as a peer that is not installed."""
+    for variable in ("PEER_PYTHON", "PEER_RSCRIPT", "MPIRUN"):
+        if variable in os.environ and shutil.which(os.environ[variable]) is None:
+            raise Failure(f"{variable}={os.environ[variable]} names no program")
+
+
 def version_from(command: Sequence[Word]) -> str | None:
     try:
         return execute(command, ENVIRONMENT).output.strip()

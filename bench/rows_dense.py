@@ -1,5 +1,6 @@
 """Rows about the MLP on images: against PyTorch, against the machine's peak, and across ranks."""
 
+import math
 import os
 import shutil
 from dataclasses import replace
@@ -14,6 +15,7 @@ EPOCHS = 3
 IMAGES = 60000
 PIXELS = 784
 CLASSES = 10
+BARRIERS_PER_STEP = 2
 
 
 def mlp(batch: int, hidden: str = "256", optimizer: str = "momentum") -> str:
@@ -29,6 +31,13 @@ def multiply_adds(*hidden: int) -> int:
 
 def scaled(runner: Runner, name: str, factor: float) -> Runner:
     return Runner(name, lambda: {"epoch": runner.run()["epoch"] * factor})
+
+
+def only_barriers(setting: Setting, batch: int) -> Runner:
+    count = BARRIERS_PER_STEP * math.ceil(IMAGES / batch)
+    return Runner(
+        "its barriers alone", lambda: {"epoch": count * setting.limits()["barrier"]}
+    )
 
 
 def against_pytorch(setting: Setting) -> list[Row]:
@@ -50,6 +59,7 @@ def against_the_peak(setting: Setting) -> list[Row]:
     rows = [
         Row("MLP, memory", "memory", ours, at_most=90),
         Row(work, "epoch", ours, serial, at_least=1.7),
+        Row(work, "epoch", ours, only_barriers(setting, 128)),
     ]
 
     best = setting.first_limits["isa"]

@@ -1,6 +1,5 @@
 """Rows in which drove is its own rival: no setting or circumstance may cost out of proportion."""
 
-import shlex
 from pathlib import Path
 
 from measuring import Runner, Sample
@@ -18,7 +17,7 @@ def fastest_of_several(runner: Runner) -> Runner:
         samples = [runner.run()]
         while sum(sample["total"] for sample in samples) < LEAST_SECONDS:
             samples.append(runner.run())
-        return min(samples, key=lambda sample: sample["epoch"])
+        return min(samples, key=lambda sample: sample["total"])
 
     return Runner(runner.name, run)
 
@@ -33,7 +32,7 @@ def automatic_threads(setting: Setting) -> list[Row]:
     ]
     rows = []
 
-    for words in map(shlex.split, setting.arguments.auto):
+    for words in setting.arguments.auto:
         sets.append(Data(Path(words[0]), train_options=tuple(words[1:])))
 
     for data in sets:
@@ -44,8 +43,9 @@ def automatic_threads(setting: Setting) -> list[Row]:
             )
             for threads in ("auto", "1")
         )
-        work = f"{data.name}, epoch, `--threads auto`"
-        rows.append(Row(work, "epoch", automatic, serial, at_most=1.05))
+        chosen = automatic.run()["threads"]
+        work = f"{data.name}, file to model, `--threads auto` takes {chosen}"
+        rows.append(Row(work, "total", automatic, serial, at_most=1.05))
     return rows
 
 
@@ -74,11 +74,12 @@ def crowded_cores(setting: Setting) -> list[Row]:
 
 
 def ten_times_the_rows(setting: Setting) -> list[Row]:
+    """Even the smaller runs take more memory than the benchmark, below which none is measured."""
     rows = []
 
     for kind, suffix, shape in (
         ("LIBSVM", "svm", "sparse --features 10000 --nonzeros 50"),
-        ("CSV", "csv", "dense --features 20"),
+        ("CSV", "csv", "dense --features 100"),
     ):
         small, large = (
             setting.train(

@@ -9,6 +9,7 @@ COST = 10  # LIBLINEAR's C, which is 1 / (l2 rows)
 EPOCHS = 10
 BYTES_PER_NONZERO = 8
 RANK = 32
+SAME_ACCURACY = 0.004
 
 
 def penalty(data: Data) -> float:
@@ -41,8 +42,9 @@ def against_one_thread(setting: Setting) -> list[Row]:
         (setting.narrow, "Hogwild! epoch", f"{hogwild} --epochs 200", 1.7),
         (setting.sparse, "sync epoch, batch 1024", "--batch 1024 --epochs 10", 1.5),
     ):
-        ours = setting.train(data, options)
-        serial = setting.train(data, options, name="1 thread", threads=1)
+        scored = data.test is not None
+        ours = setting.train(data, options, scored=scored)
+        serial = setting.train(data, options, name="1 thread", threads=1, scored=scored)
         rows.append(Row(f"{data.name}, {work}", "epoch", ours, serial, at_least=target))
     return rows
 
@@ -58,9 +60,9 @@ def file_to_model(setting: Setting) -> list[Row]:
     quickly = f"{work}, 3 Hogwild! epochs"
 
     return [
-        Row(work, "total", plain, liblinear, at_least=5),
-        Row(quickly, "total", quick, liblinear, at_least=8),
-        Row(quickly, "total", quick, wabbit, at_least=3),
+        Row(work, "total", plain, liblinear, at_least=5, may_trail_by=SAME_ACCURACY),
+        Row(quickly, "total", quick, liblinear, at_least=8, may_trail_by=SAME_ACCURACY),
+        Row(quickly, "total", quick, wabbit, at_least=3, may_trail_by=SAME_ACCURACY),
         Row(f"{data.name}, memory", "memory", plain, at_most=120),
     ]
 
@@ -69,14 +71,18 @@ def many_classes(setting: Setting) -> list[Row]:
     """Vectorised across the classes, sixteen should cost far less than sixteen times one."""
     shape = "sparse --rows 50000 --features 5000 --nonzeros 50 --classes"
     two, many = (
-        setting.train(
-            setting.generate(f"classes-{classes}.svm", f"{shape} {classes}"),
-            "--epochs 5",
-            name="2 classes (1 output)",
-        )
-        for classes in (2, 16)
+        setting.generate(f"classes-{count}.svm", f"{shape} {count}")
+        for count in (2, 16)
     )
-    return [Row("sparse epoch, 16 classes", "epoch", many, two, at_most=8)]
+    ours = setting.train(many, "--epochs 5")
+    scalar = setting.train(many, "--epochs 5 --isa scalar", name="scalar kernels")
+    narrow = setting.train(two, "--epochs 5", name="2 classes (1 output)")
+    work = "sparse epoch, 16 classes"
+
+    return [
+        Row(work, "epoch", ours, scalar, at_least=2),
+        Row(work, "epoch", ours, narrow, at_most=8),
+    ]
 
 
 def packed(setting: Setting) -> list[Row]:

@@ -4,11 +4,14 @@ import argparse
 import os
 import platform
 import re
+import shlex
+import signal
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import rivals
 import rows_dense
 import rows_robustness
 import rows_sparse
@@ -47,9 +50,26 @@ def group_names(text: str) -> list[str]:
 
 
 def existing(text: str) -> Path:
-    if not Path(text).exists():
-        raise argparse.ArgumentTypeError(f"{text} does not exist")
+    if not Path(text).is_file():
+        raise argparse.ArgumentTypeError(f"'{text}' is not a file")
     return Path(text)
+
+
+def plain_text(text: str) -> Path:
+    """The peers read nothing else, and the penalty follows from the number of lines."""
+    with existing(text).open("rb") as file:
+        if not file.read(4096).isascii():
+            raise argparse.ArgumentTypeError(
+                f"{text} is not plain text; unpack it first"
+            )
+    return Path(text)
+
+
+def file_and_options(text: str) -> list[str]:
+    words = shlex.split(text) or [""]
+
+    existing(words[0])
+    return words
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -66,11 +86,12 @@ def parse_arguments() -> argparse.Namespace:
     )
     add("--repeats", type=positive, default=3, help="rounds of runs (default: 3)")
     add("--threads", type=positive, default=2, help="cores for everyone (default: 2)")
-    add("--sparse", type=existing, nargs=2, metavar=pair, help="wide LIBSVM files")
-    add("--narrow", type=existing, metavar="FILE", help="a LIBSVM file of few features")
-    add("--ratings", type=existing, nargs=2, metavar=pair, help="'user item rating'")
+    add("--sparse", type=plain_text, nargs=2, metavar=pair, help="wide LIBSVM files")
+    add("--narrow", type=existing, nargs=2, metavar=pair, help="with few features")
+    add("--ratings", type=plain_text, nargs=2, metavar=pair, help="'user item rating'")
     add(
         "--auto",
+        type=file_and_options,
         action="append",
         default=[],
         metavar="'FILE OPTIONS'",
@@ -100,7 +121,13 @@ def parse_arguments() -> argparse.Namespace:
 def keep_to_cores(setting: Setting) -> None:
     """Every child inherits the cores that drove would choose, so all compete on the same ones."""
     workers = setting.drove("topology", "--threads", setting.threads)["workers"]
-    os.sched_setaffinity(0, {worker["cpu"] for worker in workers})
+    cpus = {worker["cpu"] for worker in workers}
+
+    if len(cpus) < setting.threads:
+        raise Failure(
+            f"{setting.threads} threads would share CPUs; give --threads {len(cpus)}"
+        )
+    os.sched_setaffinity(0, cpus)
 
 
 def print_machine(setting: Setting) -> None:
@@ -135,6 +162,8 @@ def run_group(name: str, setting: Setting) -> bool:
 def main() -> int:
     arguments = parse_arguments()
 
+    rivals.check_named_programs()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory(prefix="drove-bench-") as scratch:
         setting = Setting(arguments, Path(scratch))
         keep_to_cores(setting)
@@ -149,3 +178,5 @@ if __name__ == "__main__":
         sys.exit(main())
     except Failure as failure:
         sys.exit(f"bench: {failure}")
+    except KeyboardInterrupt:
+        sys.exit(130)

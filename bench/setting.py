@@ -11,7 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from measuring import Runner, Sample, Word, execute
+from measuring import Failure, Runner, Sample, Word, execute
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Setting:
         self.scratch = scratch
         self.threads: int = arguments.threads
         self.program: Path = arguments.build / "drove"
+        self.highest: dict[str, float] = {}
 
     def drove(self, *words: Word) -> dict[str, Any]:
         return execute([self.program, *words, "--quiet", "--json"]).json()
@@ -51,8 +52,17 @@ class Setting:
         return self.limits()
 
     def limit(self, name: str, key: str, amount: float) -> Runner:
-        """The machine as a rival: an epoch that is only `amount` of work, at the limit `key`."""
-        return Runner(name, lambda: {"epoch": amount / self.limits()[key]})
+        """The machine as a rival: an epoch that is only `amount` of work, at the limit `key`.
+
+        A disturbed measurement would lower the limit and flatter drove, so the highest yet counts.
+        """
+
+        def run() -> Sample:
+            before = self.highest.get(key, self.first_limits[key])
+            self.highest[key] = max(before, self.limits()[key])
+            return {"epoch": amount / self.highest[key]}
+
+        return Runner(name, run)
 
     def generate(self, name: str, shape: str, with_test: bool = False) -> Data:
         train = self.scratch / name
@@ -81,10 +91,9 @@ class Setting:
     def narrow(self) -> Data:
         """So few features that all workers write the same cache lines."""
         if self.arguments.narrow:
-            return Data(self.arguments.narrow)
-        return self.generate(
-            "narrow.svm", "sparse --rows 32000 --features 120 --nonzeros 14"
-        )
+            return Data(*self.arguments.narrow)
+        shape = "sparse --rows 32000 --features 120 --nonzeros 14"
+        return self.generate("narrow.svm", shape, with_test=True)
 
     @cached_property
     def ratings(self) -> Data:
@@ -96,8 +105,14 @@ class Setting:
     @cached_property
     def images(self) -> Data:
         folder: Path = self.arguments.images
+        train = folder / "train-images-idx3-ubyte.gz"
+
+        if not train.exists():
+            raise Failure(
+                f"{train} is missing: install dataset-fashion-mnist, or give --images"
+            )
         return Data(
-            folder / "train-images-idx3-ubyte.gz",
+            train,
             folder / "t10k-images-idx3-ubyte.gz",
             ("--labels", folder / "train-labels-idx1-ubyte.gz"),
             ("--labels", folder / "t10k-labels-idx1-ubyte.gz"),
@@ -125,6 +140,7 @@ class Setting:
                 "epoch": result["train_seconds"] / result["epochs"],
                 "load": result["load_seconds"],
                 "total": finished.seconds,
+                "threads": result["threads"],
                 "memory": finished.megabytes,
             }
             return {**sample, **self.score(model, data)} if scored else sample

@@ -26,6 +26,7 @@ class Row:
 
     The ratio is theirs over ours: a speed-up, which should reach `at_least`. With `at_most` it is
     ours over theirs, a cost; and with no `theirs`, `at_most` bounds the quantity itself.
+    A target is also missed if our accuracy is more than `may_trail_by` below theirs.
     """
 
     work: str
@@ -34,6 +35,7 @@ class Row:
     theirs: Runner | None = None
     at_least: float | None = None
     at_most: float | None = None
+    may_trail_by: float | None = None
 
 
 def run_interleaved(rows: Sequence[Row], repeats: int) -> tuple[Samples, bool]:
@@ -83,6 +85,16 @@ def ratios_of(row: Row, samples: Samples) -> list[float]:
     return ratios if row.at_most is None else [1 / ratio for ratio in ratios]
 
 
+def trails(row: Row, samples: Samples) -> bool:
+    if row.may_trail_by is None or row.ours not in samples or row.theirs not in samples:
+        return False
+
+    ours, theirs = (
+        middle(samples[side], "accuracy") for side in (row.ours, row.theirs)
+    )
+    return ours < theirs - row.may_trail_by
+
+
 def describe_target(row: Row, ratios: list[float], samples: Samples) -> str:
     if row.at_least is not None:
         target = f"at least {row.at_least:g}x"
@@ -96,6 +108,8 @@ def describe_target(row: Row, ratios: list[float], samples: Samples) -> str:
         target = f"at most {with_unit(row.at_most, row.quantity)}"
         ours = samples.get(row.ours)
         missed = ours is not None and middle(ours, row.quantity) > row.at_most
+    if trails(row, samples):
+        return f"{target}, **missed**: a lower score"
     return target + (", **missed**" if missed else "")
 
 
@@ -120,7 +134,7 @@ def cells_of(row: Row, samples: Samples) -> list[str]:
         value = describe_value(row.theirs, row.quantity, samples)
         against = f"{row.theirs.name}: {value}"
     if ratios:
-        spread = f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
+        spread = f"{median(ratios):.3g}x ({min(ratios):.3g} to {max(ratios):.3g})"
 
     return [
         row.work,

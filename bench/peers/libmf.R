@@ -31,7 +31,7 @@ seconds_to_fit <- function(iterations) {
 }
 
 short <- min(seconds_to_fit(1), seconds_to_fit(1))
-long <- seconds_to_fit(epochs)
+long <- min(seconds_to_fit(epochs), seconds_to_fit(epochs))
 predictions <- model$predict(data_memory(test$user, test$item), out_memory())
 
 cat(sprintf('{"epoch": %g, "rmse": %g}\n', (long - short) / (epochs - 1),
