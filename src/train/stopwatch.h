@@ -1,5 +1,5 @@
 /* Where a worker's time goes. Only some steps are timed, and each then counts for those that were
- * not, which keeps the cost of measuring under a percent. */
+ * not, which keeps the cost of measuring near one percent. */
 #ifndef DROVE_TRAIN_STOPWATCH_H
 #define DROVE_TRAIN_STOPWATCH_H
 
