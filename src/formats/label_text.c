@@ -1,9 +1,9 @@
 #include "formats/label_text.h"
 
 #include "base/memory.h"
+#include "data/entries.h"
 #include "formats/decimal.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -30,7 +30,7 @@ enum label_kind drove_label_kind(const char *text, size_t length, float *value)
     }
     if (drove_parse_decimal(text, text + length, value) == text + length) {
         /* Workers see a subnormal number as zero, and every thread must give it the same name. */
-        *value = fabsf(*value) < FLT_MIN ? 0 : *value;
+        *value = is_stored(*value) ? *value : 0;
         return isfinite(*value) ? LABEL_NUMBER : LABEL_INFINITE;
     }
 
