@@ -120,8 +120,9 @@ bool drove_ratings_shape(struct ratings_shape *shape, struct stream *stream,
 {
     const char *path = drove_stream_name(stream);
     struct header_hints hints = {.names = {.folding = FOLD_NAME}};
-    const bool framed =
-        expect_names(&hints, error) && drove_frame_find(&shape->frame, stream, &hints, error);
+    const bool framed = expect_names(&hints, error) &&
+                        drove_frame_open(&shape->frame, stream, error) &&
+                        drove_frame_find(&shape->frame, &hints, error);
 
     drove_folded_free(&hints.names);
     if (!framed) {

@@ -337,8 +337,7 @@ bool drove_hints_add(struct header_hints *hints, struct cell name, drove_error *
     return slot != NULL;
 }
 
-bool drove_frame_find(struct frame *frame, struct stream *stream, struct header_hints *hints,
-                      drove_error *error)
+bool drove_frame_open(struct frame *frame, struct stream *stream, drove_error *error)
 {
     const struct sample *sample = &frame->sample;
 
@@ -353,9 +352,15 @@ bool drove_frame_find(struct frame *frame, struct stream *stream, struct header_
     if (sample->count == 0) {
         return FAIL_AT(error, drove_stream_name(stream), 0, "the file has no rows");
     }
+    return true;
+}
 
+bool drove_frame_find(struct frame *frame, struct header_hints *hints, drove_error *error)
+{
+    const struct sample *sample = &frame->sample;
     size_t start = find_start(sample, 0);
 
+    *frame = (struct frame){.sample = *sample};
     if (start == sample->count) {
         start = 0;
     }

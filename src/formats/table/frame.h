@@ -23,9 +23,12 @@ struct frame {
     const struct record *title;  /* the first line of text that is passed over, or NULL */
 };
 
-/* Uses up nothing of the stream. Free the frame also after a failure. */
-bool drove_frame_find(struct frame *frame, struct stream *stream, struct header_hints *hints,
-                      drove_error *error);
+/* Takes the sample, and uses up nothing of the stream. Free the frame also after a failure. */
+bool drove_frame_open(struct frame *frame, struct stream *stream, drove_error *error);
+
+/* Finds the table in the sample, afresh on each call. */
+bool drove_frame_find(struct frame *frame, struct header_hints *hints, drove_error *error);
+
 void drove_frame_free(struct frame *frame);
 
 /* Empty for a column without a name. */

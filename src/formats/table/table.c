@@ -9,12 +9,9 @@
 static bool find_frame(struct table *table, const struct schema *expected, drove_error *error)
 {
     struct header_hints hints = {.names = {.folding = FOLD_NAME}};
-
-    drove_frame_free(&table->frame);
-
     const bool found =
         drove_table_expect_names(table->request->settings, expected, &hints, error) &&
-        drove_frame_find(&table->frame, table->stream, &hints, error);
+        drove_frame_find(&table->frame, &hints, error);
 
     drove_folded_free(&hints.names);
     return found;
@@ -26,7 +23,7 @@ static bool open_table(struct table *table, drove_error *error)
 {
     const struct schema *schema = table->request->schema;
 
-    if (!find_frame(table, NULL, error)) {
+    if (!drove_frame_open(&table->frame, table->stream, error) || !find_frame(table, NULL, error)) {
         return false;
     }
     if (schema != NULL && !drove_table_is_framed_as(table, schema) &&
