@@ -42,9 +42,8 @@ def against_one_thread(setting: Setting) -> list[Row]:
         (setting.narrow, "Hogwild! epoch", f"{hogwild} --epochs 200", 1.7),
         (setting.sparse, "sync epoch, batch 1024", "--batch 1024 --epochs 10", 1.5),
     ):
-        scored = data.test is not None
-        ours = setting.train(data, options, scored=scored)
-        serial = setting.train(data, options, name="1 thread", threads=1, scored=scored)
+        ours = setting.train(data, options, scored=True)
+        serial = setting.train(data, options, name="1 thread", threads=1, scored=True)
         rows.append(Row(f"{data.name}, {work}", "epoch", ours, serial, at_least=target))
     return rows
 
