@@ -1,7 +1,7 @@
 #include "api/describe.h"
 
-#include "api/choices.h"
 #include "base/sizes.h"
+#include "train/options/choices.h"
 
 #include <stdio.h>
 

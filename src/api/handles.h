@@ -63,8 +63,8 @@ void drove_adapted_free(struct adapted *adapted);
 bool drove_require_labels(const struct dataset *set, const char *name, drove_error *error);
 
 /* A job, and what had to be read or adapted for it: --init, --validate, rows for another task.
- * The job points into the plan, the options and the data, so none may move or end before it. */
-struct plan {
+ * The job points into the inputs, the options and the data, so none may move or end before it. */
+struct inputs {
     struct job job;
     struct predictor start;
     struct dataset validation_file;
@@ -72,10 +72,10 @@ struct plan {
     struct adapted validation;
 };
 
-/* `validation` may be NULL. Free the plan also after a failure. */
-bool drove_plan_prepare(struct plan *plan, const struct drove_options *options,
-                        const drove_data *data, const drove_data *validation, drove_error *error);
-void drove_plan_free(struct plan *plan);
+/* `validation` may be NULL. Free the inputs also after a failure. */
+bool drove_inputs_prepare(struct inputs *inputs, const struct drove_options *options,
+                          const drove_data *data, const drove_data *validation, drove_error *error);
+void drove_inputs_free(struct inputs *inputs);
 
 /* drove_trainer_check_gradient is defined in src/study, which finds the options here. */
 const struct drove_options *drove_trainer_options(const drove_trainer *trainer);

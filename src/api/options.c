@@ -1,20 +1,10 @@
 #include "api/options.h"
 
-#include "api/choices.h"
 #include "api/entry.h"
 #include "base/memory.h"
+#include "train/options/choices.h"
 
 #include <string.h>
-
-const struct option_spec *drove_option_named(const char *name)
-{
-    for (const struct option_spec *option = drove_option_table; option->name != NULL; option++) {
-        if (strcmp(option->name, name) == 0) {
-            return option;
-        }
-    }
-    return NULL;
-}
 
 struct drove_options drove_default_options(void)
 {

@@ -1,63 +1,8 @@
-/* Options by name. One table (option_table.c) fills each layer's own settings, and also gives
- * --help and the man page. */
+/* Options set by name, and the public handle that holds them. */
 #ifndef DROVE_API_OPTIONS_H
 #define DROVE_API_OPTIONS_H
 
-#include "api/values.h"
-#include "formats/read.h"
-#include "train/train.h"
-
-#define MAX_OPTIONS 64
-
-struct option_paths {
-    const char *init;
-    const char *validate;
-    const char *validate_labels;
-    const char *checkpoint;
-    const char *resume;
-};
-
-struct drove_options {
-    struct read_settings read; /* `task` is --task alone; `warnings` serves every layer */
-    struct train_settings train;
-    struct option_paths paths;
-    struct measures measures;
-    const struct ranks *ranks;
-
-    /* By place in the table: the value as it was given, or NULL. The settings' text is here. */
-    char *given[MAX_OPTIONS];
-};
-
-/* The commands that take an option. */
-enum option_use {
-    IN_TRAIN = 1 << 0,
-    IN_PREDICT = 1 << 1,
-    IN_EVAL = 1 << 2,
-    IN_TUNE = 1 << 3,
-    IN_INSPECT = 1 << 4,
-    IN_SCALE = 1 << 5,
-    IN_TOPOLOGY = 1 << 6,
-    IN_GENERATE = 1 << 7,
-    IN_PACK = 1 << 8,
-};
-
-struct option_spec {
-    const char *name;
-    const char *placeholder; /* as in "--l2 X"; NULL for a switch */
-    const char *help;
-    const char *fallback; /* the default, in words, or NULL */
-    const char *group;
-    unsigned uses;
-    unsigned lists; /* the commands that take several values for it */
-    size_t offset;  /* of the setting, in struct drove_options */
-    struct value_spec value;
-};
-
-/* Ends with a NULL name. */
-extern const struct option_spec drove_option_table[];
-
-/* NULL for an unknown name. */
-const struct option_spec *drove_option_named(const char *name);
+#include "train/options/table.h"
 
 /* For options that live on the stack. The defaults hold nothing that needs releasing. */
 struct drove_options drove_default_options(void);

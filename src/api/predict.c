@@ -2,7 +2,7 @@
 #include "api/entry.h"
 #include "api/handles.h"
 #include "api/scoring.h"
-#include "formats/decimal.h"
+#include "formats/io/decimal.h"
 #include "models/score.h"
 
 #include <math.h>

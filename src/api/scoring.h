@@ -4,7 +4,7 @@
 #define DROVE_API_SCORING_H
 
 #include "api/options.h"
-#include "models/metrics.h"
+#include "models/metrics/metrics.h"
 
 struct scoring {
     const struct predictor *predictor;

@@ -20,7 +20,7 @@ struct drove_trainer {
     bool has_report;
     struct steering pending; /* what the callback has asked, until the run hears of it */
     struct description description;
-    struct plan plan;
+    struct inputs inputs;
     struct report result;
 };
 
@@ -101,10 +101,10 @@ static void observe(void *context, const struct progress *progress, struct steer
 static bool train(drove_model *model, drove_trainer *trainer, const drove_data *data,
                   const drove_data *validation, drove_error *error)
 {
-    struct job *job = &trainer->plan.job;
+    struct job *job = &trainer->inputs.job;
     const double started = seconds_now();
 
-    if (!drove_plan_prepare(&trainer->plan, &trainer->options, data, validation, error)) {
+    if (!drove_inputs_prepare(&trainer->inputs, &trainer->options, data, validation, error)) {
         return false;
     }
 
@@ -136,7 +136,7 @@ static bool fit(drove_model **result, drove_trainer *trainer, const drove_data *
         trainer->fitting = true;
         done = train(model, trainer, data, validation, error);
         trainer->fitting = false;
-        drove_plan_free(&trainer->plan);
+        drove_inputs_free(&trainer->inputs);
     }
 
     trainer->has_report = done;

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-#define MAX_FACTS 40
+#define MAX_FACTS 56
 
 struct fact {
     char name[24];

@@ -3,7 +3,7 @@
 #include "base/sizes.h"
 #include "cli/command.h"
 #include "cli/launch.h"
-#include "cli/print.h"
+#include "cli/output/print.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "cli/control.h"
 
 #include "base/clock.h"
-#include "cli/print.h"
+#include "cli/output/print.h"
 
 #include <errno.h>
 #include <fcntl.h>

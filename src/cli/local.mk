@@ -4,27 +4,27 @@ src_cli_libcli_la_SOURCES = \
 	src/cli/arguments.c \
 	src/cli/command.h src/cli/commands.c \
 	src/cli/control.c src/cli/control.h \
-	src/cli/eval.c \
-	src/cli/export.c \
-	src/cli/generate.c \
-	src/cli/help.c src/cli/help.h \
-	src/cli/history.c src/cli/history.h \
-	src/cli/inspect.c src/cli/inspect.h src/cli/inspect_data.c src/cli/inspect_model.c \
+	src/cli/commands/eval.c \
+	src/cli/commands/export.c \
+	src/cli/commands/generate.c \
+	src/cli/output/help.c src/cli/output/help.h \
+	src/cli/output/history.c src/cli/output/history.h \
+	src/cli/commands/inspect.c src/cli/commands/inspect.h src/cli/commands/inspect_data.c src/cli/commands/inspect_model.c \
 	src/cli/interrupt.c src/cli/interrupt.h \
-	src/cli/json.c src/cli/json.h \
-	src/cli/model_operand.c src/cli/model_operand.h \
+	src/cli/output/json.c src/cli/output/json.h \
+	src/cli/commands/model_operand.c src/cli/commands/model_operand.h \
 	src/cli/outputs.c \
-	src/cli/pack.c \
-	src/cli/plot.c src/cli/plot.h src/cli/plot_script.c src/cli/plot_script.h \
-	src/cli/predict.c \
-	src/cli/print.c src/cli/print.h \
-	src/cli/progress.c src/cli/progress.h \
-	src/cli/scale.c src/cli/scale.h src/cli/scale_figure.c src/cli/scale_report.c \
-	src/cli/studies.c src/cli/studies.h \
-	src/cli/table.c src/cli/table.h \
-	src/cli/topology.c \
-	src/cli/train.c \
-	src/cli/tune.c
+	src/cli/commands/pack.c \
+	src/cli/output/plot.c src/cli/output/plot.h src/cli/output/plot_script.c src/cli/output/plot_script.h \
+	src/cli/commands/predict.c \
+	src/cli/output/print.c src/cli/output/print.h \
+	src/cli/output/progress.c src/cli/output/progress.h \
+	src/cli/commands/scale.c src/cli/commands/scale.h src/cli/output/scale_figure.c src/cli/output/scale_report.c \
+	src/cli/commands/studies.c src/cli/commands/studies.h \
+	src/cli/output/table.c src/cli/output/table.h \
+	src/cli/commands/topology.c \
+	src/cli/commands/train.c \
+	src/cli/commands/tune.c
 
 CLI_LIBS = src/cli/libcli.la libinternal.la
 

@@ -1,9 +1,9 @@
 /* The program: finds the command, runs it, and turns the outcome into an exit status. */
 #include "cli/command.h"
-#include "cli/help.h"
 #include "cli/interrupt.h"
 #include "cli/launch.h"
-#include "cli/print.h"
+#include "cli/output/help.h"
+#include "cli/output/print.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* A program of its own, which writes drove(1) from the tables that give --help. */
-#include "cli/help.h"
-#include "cli/print.h"
+#include "cli/output/help.h"
+#include "cli/output/print.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef DROVE_FORMATS_FORMAT_H
 #define DROVE_FORMATS_FORMAT_H
 
+#include "formats/io/stream.h"
 #include "formats/read.h"
-#include "formats/stream.h"
 
 struct format {
     const char *name;

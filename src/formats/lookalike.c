@@ -1,7 +1,7 @@
 #include "formats/lookalike.h"
 
 #include "base/sizes.h"
-#include "formats/decimal.h"
+#include "formats/io/decimal.h"
 #include "formats/libsvm/words.h"
 #include "formats/table/cell.h"
 

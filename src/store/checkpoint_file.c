@@ -1,6 +1,6 @@
 #include "store/checkpoint_file.h"
 
-#include "formats/safetensors.h"
+#include "formats/safetensors/safetensors.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/sizes.h"
-#include "formats/schema_json.h"
+#include "formats/safetensors/schema_json.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,22 +1,22 @@
 libinternal_la_SOURCES += \
-	src/study/generate.c src/study/generate.h \
-	src/study/gradient_call.c \
-	src/study/gradient_check.c src/study/gradient_check.h \
-	src/study/grid.c src/study/grid.h \
-	src/study/heaviest.c src/study/heaviest.h \
-	src/study/hessian.c src/study/hessian.h \
-	src/study/inspect.c src/study/inspect.h \
-	src/study/lanczos.c src/study/lanczos.h \
-	src/study/planted.c src/study/planted.h \
-	src/study/positions.h \
-	src/study/sparsity.c src/study/sparsity.h \
-	src/study/sweep.h \
-	src/study/sweep_run.c \
-	src/study/sweep_settings.c \
-	src/study/sweep_summary.c \
-	src/study/trials.c src/study/trials.h \
-	src/study/tune.c src/study/tune.h \
-	src/study/zipf.c src/study/zipf.h
+	src/study/generate/generate.c src/study/generate/generate.h \
+	src/study/generate/planted.c src/study/generate/planted.h \
+	src/study/generate/zipf.c src/study/generate/zipf.h \
+	src/study/inspect/gradient_call.c \
+	src/study/inspect/gradient_check.c src/study/inspect/gradient_check.h \
+	src/study/inspect/heaviest.c src/study/inspect/heaviest.h \
+	src/study/inspect/hessian.c src/study/inspect/hessian.h \
+	src/study/inspect/inspect.c src/study/inspect/inspect.h \
+	src/study/inspect/lanczos.c src/study/inspect/lanczos.h \
+	src/study/inspect/positions.h \
+	src/study/inspect/sparsity.c src/study/inspect/sparsity.h \
+	src/study/scale/sweep.h \
+	src/study/scale/sweep_run.c \
+	src/study/scale/sweep_settings.c \
+	src/study/scale/sweep_summary.c \
+	src/study/tune/grid.c src/study/tune/grid.h \
+	src/study/tune/trials.c src/study/tune/trials.h \
+	src/study/tune/tune.c src/study/tune/tune.h
 
 check_PROGRAMS += tests/study/run
 TESTS += tests/study/run

@@ -2,6 +2,7 @@
 
 #include "store/checkpoint_file.h"
 #include "train/judge.h"
+#include "train/options/record.h"
 #include "train/record.h"
 
 #include <string.h>
@@ -141,7 +142,7 @@ void drove_checkpoint_begin(struct run *run)
         return;
     }
 
-    drove_record_options(run->problem, run->job, &checkpointing->options);
+    drove_record_options(run->job, run->settings, &checkpointing->options);
     if (go_on_if(run,
                  drove_record_data(run->problem, run->ranks, &checkpointing->data, run->error)) &&
         run->job->resume_path != NULL) {

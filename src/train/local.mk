@@ -38,7 +38,12 @@ libinternal_la_SOURCES += \
 	src/train/transpose.c src/train/transpose.h \
 	src/train/updater.c src/train/updater.h \
 	src/train/watch.c src/train/watch.h \
-	src/train/worker.c src/train/worker.h
+	src/train/worker.c src/train/worker.h \
+	src/train/options/choices.c src/train/options/choices.h \
+	src/train/options/nearest.c \
+	src/train/options/record.c src/train/options/record.h \
+	src/train/options/table.c src/train/options/table.h \
+	src/train/options/values.c src/train/options/values.h
 
 check_PROGRAMS += tests/train/run
 TESTS += tests/train/run

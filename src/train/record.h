@@ -5,10 +5,6 @@
 
 #include "train/problem.h"
 
-/* The options that shape the weights, by their command-line names. */
-void drove_record_options(const struct problem *problem, const struct job *job,
-                          struct facts *options);
-
 /* Sizes, and fingerprints that depend neither on the rows' order nor on their division among ranks.
  */
 bool drove_record_data(const struct problem *problem, const struct ranks *ranks, struct facts *data,

@@ -4,7 +4,7 @@
 #include "train/advice.h"
 #include "train/epochs.h"
 #include "train/judge.h"
-#include "train/record.h"
+#include "train/options/record.h"
 #include "train/threads.h"
 
 #include <math.h>
@@ -149,7 +149,7 @@ static bool hand_over(struct problem *problem, const struct job *job, struct pre
         return false;
     }
 
-    drove_record_options(problem, job, &predictor->options);
+    drove_record_options(job, &problem->settings, &predictor->options);
     predictor->model = problem->model;
     predictor->scaling = problem->scaling;
     problem->model.parameters = NULL;

@@ -1,6 +1,6 @@
 /* Each metric against its definition, worked out from the predictions. */
 #include "api/samples.h"
-#include "models/ranking.h"
+#include "models/metrics/ranking.h"
 
 #include <math.h>
 #include <stdlib.h>

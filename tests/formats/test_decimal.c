@@ -1,5 +1,5 @@
 #include "base/random.h"
-#include "formats/decimal.h"
+#include "formats/io/decimal.h"
 #include "formats/libsvm/plain.h"
 #include "support/support.h"
 

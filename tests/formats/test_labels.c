@@ -1,5 +1,5 @@
 #include "data/classes.h"
-#include "formats/labels.h"
+#include "formats/labels/labels.h"
 #include "support/datasets.h"
 
 #include <stdio.h>

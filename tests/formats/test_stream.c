@@ -1,6 +1,6 @@
 #include "config.h"
 
-#include "formats/stream.h"
+#include "formats/io/stream.h"
 #include "support/support.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* The decimal parser stops where strtof does, with the same bits. */
-#include "formats/decimal.h"
+#include "formats/io/decimal.h"
 #include "fuzz/harness.h"
 
 #include <math.h>

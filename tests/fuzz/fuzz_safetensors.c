@@ -1,5 +1,5 @@
 /* The container, with its header's length as the input gives it, and the schema in it. */
-#include "formats/schema_json.h"
+#include "formats/safetensors/schema_json.h"
 #include "fuzz/harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

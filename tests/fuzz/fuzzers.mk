@@ -8,8 +8,8 @@ CFLAGS = -std=c11 -O1 -gline-tables-only -Wall -Wextra -Wno-pass-failed -ffp-con
 	-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 LDLIBS := $(shell pkg-config --libs hwloc jansson zlib check) -lcsv -lm
 
-layers = base machine kernels data formats formats/* optim models store
-sources = $(wildcard $(layers:%=../src/%/*.c)) ../tests/fuzz/harness.c
+layers = base machine kernels data formats optim models store
+sources = $(shell find $(layers:%=../src/%) -name '*.c' ! -path '*/vector/*') ../tests/fuzz/harness.c
 objects = $(sources:../%.c=%.o)
 
 seeds: tests/fuzz/seeds.o tests/store/samples.o tests/support/support.o $(objects)

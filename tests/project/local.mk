@@ -1,4 +1,5 @@
 # Tests of the project as a whole.
+EXTRA_DIST += tests/project/circles.sh
 PROJECT_TESTS = \
 	tests/project/layers.sh \
 	tests/project/manual.sh \

@@ -176,7 +176,7 @@ static const struct {
     const char *new;
     const char *cause;
 } forgeries[] = {
-    {SPARSE_SAMPLE, "\"version\":\"1\"", "\"version\":\"2\"", "format version 2"},
+    {SPARSE_SAMPLE, "\"version\":\"1\"", "\"version\":\"9\"", "format version 9"},
     {SPARSE_SAMPLE, "\"version\":\"1\"", "\"version\":\"0\"", "no format version"},
     {SPARSE_SAMPLE, "\\\"logistic\\\"", "\\\"linear\\\"  ", "architecture"},
     {SPARSE_SAMPLE, "\\\"logistic\\\"", "\\\"mf\\\"      ", "architecture"},

@@ -1,6 +1,6 @@
 #include "study/samples.h"
 
-#include "study/generate.h"
+#include "study/generate/generate.h"
 
 #include <string.h>
 
@@ -50,8 +50,8 @@ void read_sample(struct sample *sample, const char *path, const char *options)
 
     assert_succeeds(
         drove_data_read(&sample->data, path, NULL, &sample->options, &error) == DROVE_OK, error);
-    assert_succeeds(drove_plan_prepare(&sample->plan, &sample->options, sample->data, NULL, &error),
-                    error);
+    assert_succeeds(
+        drove_inputs_prepare(&sample->inputs, &sample->options, sample->data, NULL, &error), error);
 }
 
 void make_sample(struct sample *sample, struct planted_shape shape, const char *options)
@@ -62,7 +62,7 @@ void make_sample(struct sample *sample, struct planted_shape shape, const char *
 
 void free_sample(struct sample *sample)
 {
-    drove_plan_free(&sample->plan);
+    drove_inputs_free(&sample->inputs);
     drove_data_destroy(sample->data);
     drove_options_release(&sample->options);
 }

@@ -3,14 +3,14 @@
 #define DROVE_TESTS_STUDY_SAMPLES_H
 
 #include "api/handles.h"
-#include "study/planted.h"
+#include "study/generate/planted.h"
 #include "support/support.h"
 
 /* A job, and everything that it points to. */
 struct sample {
     struct drove_options options;
     drove_data *data;
-    struct plan plan;
+    struct inputs inputs;
 };
 
 struct planted_shape sparse_shape(size_t rows, size_t classes);

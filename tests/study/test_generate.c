@@ -112,7 +112,7 @@ START_TEST(least_squares_leaves_just_the_noise)
 
     make_sample(&sample, _i == 0 ? sparse_shape(5000, 0) : dense_shape(5000, 0),
                 "l2=0 epochs=30 threads=1");
-    assert_succeeds(drove_train(&sample.plan.job, &predictor, &report, &error), error);
+    assert_succeeds(drove_train(&sample.inputs.job, &predictor, &report, &error), error);
     ck_assert_double_eq_tol(sqrt(2 * report.objective), 0.5, 0.02);
     drove_predictor_free(&predictor);
     free_sample(&sample);

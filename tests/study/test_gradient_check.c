@@ -1,5 +1,5 @@
 #include "base/random.h"
-#include "study/gradient_check.h"
+#include "study/inspect/gradient_check.h"
 #include "study/samples.h"
 
 #include <math.h>
@@ -140,8 +140,8 @@ START_TEST(every_built_in_model_passes_with_any_seed)
         struct problem problem = {0};
         struct gradient_check check;
 
-        sample.plan.job.settings.steps.seed = seed;
-        assert_succeeds(drove_problem_prepare(&problem, &sample.plan.job, &error), error);
+        sample.inputs.job.settings.steps.seed = seed;
+        assert_succeeds(drove_problem_prepare(&problem, &sample.inputs.job, &error), error);
         assert_succeeds(drove_check_gradient(&problem, &check, &error), error);
         ck_assert_msg(check.passed, "%s: %g against %g", check.tensor, check.analytic,
                       check.numeric);

@@ -1,6 +1,6 @@
 #include "models/score.h"
-#include "study/inspect.h"
-#include "study/lanczos.h"
+#include "study/inspect/inspect.h"
+#include "study/inspect/lanczos.h"
 #include "study/samples.h"
 
 #include <math.h>
@@ -17,7 +17,7 @@ static void inspect_file(struct inspected *it, const char *path, const char *opt
     drove_error error;
 
     read_sample(&it->sample, path, options);
-    assert_succeeds(drove_problem_prepare(&it->problem, &it->sample.plan.job, &error), error);
+    assert_succeeds(drove_problem_prepare(&it->problem, &it->sample.inputs.job, &error), error);
     assert_succeeds(drove_inspect(&it->problem, &it->found, &error), error);
 }
 

@@ -1,5 +1,5 @@
 #include "study/samples.h"
-#include "study/sweep.h"
+#include "study/scale/sweep.h"
 
 #include <math.h>
 
@@ -23,7 +23,7 @@ static struct sweep planned(const struct sweep_request *request)
 static struct sweep swept(const struct sample *sample, struct sweep_request request)
 {
     request.options = &sample->options;
-    request.job = &sample->plan.job;
+    request.job = &sample->inputs.job;
     request.repeats = 1;
 
     struct sweep sweep = planned(&request);
@@ -116,7 +116,7 @@ START_TEST(each_setting_is_the_run_that_training_makes)
     drove_error error;
 
     make_sample(&sample, sparse_shape(512, 2), "epochs=3 batch=128");
-    assert_succeeds(drove_train(&sample.plan.job, &predictor, &report, &error), error);
+    assert_succeeds(drove_train(&sample.inputs.job, &predictor, &report, &error), error);
 
     struct sweep sweep =
         swept(&sample, (struct sweep_request){

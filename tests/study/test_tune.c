@@ -1,7 +1,7 @@
 #include "data/split.h"
 #include "store/model_file.h"
 #include "study/samples.h"
-#include "study/tune.h"
+#include "study/tune/tune.h"
 
 #include <math.h>
 #include <string.h>
@@ -15,8 +15,9 @@ static const struct axis batch_axis = {"batch", COUNT_OF(batches), batches};
 
 static struct search search_of(const struct sample *sample, struct grid grid)
 {
-    return (struct search){
-        .options = &sample->options, .validation = {&sample->plan.job, FOLDS, NULL}, .grid = grid};
+    return (struct search){.options = &sample->options,
+                           .validation = {&sample->inputs.job, FOLDS, NULL},
+                           .grid = grid};
 }
 
 static struct tuning tuned(const struct search *search)
@@ -50,7 +51,7 @@ static drove_data *copy_rows(const struct dataset *set, const uint32_t *rows, si
 /* Through the public calls, on copies: the trainer never sees the validation rows. */
 static double fold_loss(const struct sample *sample, const drove_options *options, size_t fold)
 {
-    const struct dataset *set = sample->plan.job.training.data;
+    const struct dataset *set = sample->inputs.job.training.data;
     const struct view all = drove_view_of(set, NO_SCALING);
     struct split split;
     drove_trainer *trainer = NULL;

@@ -1,9 +1,9 @@
 #include "formats/libsvm/block.h"
 
 #include "base/memory.h"
-#include "formats/decimal.h"
-#include "formats/digits.h"
-#include "formats/label_text.h"
+#include "formats/io/decimal.h"
+#include "formats/io/digits.h"
+#include "formats/labels/label_text.h"
 #include "formats/libsvm/plain.h"
 #include "formats/libsvm/words.h"
 

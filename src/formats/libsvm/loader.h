@@ -4,8 +4,8 @@
 
 #include "data/builder.h"
 #include "data/id_map.h"
-#include "formats/blocks.h"
-#include "formats/labels.h"
+#include "formats/io/blocks.h"
+#include "formats/labels/labels.h"
 #include "formats/libsvm/block.h"
 #include "machine/team.h"
 

@@ -2,7 +2,7 @@
  * midpoint of two floats, so n times the double nearest to 10^-8 rounds as strtof would. */
 #include "formats/libsvm/plain.h"
 
-#include "formats/digits.h"
+#include "formats/io/digits.h"
 
 #define LONGEST_ENTRY ((ptrdiff_t)sizeof "12345678:-0.12345678 " - 1)
 

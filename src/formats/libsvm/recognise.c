@@ -1,8 +1,8 @@
 #include "formats/libsvm/recognise.h"
 
-#include "formats/decimal.h"
-#include "formats/digits.h"
-#include "formats/label_text.h"
+#include "formats/io/decimal.h"
+#include "formats/io/digits.h"
+#include "formats/labels/label_text.h"
 #include "formats/libsvm/words.h"
 
 /* A table's separators, or the dashes of a date. */

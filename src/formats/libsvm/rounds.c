@@ -9,8 +9,8 @@
  * the number of workers, and the text is never in memory as a whole. Until the last round entries
  * hold ids; the columns follow from how often each id occurred. */
 #include "formats/format.h"
+#include "formats/io/text.h"
 #include "formats/libsvm/loader.h"
-#include "formats/text.h"
 #include "machine/memory_limit.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef DROVE_FORMATS_LIBSVM_WORDS_H
 #define DROVE_FORMATS_LIBSVM_WORDS_H
 
-#include "formats/text.h"
+#include "formats/io/text.h"
 
 static inline bool ends_row(char c)
 {

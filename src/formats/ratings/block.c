@@ -3,9 +3,9 @@
 #include "formats/ratings/block.h"
 
 #include "base/memory.h"
-#include "formats/decimal.h"
+#include "formats/io/decimal.h"
+#include "formats/io/text.h"
 #include "formats/table/content.h"
-#include "formats/text.h"
 
 #include <math.h>
 

@@ -7,10 +7,10 @@
  * the number of workers. A rating takes 12 bytes, and the text is never in memory as a whole. */
 #include "base/memory.h"
 #include "data/builder.h"
-#include "formats/blocks.h"
 #include "formats/format.h"
+#include "formats/io/blocks.h"
+#include "formats/io/text.h"
 #include "formats/ratings/block.h"
-#include "formats/text.h"
 #include "machine/team.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 #include "formats/table/table.h"
 
 #include "base/memory.h"
-#include "formats/labels.h"
+#include "formats/labels/labels.h"
 
 static bool is_feature(const struct column *column)
 {

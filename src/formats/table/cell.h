@@ -3,7 +3,7 @@
 #define DROVE_FORMATS_TABLE_CELL_H
 
 #include "base/sizes.h"
-#include "formats/digits.h"
+#include "formats/io/digits.h"
 
 #include <stdbool.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "data/builder.h"
 #include "formats/format.h"
-#include "formats/labels.h"
+#include "formats/labels/labels.h"
 #include "formats/table/content.h"
 #include "formats/table/cursor.h"
 #include "formats/table/label_cell.h"

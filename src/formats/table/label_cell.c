@@ -1,7 +1,7 @@
 #include "formats/table/label_cell.h"
 
 #include "data/classes.h"
-#include "formats/decimal.h"
+#include "formats/io/decimal.h"
 
 /* Replaces a word by the first spelling that has its key. */
 static bool meet_word(struct label_speller *speller, struct cell *word, drove_error *error)

@@ -2,7 +2,7 @@
 #ifndef DROVE_FORMATS_TABLE_LINES_H
 #define DROVE_FORMATS_TABLE_LINES_H
 
-#include "formats/stream.h"
+#include "formats/io/stream.h"
 #include "formats/table/cell.h"
 
 #define MAX_RECORD_BYTES ((size_t)256 << 20)

@@ -1,6 +1,6 @@
 #include "formats/table/number.h"
 
-#include "formats/decimal.h"
+#include "formats/io/decimal.h"
 
 #define CURRENCIES "$|\u20AC|\u00A3|\u00A5|\u20B9|\u20BD|\u20A9|"
 #define MINUS_SIGNS "-|\u2212|\u2013|"

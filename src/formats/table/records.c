@@ -2,7 +2,7 @@
 #include "formats/table/records.h"
 
 #include "base/memory.h"
-#include "formats/text.h"
+#include "formats/io/text.h"
 
 #define PARSER_OPTIONS CSV_EMPTY_IS_NULL
 #define PARSER_GROWTH ((size_t)64 << 10)

@@ -1,0 +1,130 @@
+/* From options and data to the trainer's job. */
+#include "api/handles.h"
+#include "api/likeness.h"
+#include "base/sizes.h"
+#include "store/model_file.h"
+
+static struct selection all_of(const struct dataset *set)
+{
+    return (struct selection){.data = set, .count = set->rows.count};
+}
+
+static bool check_validation(const struct drove_options *options, const drove_data *validation,
+                             drove_error *error)
+{
+    const struct option_paths *paths = &options->paths;
+    const int sources =
+        (validation != NULL) + (paths->validate != NULL) + (options->train.stop.holdout > 0);
+
+    if (paths->validate_labels != NULL && paths->validate == NULL) {
+        return FAIL(error, DROVE_BAD_OPTION, "--validate-labels needs --validate");
+    }
+    if (sources > 1) {
+        return FAIL(error, DROVE_BAD_OPTION,
+                    "validate on one thing: --validate, --holdout or data of its own");
+    }
+    return true;
+}
+
+static bool prepare_custom(struct inputs *inputs, const struct drove_options *options,
+                           const drove_data *data, const drove_data *validation, drove_error *error)
+{
+    static const char *const built_in_only[] = {"model", "task", "init", "validate", "holdout"};
+
+    for (size_t i = 0; i < COUNT_OF(built_in_only); i++) {
+        if (drove_options_given(options, built_in_only[i]) != NULL) {
+            return FAIL(error, DROVE_BAD_OPTION, "--%s does not apply to a model of your own",
+                        built_in_only[i]);
+        }
+    }
+    if (validation != NULL) {
+        return FAIL(error, DROVE_BAD_OPTION, "a model of your own takes no validation data");
+    }
+    inputs->job.custom = &data->custom;
+    return true;
+}
+
+static bool prepare_training(struct inputs *inputs, const struct drove_options *options,
+                             const struct read_settings *reading, const drove_data *data,
+                             drove_error *error)
+{
+    if (options->paths.init == NULL) {
+        return drove_adapt_to_task(&inputs->training, data, reading->task, error);
+    }
+    inputs->job.start = &inputs->start;
+    return drove_predictor_load(&inputs->start, options->paths.init, error) &&
+           drove_adapt_to_schema(&inputs->training, data, &inputs->start.schema, NULL,
+                                 &reading->warnings, error);
+}
+
+static bool prepare_validation(struct inputs *inputs, const struct drove_options *options,
+                               struct read_settings reading, const drove_data *validation,
+                               drove_error *error)
+{
+    const struct schema *schema = &inputs->training.set->schema;
+    const struct read_request request = {.path = options->paths.validate,
+                                         .settings = &reading,
+                                         .schema = schema,
+                                         .labels_optional = schema->task == TASK_NONE};
+
+    reading.labels_path = options->paths.validate_labels;
+    if (request.path != NULL) {
+        if (!drove_read(&request, &inputs->validation_file, error)) {
+            return false;
+        }
+        inputs->job.validation = all_of(&inputs->validation_file);
+    } else if (validation != NULL) {
+        if (!drove_adapt_to_schema(&inputs->validation, validation, schema, NULL, &reading.warnings,
+                                   error) ||
+            !drove_require_labels(inputs->validation.set, drove_data_name(validation), error)) {
+            return false;
+        }
+        inputs->job.validation = all_of(inputs->validation.set);
+    }
+    return true;
+}
+
+static bool prepare_built_in(struct inputs *inputs, const struct drove_options *options,
+                             const drove_data *data, const drove_data *validation,
+                             drove_error *error)
+{
+    struct read_settings reading;
+
+    if (!check_validation(options, validation, error) ||
+        !drove_options_reading(options, &reading, error) ||
+        !prepare_training(inputs, options, &reading, data, error) ||
+        !drove_require_labels(inputs->training.set, drove_data_name(data), error)) {
+        return false;
+    }
+    inputs->job.training = all_of(inputs->training.set);
+    return prepare_validation(inputs, options, reading, validation, error);
+}
+
+bool drove_inputs_prepare(struct inputs *inputs, const struct drove_options *options,
+                          const drove_data *data, const drove_data *validation, drove_error *error)
+{
+    *inputs = (struct inputs){0};
+    inputs->job = (struct job){
+        .settings = options->train,
+        .checkpoint_path = options->paths.checkpoint,
+        .resume_path = options->paths.resume,
+        .ranks = options->ranks,
+        .warnings = options->read.warnings,
+        .measures = options->measures,
+    };
+
+    const bool done = data->custom.gradient != NULL
+                          ? prepare_custom(inputs, options, data, validation, error)
+                          : prepare_built_in(inputs, options, data, validation, error);
+
+    return drove_ranks_agree(options->ranks, done, error) &&
+           drove_check_ranks_alike(&inputs->job, options, data, error);
+}
+
+void drove_inputs_free(struct inputs *inputs)
+{
+    drove_adapted_free(&inputs->validation);
+    drove_adapted_free(&inputs->training);
+    drove_dataset_free(&inputs->validation_file);
+    drove_predictor_free(&inputs->start);
+}

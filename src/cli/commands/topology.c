@@ -1,0 +1,109 @@
+#include "machine/topology.h"
+#include "base/memory.h"
+#include "cli/command.h"
+#include "cli/output/json.h"
+#include "cli/output/print.h"
+
+struct seating {
+    struct topology topology;
+    size_t workers;
+    struct place *places;
+    bool pinned;
+};
+
+static json_t *json_seating(const struct seating *seating)
+{
+    const struct machine_summary *machine = &seating->topology.summary;
+    json_t *workers = json_array();
+
+    for (size_t i = 0; i < seating->workers; i++) {
+        const struct place *place = &seating->places[i];
+
+        json_array_append_new(workers,
+                              json_pack("{si si si si}", "cpu", place->cpu, "core", place->core,
+                                        "package", place->package, "numa", place->numa));
+    }
+    return json_pack("{so sI sI sI sI sb so}", "cpu_model", json_text(machine->cpu_model),
+                     "packages", (json_int_t)machine->packages, "numa_nodes",
+                     (json_int_t)machine->numa_nodes, "cores", (json_int_t)machine->cores,
+                     "hardware_threads", (json_int_t)machine->cpus, "pinned", seating->pinned,
+                     "workers", workers);
+}
+
+static void print_seating(const struct seating *seating)
+{
+    const struct machine_summary *machine = &seating->topology.summary;
+
+    if (machine->cpu_model[0] != '\0') {
+        puts(machine->cpu_model);
+    }
+    printf("packages %zu, NUMA nodes %zu, cores %zu, hardware threads %zu (%zu allowed here)\n\n",
+           machine->packages, machine->numa_nodes, machine->cores, machine->cpus,
+           seating->topology.allowed_count);
+
+    puts("worker   cpu  core  package  numa");
+    for (size_t i = 0; i < seating->workers; i++) {
+        const struct place *place = &seating->places[i];
+
+        printf("%6zu %5d %5d %8d %5d\n", i, place->cpu, place->core, place->package, place->numa);
+    }
+}
+
+static void explain_freedom(const struct pinning *pinning)
+{
+    if (drove_runtime_binds()) {
+        print_note("not pinned: OMP_PROC_BIND or OMP_PLACES leaves the placement to OpenMP");
+    } else if (pinning->policy == PIN_NONE) {
+        print_note("not pinned: with --pin none, the system places the workers");
+    } else {
+        print_note("not pinned: a lone worker runs on any idle core, unless --pin names a CPU");
+    }
+}
+
+static bool plan_seating(struct seating *seating, const struct parallel_settings *parallel,
+                         drove_error *error)
+{
+    const struct topology *topology = &seating->topology;
+
+    if (!drove_topology_load(&seating->topology, error)) {
+        return false;
+    }
+    seating->workers =
+        parallel->threads > 0 ? parallel->threads : drove_topology_usable_cores(topology);
+    seating->pinned = drove_team_pins(&parallel->pinning, seating->workers);
+    seating->places = drove_allocate(seating->workers, sizeof *seating->places, error);
+    return seating->places != NULL &&
+           drove_place_workers(topology->allowed, topology->allowed_count, &parallel->pinning,
+                               seating->workers, seating->places, error);
+}
+
+static bool run(const struct arguments *arguments, drove_error *error)
+{
+    const struct parallel_settings *parallel = &arguments->options->train.parallel;
+    struct seating seating = {0};
+    bool done = plan_seating(&seating, parallel, error);
+
+    if (done && arguments->json) {
+        done = print_json(json_seating(&seating), error);
+    } else if (done) {
+        print_seating(&seating);
+    }
+    if (done && !seating.pinned) {
+        explain_freedom(&parallel->pinning);
+    }
+    free(seating.places);
+    drove_topology_free(&seating.topology);
+    return done;
+}
+
+const struct command topology_command = {
+    .name = "topology",
+    .summary = "show where each worker would run",
+    .example = "drove topology --threads 8 --pin scatter\n"
+               "HWLOC_SYNTHETIC='package:2 core:4 pu:2' drove topology",
+    .description = "Every core gets one worker, fast cores first, before any gets a second. The "
+                   "plan stays inside this process's CPU binding and quota. Training with "
+                   "--threads auto uses fewer workers when a step is too small to share.",
+    .use = IN_TOPOLOGY,
+    .run = run,
+};

@@ -1,0 +1,196 @@
+#include "cli/output/progress.h"
+
+#include "base/clock.h"
+#include "base/sizes.h"
+#include "cli/output/print.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* A run of more epochs than this gets some twenty lines, and at least one a second. */
+#define EPOCHS_ALL_SHOWN 50
+#define LINES_OF_LONG_RUN 20
+
+#define BAR_SECONDS 0.05
+#define LONGEST_BAR 40
+#define BESIDE_BAR 44
+
+/* Returned by value, so that one call can print several. */
+struct phrase {
+    char text[96];
+};
+
+static double number(const drove_report *report, const char *name)
+{
+    return drove_report_number(report, name);
+}
+
+static struct phrase counted(double count, const char *one, const char *several)
+{
+    struct phrase phrase;
+
+    snprintf(phrase.text, sizeof phrase.text, "%.0f %s", count, count == 1 ? one : several);
+    return phrase;
+}
+
+static struct phrase abbreviated(double count)
+{
+    const bool millions = count >= 1e6;
+    struct phrase phrase;
+
+    if (count < 1e4) {
+        snprintf(phrase.text, sizeof phrase.text, "%.0f", count);
+    } else {
+        snprintf(phrase.text, sizeof phrase.text, "%.*f%s", millions ? 2 : 1,
+                 count / (millions ? 1e6 : 1e3), millions ? "M" : "k");
+    }
+    return phrase;
+}
+
+static struct phrase time_left(double seconds)
+{
+    struct phrase phrase = {""};
+
+    if (seconds < 100) {
+        snprintf(phrase.text, sizeof phrase.text, "%.0f s left", ceil(seconds));
+    } else if (seconds < 6000) {
+        snprintf(phrase.text, sizeof phrase.text, "%.0f min left", seconds / 60);
+    } else if (isfinite(seconds)) {
+        snprintf(phrase.text, sizeof phrase.text, "%.1f h left", seconds / 3600);
+    }
+    return phrase;
+}
+
+static struct phrase validation(const drove_report *report)
+{
+    const double loss = number(report, "validation_loss");
+    const double accuracy = number(report, "validation_accuracy");
+    const double rmse = number(report, "validation_rmse");
+    struct phrase phrase = {""};
+
+    if (!isnan(accuracy)) {
+        snprintf(phrase.text, sizeof phrase.text, "  validation %#.5g, %.2f%% right", loss,
+                 100 * accuracy);
+    } else if (!isnan(rmse)) {
+        snprintf(phrase.text, sizeof phrase.text, "  validation RMSE %#.5g", rmse);
+    } else if (!isnan(loss)) {
+        snprintf(phrase.text, sizeof phrase.text, "  validation %#.5g", loss);
+    }
+    return phrase;
+}
+
+static void show_input(const drove_report *report)
+{
+    const double classes = number(report, "classes");
+
+    print_note("read %s, %s%s%s in %.2f s", counted(number(report, "rows"), "row", "rows").text,
+               counted(number(report, "features"), "feature", "features").text,
+               isnan(classes) ? "" : ", ",
+               isnan(classes) ? "" : counted(classes, "class", "classes").text,
+               number(report, "load_seconds"));
+}
+
+static struct phrase shape(const drove_report *report)
+{
+    const char *hidden = drove_report_text(report, "hidden");
+    struct phrase phrase = {""};
+
+    if (hidden != NULL) {
+        snprintf(phrase.text, sizeof phrase.text, ", hidden %s", hidden);
+    } else if (number(report, "rank") > 0) {
+        snprintf(phrase.text, sizeof phrase.text, ", rank %.0f", number(report, "rank"));
+    }
+    return phrase;
+}
+
+static void show_choices(const drove_report *report)
+{
+    const double ranks = number(report, "ranks");
+
+    print_note("model %s%s, l2 %.3g; %s from rate %.3g, schedule %s, batch %.0f",
+               drove_report_text(report, "model"), shape(report).text, number(report, "l2"),
+               drove_report_text(report, "optimizer"), number(report, "lr"),
+               drove_report_text(report, "schedule"), number(report, "batch"));
+    print_note("%s mode on %s%s%s, with %s kernels", drove_report_text(report, "mode"),
+               ranks > 1 ? counted(ranks, "rank", "ranks").text : "", ranks > 1 ? " of " : "",
+               counted(number(report, "threads"), "thread", "threads").text,
+               drove_report_text(report, "isa"));
+}
+
+static bool deserves_line(const struct display *display, const drove_report *report, double now)
+{
+    const double epoch = number(report, "epoch");
+    const double epochs = number(report, "epochs");
+
+    return epochs <= EPOCHS_ALL_SHOWN || epoch == 1 || epoch == epochs ||
+           fmod(epoch, ceil(epochs / LINES_OF_LONG_RUN)) == 0 || now - display->line_printed >= 1;
+}
+
+static void show_epoch(const drove_report *report)
+{
+    const double epochs = number(report, "epochs");
+
+    print_note("epoch %*.0f/%.0f  loss %#-8.5g%s  %s examples/s", (int)log10(epochs) + 1,
+               number(report, "epoch"), epochs, number(report, "loss"), validation(report).text,
+               abbreviated(number(report, "examples_per_second")).text);
+}
+
+static void show_bar(const struct display *display, const drove_report *report, double now)
+{
+    const double fraction = fmin(number(report, "fraction"), 1);
+    const double pace = (fraction - display->first_fraction) / (now - display->started);
+    const size_t length = clamp(status_width(), BESIDE_BAR, BESIDE_BAR + LONGEST_BAR) - BESIDE_BAR;
+    char bar[LONGEST_BAR + 1] = "";
+
+    memset(bar, '.', length);
+    memset(bar, '#', (size_t)(fraction * (double)length));
+    print_status("epoch %.0f/%.0f  [%s] %3.0f%%  %s", number(report, "epoch"),
+                 number(report, "epochs"), bar, floor(100 * fraction),
+                 time_left((1 - fraction) / pace).text);
+}
+
+void show_progress(struct display *display, const drove_report *report)
+{
+    const double now = seconds_now();
+
+    if (number(report, "epoch") == 0) {
+        show_input(report);
+        return;
+    }
+    if (!display->introduced) {
+        show_choices(report);
+        *display = (struct display){.introduced = true,
+                                    .started = now,
+                                    .first_fraction = number(report, "fraction"),
+                                    .line_printed = now};
+    }
+
+    if (number(report, "epoch_ended") == 1 && deserves_line(display, report, now)) {
+        show_epoch(report);
+        display->line_printed = now;
+        display->bar_drawn = 0;
+    }
+    if (now - display->bar_drawn >= BAR_SECONDS) {
+        show_bar(display, report, now);
+        display->bar_drawn = now;
+    }
+}
+
+void show_result(const drove_report *report)
+{
+    static const char *const figures[] = {"objective", "validation_loss", "validation_accuracy",
+                                          "validation_rmse", "best_epoch"};
+    const char *cause = drove_report_text(report, "stopped_by");
+    const bool early = strcmp(cause, "epochs") != 0;
+
+    printf("trained %s for %s in %.2f s%s%s\n", drove_report_text(report, "model"),
+           counted(number(report, "epochs"), "epoch", "epochs").text,
+           number(report, "train_seconds"), early ? ", stopped by --" : "",
+           early ? (strcmp(cause, "callback") == 0 ? "control" : cause) : "");
+    for (size_t i = 0; i < COUNT_OF(figures); i++) {
+        if (!isnan(number(report, figures[i]))) {
+            printf("%s %.7g\n", figures[i], number(report, figures[i]));
+        }
+    }
+}

@@ -1,0 +1,32 @@
+/* Turns the labels of a file, met one at a time, into a task, classes and targets. "+1", "1" and
+ * "1.0" are one label. */
+#ifndef DROVE_FORMATS_LABELS_LABELS_H
+#define DROVE_FORMATS_LABELS_LABELS_H
+
+#include "formats/read.h"
+
+struct labels;
+
+/* False under TASK_NONE: labels may then be absent or anything at all, and rows get no targets. */
+static inline bool labels_are_wanted(const struct read_request *request)
+{
+    return (request->schema != NULL ? request->schema->task : request->settings->task) != TASK_NONE;
+}
+
+/* `path` names the file in messages. */
+struct labels *drove_labels_new(const struct read_request *request, const char *path,
+                                drove_error *error);
+void drove_labels_free(struct labels *labels);
+
+/* Meets the label of the next row. Against a schema `*target` is final; otherwise it is a stand-in
+ * that drove_labels_finish replaces. Call it for every row, also those dealt to other ranks.
+ * A missing label is an error, but under `labels_optional` it gives UNSEEN_CLASS or NaN, and
+ * drove_labels_finish then drops all targets. */
+bool drove_labels_add(struct labels *labels, const char *text, size_t length, size_t line,
+                      float *target, drove_error *error);
+
+/* Sets the task and classes of a learnt schema and settles the kept rows' targets. Against a
+ * schema it only warns of unseen classes. */
+bool drove_labels_finish(struct labels *labels, struct dataset *dataset, drove_error *error);
+
+#endif

@@ -1,0 +1,33 @@
+/* Cross-validation of many settings at once. Each fold of each trial is one single-threaded run on
+ * the one copy of the data, so no result depends on the team that shares them out. */
+#ifndef DROVE_STUDY_TUNE_TRIALS_H
+#define DROVE_STUDY_TUNE_TRIALS_H
+
+#include "study/tune/grid.h"
+
+/* Over the folds. The spread is their standard deviation, and NaN for one fold. */
+struct estimate {
+    double mean;
+    double spread;
+};
+
+struct trial {
+    struct drove_options options;
+    drove_error outcome;   /* of the first fold that diverged or was refused, else DROVE_OK */
+    struct estimate loss;  /* on the validation rows, without penalties */
+    struct estimate score; /* accuracy for classes, RMSE for values */
+};
+
+struct validation {
+    const struct job *job; /* the data, and the team's size and pinning */
+    size_t folds;          /* 1 uses the job's own validation rows or holdout */
+
+    /* Optional; called on the calling thread. */
+    void (*tell)(size_t finished_runs, size_t runs);
+};
+
+/* Fills in each trial from its options. */
+bool drove_run_trials(const struct validation *validation, struct trial *trials, size_t count,
+                      drove_error *error);
+
+#endif

@@ -1,0 +1,205 @@
+/* A row gives: name, placeholder, help, default, group, the commands that take the option, those
+ * that take a list of it, its setting, its values, and whether files record it. */
+#include "train/options/table.h"
+
+#include "base/sizes.h"
+#include "train/options/choices.h"
+
+#include <string.h>
+
+#define AT(setting)                          \
+    offsetof(struct drove_options, setting), \
+        sizeof(__typeof__(((struct drove_options *)NULL)->setting))
+
+#define FITTING (IN_TRAIN | IN_TUNE | IN_SCALE)
+#define LEARNING (FITTING | IN_INSPECT | IN_PACK) /* a schema from the data */
+#define SCORING (IN_PREDICT | IN_EVAL)
+#define READING (LEARNING | SCORING)
+
+#define MOST_EPOCHS 1e9
+#define MOST_ROWS ((double)MAX_ROWS)
+
+static bool has_hidden_layers(const struct train_settings *settings)
+{
+    return settings->model.hidden.count > 0;
+}
+
+static bool uses_momentum(const struct train_settings *settings)
+{
+    return settings->steps.optimizer->uses_momentum;
+}
+
+static bool is_asynchronous(const struct train_settings *settings)
+{
+    return settings->parallel.mode->asynchronous;
+}
+
+static bool is_synchronous(const struct train_settings *settings)
+{
+    return !is_asynchronous(settings);
+}
+
+// clang-format off
+#define UNRECORDED {.when = RECORD_NEVER}
+#define RECORDED {.when = RECORD_ALWAYS}
+#define RECORDED_IF_SET {.when = RECORD_UNLESS_DEFAULT}
+
+#define TEXT {.kind = VALUE_TEXT}
+#define COLUMNS {.kind = VALUE_TEXT, .accumulates = true}
+#define SWITCH {.kind = VALUE_SWITCH}
+#define NUMBER(...) {.kind = VALUE_NUMBER, .bounds = {__VA_ARGS__}}
+#define NUMBER_OR_AUTO(...) {.kind = VALUE_NUMBER, .bounds = {__VA_ARGS__}, .word = "auto"}
+#define COUNT(from, to) {.kind = VALUE_COUNT, .bounds = {.least = (from), .most = (to)}}
+#define COUNT_OR(name, count, from, to) \
+    {.kind = VALUE_COUNT, .bounds = {.least = (from), .most = (to)}, .word = (name), \
+     .word_count = (count)}
+#define CHOICE(source, store) {.kind = VALUE_CHOICE, .names = (source), .choose = (store)}
+#define ENUMERATION(source) CHOICE(source, drove_choose_enumerator)
+
+#define ANY .least = -NO_BOUND, .most = NO_BOUND
+#define FROM_ZERO .least = 0, .most = NO_BOUND
+#define POSITIVE FROM_ZERO, .open_below = true
+#define BELOW_ONE .least = 0, .most = 1, .open_above = true
+
+const struct option_spec drove_option_table[] = {
+    {"format", "NAME", "libsvm, csv, ratings, idx, npy or packed", "by content",
+     "Data", READING, 0, AT(read.format), TEXT, UNRECORDED},
+    {"labels", "FILE", "the labels of IDX or NPY data", NULL,
+     "Data", READING, 0, AT(read.labels_path), TEXT, UNRECORDED},
+    {"label", "COLUMN", "the column to predict, by name or by number from 1",
+     "label, target, class or y, else the last",
+     "Data", READING, 0, AT(read.label), TEXT, UNRECORDED},
+    {"drop", "A,B", "columns to leave out", NULL,
+     "Data", LEARNING, 0, AT(read.drop), COLUMNS, UNRECORDED},
+    {"categorical", "A,B", "columns whose values are categories", NULL,
+     "Data", LEARNING, 0, AT(read.categorical), COLUMNS, UNRECORDED},
+    {"weight", "COLUMN", "the column that holds each row's weight", NULL,
+     "Data", LEARNING, 0, AT(read.weight), TEXT, UNRECORDED},
+    {"encoding", "NAME", "of text, as in latin1 or cp1252", "UTF-8",
+     "Data", READING, 0, AT(read.encoding), TEXT, UNRECORDED},
+
+    {"model", "NAME", "what to fit", "logistic for classes, else linear",
+     "Model", LEARNING, IN_TUNE, AT(train.model.kind),
+     CHOICE(drove_model_names, drove_choose_model), RECORDED},
+    {"task", "TASK", "what labels mean", "auto",
+     "Model", LEARNING, 0, AT(read.task), ENUMERATION(drove_task_names), UNRECORDED},
+    {"rank", "K", "components for pca, factors for mf", "2, 16",
+     "Model", FITTING, IN_TUNE, AT(train.model.rank), COUNT(1, MAX_LAYER_WIDTH), RECORDED_IF_SET},
+    {"hidden", "N,N", "the widths of an MLP's hidden layers", "128",
+     "Model", FITTING, IN_TUNE, AT(train.model.hidden), {.kind = VALUE_WIDTHS}, RECORDED_IF_SET},
+    {"activation", "NAME", "an MLP's units", "relu",
+     "Model", FITTING, IN_TUNE, AT(train.model.activation), ENUMERATION(drove_activation_names),
+     {.when = RECORD_ALWAYS, .applies = has_hidden_layers}},
+    {"scale", "HOW", "scaling", "auto",
+     "Model", FITTING | IN_INSPECT, IN_TUNE, AT(train.objective.scale),
+     ENUMERATION(drove_scale_names), RECORDED},
+    {"class-weight", "HOW", "weights for classes", "none",
+     "Model", FITTING, IN_TUNE, AT(train.objective.balance_classes),
+     CHOICE(drove_class_weight_names, drove_choose_truth), RECORDED_IF_SET},
+    {"l2", "X", "the penalty (X/2) |w|^2", "auto",
+     "Model", FITTING, IN_TUNE, AT(train.objective.l2), NUMBER_OR_AUTO(FROM_ZERO), RECORDED},
+    {"l1", "X", "the penalty X |w|_1, which gives exact zeros", "0",
+     "Model", FITTING, IN_TUNE, AT(train.objective.l1), NUMBER(FROM_ZERO), RECORDED_IF_SET},
+
+    {"optimizer", "NAME", "the update", "by model",
+     "Steps", FITTING, IN_TUNE, AT(train.steps.optimizer),
+     CHOICE(drove_optimizer_names, drove_choose_optimizer), RECORDED},
+    {"lr", "X", "the initial learning rate", "auto",
+     "Steps", FITTING, IN_TUNE, AT(train.steps.rate), NUMBER_OR_AUTO(POSITIVE),
+     {.when = RECORD_ALWAYS, .as_given = true}},
+    {"momentum", "B", "the decay of the gradients' moving average", "0.9",
+     "Steps", FITTING, IN_TUNE, AT(train.steps.momentum), NUMBER(BELOW_ONE),
+     {.when = RECORD_ALWAYS, .applies = uses_momentum}},
+    {"schedule", "NAME", "how the rate falls", "by model",
+     "Steps", FITTING, IN_TUNE, AT(train.steps.schedule),
+     CHOICE(drove_schedule_names, drove_choose_schedule), RECORDED},
+    {"warmup", "EPOCHS", "raise the rate from zero over this time", NULL,
+     "Steps", FITTING, IN_TUNE, AT(train.steps.warmup), NUMBER(FROM_ZERO), RECORDED_IF_SET},
+    {"average", NULL, "return an average of the iterates", NULL,
+     "Steps", FITTING, 0, AT(train.steps.average), SWITCH, RECORDED_IF_SET},
+    {"clip", "X", "limit the gradient's norm", NULL,
+     "Steps", FITTING, IN_TUNE, AT(train.steps.clip), NUMBER(FROM_ZERO), RECORDED_IF_SET},
+    {"noise", "X", "add annealed Gaussian noise to the gradient", NULL,
+     "Steps", FITTING, IN_TUNE, AT(train.steps.noise), NUMBER(FROM_ZERO), RECORDED_IF_SET},
+    {"precondition", NULL, "divide by the Hessian's diagonal (linear models)", NULL,
+     "Steps", FITTING, 0, AT(train.steps.precondition), SWITCH, RECORDED_IF_SET},
+    {"batch", "N|all", "rows in a step: of all workers in sync mode, of one in the others", "by data",
+     "Steps", FITTING, IN_TUNE | IN_SCALE, AT(train.steps.batch),
+     COUNT_OR("all", BATCH_ALL, 1, MOST_ROWS), RECORDED},
+    {"base-batch", "N", "multiply the rate by batch / N", NULL,
+     "Steps", FITTING, IN_TUNE, AT(train.steps.base_batch), COUNT(1, MOST_ROWS), RECORDED_IF_SET},
+    {"sampling", "HOW", "the order of rows", "shuffle",
+     "Steps", FITTING, IN_TUNE, AT(train.steps.sampling), ENUMERATION(drove_sampling_names),
+     RECORDED},
+    {"seed", "N", "for every random choice", "1",
+     "Steps", FITTING | IN_INSPECT | IN_GENERATE, 0, AT(train.steps.seed), {.kind = VALUE_SEED},
+     RECORDED},
+    {"init", "MODEL", "start from this model's weights", NULL,
+     "Steps", IN_TRAIN | IN_SCALE, 0, AT(paths.init), TEXT, RECORDED_IF_SET},
+
+    {"epochs", "N", "passes over the data", "by data",
+     "Stopping", FITTING, IN_TUNE, AT(train.stop.epochs), COUNT(1, MOST_EPOCHS), RECORDED},
+    {"max-seconds", "S", "stop after training this long", NULL,
+     "Stopping", FITTING, 0, AT(train.stop.max_seconds), NUMBER(POSITIVE), UNRECORDED},
+    {"target-loss", "X", "stop when the objective is this low", NULL,
+     "Stopping", FITTING, 0, AT(train.stop.target_loss), NUMBER(ANY), RECORDED_IF_SET},
+    {"validate", "FILE", "score this data after each epoch", NULL,
+     "Stopping", FITTING, 0, AT(paths.validate), TEXT, UNRECORDED},
+    {"validate-labels", "FILE", "its labels, for IDX or NPY", NULL,
+     "Stopping", FITTING, 0, AT(paths.validate_labels), TEXT, UNRECORDED},
+    {"holdout", "SHARE", "validate on this share of the rows instead", NULL,
+     "Stopping", FITTING, 0, AT(train.stop.holdout), NUMBER(BELOW_ONE), RECORDED_IF_SET},
+    {"patience", "N", "stop after N epochs with no gain; keep the best", NULL,
+     "Stopping", IN_TRAIN | IN_TUNE, IN_TUNE, AT(train.stop.patience), COUNT(0, MOST_EPOCHS),
+     RECORDED_IF_SET},
+
+    {"threads", "N|auto", "workers", "auto",
+     "Parallel", READING | IN_TOPOLOGY | IN_GENERATE, IN_SCALE, AT(train.parallel.threads),
+     COUNT_OR("auto", 0, 1, MAX_WORKERS), UNRECORDED},
+    {"mode", "MODE", "sharing", "sync",
+     "Parallel", FITTING, IN_TUNE | IN_SCALE, AT(train.parallel.mode),
+     CHOICE(drove_mode_names, drove_choose_mode), RECORDED},
+    {"reduce", "HOW", "sync mode's sum", "ordered",
+     "Parallel", FITTING, IN_SCALE, AT(train.parallel.reduction),
+     ENUMERATION(drove_reduction_names), {.when = RECORD_ALWAYS, .applies = is_synchronous}},
+    {"pin", "HOW", "compact, scatter, none, or CPUs as in 0,2,8-11", "compact",
+     "Parallel", FITTING | IN_TOPOLOGY, IN_SCALE, AT(train.parallel.pinning),
+     {.kind = VALUE_PINNING}, UNRECORDED},
+    {"hot", "N|auto", "frequent features a Hogwild! worker keeps private", "auto",
+     "Parallel", FITTING, IN_TUNE | IN_SCALE, AT(train.parallel.hot),
+     COUNT_OR("auto", HOT_AUTO, 0, UINT32_MAX),
+     {.when = RECORD_UNLESS_DEFAULT, .as_given = true, .applies = is_asynchronous}},
+    {"period", "K", "steps between merges of the workers' copies", NULL,
+     "Parallel", FITTING, IN_TUNE | IN_SCALE, AT(train.parallel.period), COUNT(1, MOST_ROWS),
+     {.when = RECORD_UNLESS_DEFAULT, .applies = is_asynchronous}},
+    {"elastic", "RHO", "in local mode, pull the copies together (EASGD)", NULL,
+     "Parallel", FITTING, IN_TUNE | IN_SCALE, AT(train.parallel.elastic), NUMBER(FROM_ZERO),
+     {.when = RECORD_UNLESS_DEFAULT, .applies = is_asynchronous}},
+    {"simulate", NULL, "interleave the workers on one thread", NULL,
+     "Parallel", FITTING, 0, AT(train.parallel.simulate), SWITCH, UNRECORDED},
+    {"isa", "NAME", "kernels", "auto",
+     "Parallel", FITTING | SCORING, 0, AT(train.parallel.kernels),
+     {.kind = VALUE_ISA, .names = drove_isa_names}, UNRECORDED},
+
+    {"checkpoint", "FILE", "save the run here as it goes, and on Ctrl-C", NULL,
+     "Run", IN_TRAIN, 0, AT(paths.checkpoint), TEXT, UNRECORDED},
+    {"resume", "FILE", "go on from a checkpoint", NULL,
+     "Run", IN_TRAIN, 0, AT(paths.resume), TEXT, UNRECORDED},
+    {"gradient-norm", NULL, "report the gradient's norm for each epoch, as --log does", NULL,
+     "Run", 0, 0, AT(measures.gradient_norm), SWITCH, UNRECORDED},
+
+    {0},
+};
+// clang-format on
+
+_Static_assert(COUNT_OF(drove_option_table) <= MAX_OPTIONS, "raise MAX_OPTIONS");
+
+const struct option_spec *drove_option_named(const char *name)
+{
+    for (const struct option_spec *option = drove_option_table; option->name != NULL; option++) {
+        if (strcmp(option->name, name) == 0) {
+            return option;
+        }
+    }
+    return NULL;
+}
