@@ -35,6 +35,7 @@ AC_DEFUN([DROVE_REQUIRED_LIBRARIES], [
   DROVE_REQUIRE([HWLOC], [hwloc], [2.4], [libhwloc-dev])
   DROVE_REQUIRE([ZLIB], [zlib], [1.2.9], [zlib1g-dev])
   DROVE_REQUIRE([JANSSON], [jansson], [2.13], [libjansson-dev])
+  DROVE_REQUIRE([UTF8PROC], [libutf8proc], [2.5], [libutf8proc-dev])
 
   dnl libcsv has no pkg-config file.
   AC_CHECK_HEADER([csv.h], [AC_CHECK_LIB([csv], [csv_parse], [drove_have_csv=yes])])

@@ -6,7 +6,7 @@ CC = clang
 CPPFLAGS := -D_GNU_SOURCE -I. -I../include -I../src -I../tests -MMD -MP
 CFLAGS = -std=c11 -O1 -gline-tables-only -Wall -Wextra -Wno-pass-failed -ffp-contract=off -fopenmp \
 	-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
-LDLIBS := $(shell pkg-config --libs hwloc jansson zlib check) -lcsv -lm
+LDLIBS := $(shell pkg-config --libs hwloc jansson libutf8proc zlib check) -lcsv -lm
 
 layers = base machine kernels data formats optim models store
 sources = $(shell find $(layers:%=../src/%) -name '*.c' ! -path '*/vector/*') ../tests/fuzz/harness.c
