@@ -1,4 +1,4 @@
-"""Run the study of docs/scaling.md, draw its figure, fit its cost model and print its tables.
+"""Run the study of docs/scaling-study.md, draw its figure, fit its cost model and print its tables.
 
     python3 bench/scaling.py --build build --sparse imdb.train --figure docs/scaling.svg
 

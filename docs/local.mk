@@ -7,9 +7,14 @@ dist_doc_DATA = \
 	docs/data.md \
 	docs/extending.md \
 	docs/file-formats.md \
+	docs/generated-data.md \
+	docs/large-data.md \
 	docs/library.md \
 	docs/models.md \
-	docs/scaling.md docs/scaling.svg \
+	docs/modes.md \
+	docs/other-tools.md \
+	docs/scaling.md \
+	docs/scaling-study.md docs/scaling.svg \
 	docs/sparse-and-arrays.md \
 	docs/theory.md \
 	docs/tuning.md
