@@ -27,7 +27,7 @@ bin_PROGRAMS =
 check_PROGRAMS =
 check_LTLIBRARIES =
 EXTRA_PROGRAMS =
-EXTRA_DIST = bootstrap
+EXTRA_DIST = README.md bootstrap
 CLEANFILES =
 TESTS =
 

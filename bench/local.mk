@@ -4,7 +4,9 @@ bench_limits_SOURCES = bench/limits.c bench/peak.c bench/peak.h
 bench_limits_LDADD = libinternal.la
 
 EXTRA_DIST += \
+	bench/README.md \
 	bench/measuring.py \
+	bench/pages.py \
 	bench/peers/libmf.R \
 	bench/peers/pytorch.py \
 	bench/peers/scikit.py \

@@ -9,7 +9,7 @@ from itertools import pairwise
 import rivals
 from measuring import Runner, Sample, Word
 from setting import Data, Setting
-from table import Row
+from table import Row, Shown
 
 EPOCHS = 3
 IMAGES = 60000
@@ -47,7 +47,8 @@ def against_pytorch(setting: Setting) -> list[Row]:
         ours = setting.train(setting.images, mlp(batch), scored=True)
         theirs = rivals.pytorch(setting, batch, EPOCHS)
         work = f"MLP 784-256-10 epoch, batch {batch}"
-        rows.append(Row(work, "epoch", ours, theirs, at_least=target))
+        shown = Shown.IN_README if batch == 128 else Shown.IN_MANUAL
+        rows.append(Row(work, "epoch", ours, theirs, at_least=target, shown=shown))
     return rows
 
 
@@ -58,7 +59,7 @@ def against_the_peak(setting: Setting) -> list[Row]:
     work = "MLP epoch, batch 128"
     rows = [
         Row("MLP, memory", "memory", ours, at_most=90),
-        Row(work, "epoch", ours, serial, at_least=1.7),
+        Row(work, "epoch", ours, serial, at_least=1.7, shown=Shown.IN_MANUAL),
         Row(work, "epoch", ours, only_barriers(setting, 128)),
     ]
 
@@ -135,6 +136,6 @@ def across_ranks(setting: Setting) -> list[Row]:
 
     return [
         Row(work, "epoch", two, one, at_least=1.6),
-        Row(work, "epoch", two, distributed, at_least=1.5),
+        Row(work, "epoch", two, distributed, at_least=1.5, shown=Shown.IN_MANUAL),
         Row("data held by each of 2 ranks", "data memory", half, whole, at_most=0.6),
     ]

@@ -3,7 +3,7 @@
 import rivals
 from measuring import execute
 from setting import Data, Setting, count_bytes
-from table import Row
+from table import Row, Shown
 
 COST = 10  # LIBLINEAR's C, which is 1 / (l2 rows)
 EPOCHS = 10
@@ -27,9 +27,16 @@ def epochs(setting: Setting) -> list[Row]:
     work = f"{data.name}, Hogwild! epoch, sgd"
 
     return [
-        Row(work, "epoch", ours, theirs, at_least=3),
+        Row(work, "epoch", ours, theirs, at_least=3, shown=Shown.IN_README),
         Row(work, "epoch", ours, memory),
-        Row(f"{data.name}, loading", "load", ours, theirs, at_least=10),
+        Row(
+            f"{data.name}, loading",
+            "load",
+            ours,
+            theirs,
+            at_least=10,
+            shown=Shown.IN_README,
+        ),
     ]
 
 
@@ -44,7 +51,9 @@ def against_one_thread(setting: Setting) -> list[Row]:
     ):
         ours = setting.train(data, options, scored=True)
         serial = setting.train(data, options, name="1 thread", threads=1, scored=True)
-        rows.append(Row(f"{data.name}, {work}", "epoch", ours, serial, at_least=target))
+        shown = Shown.IN_MANUAL if data is setting.sparse else Shown.NOWHERE
+        work = f"{data.name}, {work}"
+        rows.append(Row(work, "epoch", ours, serial, at_least=target, shown=shown))
     return rows
 
 
@@ -59,9 +68,25 @@ def file_to_model(setting: Setting) -> list[Row]:
     quickly = f"{work}, 3 Hogwild! epochs"
 
     return [
-        Row(work, "total", plain, liblinear, at_least=5, may_trail_by=SAME_ACCURACY),
+        Row(
+            work,
+            "total",
+            plain,
+            liblinear,
+            at_least=5,
+            may_trail_by=SAME_ACCURACY,
+            shown=Shown.IN_README,
+        ),
         Row(quickly, "total", quick, liblinear, at_least=8, may_trail_by=SAME_ACCURACY),
-        Row(quickly, "total", quick, wabbit, at_least=3, may_trail_by=SAME_ACCURACY),
+        Row(
+            quickly,
+            "total",
+            quick,
+            wabbit,
+            at_least=3,
+            may_trail_by=SAME_ACCURACY,
+            shown=Shown.IN_README,
+        ),
         Row(f"{data.name}, memory", "memory", plain, at_most=120),
     ]
 
@@ -100,4 +125,4 @@ def factorisation(setting: Setting) -> list[Row]:
     theirs = rivals.libmf(setting, data, RANK, 20)
     work = f"{data.name}, factorisation epoch, rank {RANK}"
 
-    return [Row(work, "epoch", ours, theirs, at_least=2)]
+    return [Row(work, "epoch", ours, theirs, at_least=2, shown=Shown.IN_README)]

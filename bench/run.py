@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import pages
 import rivals
 import rows_dense
 import rows_robustness
@@ -19,6 +20,7 @@ import table
 from measuring import Failure
 from setting import Setting
 
+SOURCE = Path(__file__).resolve().parent.parent
 GROUPS: dict[str, Callable[[Setting], list[table.Row]]] = {
     "mlp": rows_dense.against_pytorch,
     "peak": rows_dense.against_the_peak,
@@ -111,9 +113,16 @@ def parse_arguments() -> argparse.Namespace:
         metavar="FOLDER",
         help="where drove was built",
     )
+    add(
+        "--publish",
+        action="store_true",
+        help="run the manual's rows, and write their tables and picture",
+    )
     add("--mpi", action="store_true", help="drove was built with MPI")
 
     arguments = parser.parse_args()
+    if arguments.publish and arguments.only != list(GROUPS):
+        parser.error("--publish rewrites whole tables, so it cannot take --only")
     arguments.build = arguments.build.resolve()
     return arguments
 
@@ -130,8 +139,16 @@ def keep_to_cores(setting: Setting) -> None:
     os.sched_setaffinity(0, cpus)
 
 
-def print_machine(setting: Setting) -> None:
+def describe_machine(setting: Setting) -> str:
     names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+
+    return (
+        f"{names[0] if names else platform.machine()}, {setting.threads} threads; "
+        f"medians of {setting.arguments.repeats} rounds."
+    )
+
+
+def print_machine(setting: Setting) -> None:
     limits = setting.first_limits
     peaks = ", ".join(
         f"{limits[isa] / 1e9:.0f} billion multiply-adds a second with {isa}"
@@ -139,11 +156,10 @@ def print_machine(setting: Setting) -> None:
         if isa in limits
     )
 
-    print(f"{names[0] if names else platform.machine()}, {setting.threads} threads.")
+    print(describe_machine(setting))
     print(f"Peak: {peaks or 'no vector kernels'}.")
     print(f"Memory: {limits['bandwidth'] / 1e9:.1f} GB/s.", end=" ")
-    print(f"Barrier: {limits['barrier'] * 1e9:.0f} ns.", end=" ")
-    print(f"Medians of {setting.arguments.repeats} rounds.\n")
+    print(f"Barrier: {limits['barrier'] * 1e9:.0f} ns.\n")
 
 
 def run_group(name: str, setting: Setting) -> bool:
@@ -159,6 +175,18 @@ def run_group(name: str, setting: Setting) -> bool:
     return all_ran
 
 
+def publish(setting: Setting) -> None:
+    figures = []
+
+    for group in GROUPS.values():
+        rows = [row for row in group(setting) if row.shown is not table.Shown.NOWHERE]
+        samples, _ = table.run_interleaved(rows, setting.arguments.repeats)
+        for row in rows:
+            table.print_line(table.cells_of(row, samples))
+            figures.append(pages.figure_of(row, samples))
+    pages.publish(figures, describe_machine(setting), SOURCE, setting.scratch)
+
+
 def main() -> int:
     arguments = parse_arguments()
 
@@ -169,6 +197,9 @@ def main() -> int:
         keep_to_cores(setting)
         print_machine(setting)
         table.print_heading()
+        if arguments.publish:
+            publish(setting)
+            return 0
         outcomes = [run_group(name, setting) for name in arguments.only]
     return 0 if all(outcomes) else 1
 

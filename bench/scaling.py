@@ -8,7 +8,6 @@ With --page, each study also replaces what stands between that page's lines `<!-
 
 import argparse
 import math
-import re
 import statistics
 import sys
 import tempfile
@@ -17,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from measuring import Failure, Word, execute
+from pages import replace_section
 
 Row = dict[str, Any]
 Growth = Callable[[int], float]
@@ -178,15 +178,6 @@ def render(study: Row) -> str:
     families = families_of(rows)
     projection = [projected_table(families)] if families else []
     return "\n\n".join([method, measured_table(rows), *projection])
-
-
-def replace_section(page: str, name: str, text: str) -> str:
-    section = re.search(
-        rf"<!-- {re.escape(name)} -->\n(.*?)<!-- end -->", page, re.DOTALL
-    )
-    if section is None:
-        raise SystemExit(f"the page has no section <!-- {name} -->")
-    return f"{page[: section.start(1)]}{text}\n{page[section.end(1) :]}"
 
 
 def run_studies(arguments: argparse.Namespace, scratch: Path) -> dict[str, Row]:

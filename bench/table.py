@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from statistics import median
 
 from measuring import Failure, Runner, Sample
@@ -18,6 +19,16 @@ COLUMNS = [
     "test scores",
     "peak MB",
 ]
+SCORES = {"accuracy": "{:.2%}", "rmse": "RMSE {:.4g}"}
+MEMORY = {"memory": "{:.0f}"}
+
+
+class Shown(Enum):
+    """Where a row's speed-up is published. Those in the README are in the manual too."""
+
+    NOWHERE = auto()
+    IN_MANUAL = auto()
+    IN_README = auto()
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,7 @@ class Row:
     at_least: float | None = None
     at_most: float | None = None
     may_trail_by: float | None = None
+    shown: Shown = Shown.NOWHERE
 
 
 def run_interleaved(rows: Sequence[Row], repeats: int) -> tuple[Samples, bool]:
@@ -142,15 +154,17 @@ def cells_of(row: Row, samples: Samples) -> list[str]:
         against,
         spread,
         describe_target(row, ratios, samples),
-        describe_sides(row, samples, {"accuracy": "{:.2%}", "rmse": "RMSE {:.4g}"}),
-        describe_sides(row, samples, {"memory": "{:.0f}"}),
+        describe_sides(row, samples, SCORES),
+        describe_sides(row, samples, MEMORY),
     ]
 
 
+def line_of(cells: Sequence[str]) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
 def print_line(cells: Sequence[str]) -> None:
-    print(
-        "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |", flush=True
-    )
+    print(line_of(cells), flush=True)
 
 
 def print_heading() -> None:

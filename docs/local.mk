@@ -1,6 +1,6 @@
 dist_doc_DATA = \
 	docs/architecture.md \
-	docs/benchmarks.md \
+	docs/benchmarks.md docs/benchmarks.svg \
 	docs/building.md \
 	docs/clusters.md \
 	docs/command-line.md \

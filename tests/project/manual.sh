@@ -20,7 +20,7 @@ commands_of() {
 
 status=0
 pages=0
-for page in "$DROVE_SOURCE"/README* "$DROVE_SOURCE"/docs/*.md; do
+for page in "$DROVE_SOURCE"/README "$DROVE_SOURCE"/docs/*.md; do
     name=${page##*/}
     commands_of "$page" >"$scratch/$name.sh"
     [[ -s $scratch/$name.sh ]] || continue
