@@ -18,7 +18,7 @@ libinternal_la_LIBADD = $(DEPENDENCIES_LIBS)
 lib_LTLIBRARIES = libdrove.la
 libdrove_la_SOURCES =
 libdrove_la_LIBADD = libinternal.la
-libdrove_la_LDFLAGS = -version-info 1:0:0 -no-undefined
+libdrove_la_LDFLAGS = -version-info 2:0:1 -no-undefined
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = drove.pc

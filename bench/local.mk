@@ -3,6 +3,11 @@ CLEANFILES += bench/limits
 bench_limits_SOURCES = bench/limits.c bench/peak.c bench/peak.h
 bench_limits_LDADD = libinternal.la
 
+EXTRA_PROGRAMS += bench/serving
+CLEANFILES += bench/serving
+bench_serving_SOURCES = bench/serving.c
+bench_serving_LDADD = libinternal.la
+
 EXTRA_DIST += \
 	bench/README.md \
 	bench/measuring.py \
@@ -14,6 +19,7 @@ EXTRA_DIST += \
 	bench/rivals.py \
 	bench/rows_dense.py \
 	bench/rows_robustness.py \
+	bench/rows_serving.py \
 	bench/rows_sparse.py \
 	bench/run.py \
 	bench/scaling.py \
@@ -26,5 +32,5 @@ endif
 
 # make bench BENCH='--only mlp --repeats 5'
 .PHONY: bench
-bench: drove$(EXEEXT) bench/limits$(EXEEXT)
+bench: drove$(EXEEXT) bench/limits$(EXEEXT) bench/serving$(EXEEXT)
 	@python3 -B $(srcdir)/bench/run.py $(bench_mpi) $(BENCH)

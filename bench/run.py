@@ -15,6 +15,7 @@ import pages
 import rivals
 import rows_dense
 import rows_robustness
+import rows_serving
 import rows_sparse
 import table
 from measuring import Failure
@@ -31,6 +32,7 @@ GROUPS: dict[str, Callable[[Setting], list[table.Row]]] = {
     "classes": rows_sparse.many_classes,
     "mf": rows_sparse.factorisation,
     "packed": rows_sparse.packed,
+    "serving": rows_serving.one_request,
     "ranks": rows_dense.across_ranks,
     "auto": rows_robustness.automatic_threads,
     "crowded": rows_robustness.crowded_cores,

@@ -76,6 +76,8 @@ def middle(samples: Sequence[Sample], quantity: str) -> float:
 def with_unit(value: float, quantity: str) -> str:
     if quantity.endswith("memory"):
         return f"{value:.0f} MB"
+    if value < 1e-4:
+        return f"{value * 1e6:.3g} us"
     return f"{value:.2f} s" if value >= 0.9995 else f"{value * 1e3:.3g} ms"
 
 

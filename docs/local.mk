@@ -15,6 +15,7 @@ dist_doc_DATA = \
 	docs/other-tools.md \
 	docs/scaling.md \
 	docs/scaling-study.md docs/scaling.svg \
+	docs/serving.md \
 	docs/sparse-and-arrays.md \
 	docs/theory.md \
 	docs/tuning.md
@@ -24,5 +25,6 @@ dist_examples_DATA = \
 	docs/examples/arrays.c \
 	docs/examples/poisson.c \
 	docs/examples/scores.py \
+	docs/examples/serve.c \
 	docs/examples/steering.cpp \
 	docs/examples/threads.c

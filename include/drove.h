@@ -9,8 +9,9 @@
  *     that cannot fail answers it with 0, NaN or NULL.
  *
  * Ownership.  A call makes a handle through its first argument, and the caller ends it with the
- *     matching _destroy, which accepts NULL. Text and arrays are copied, and no handle depends on
- *     another. A const pointer that a handle returns lives as long as the handle.
+ *     matching _destroy, which accepts NULL. Text and arrays are copied, except by
+ *     drove_data_borrow, and no handle depends on another. A const pointer that a handle returns
+ *     lives as long as the handle.
  *
  * Threads.  Any number of threads may pass one handle as const at once. Data and models never
  *     change, so they can always be shared. Calls work inside the caller's own OpenMP region.
@@ -88,6 +89,17 @@ drove_status drove_data_from_dense(drove_data **data, size_t rows, size_t width,
 drove_status drove_data_from_csr(drove_data **data, size_t rows, const size_t *starts,
                                  const uint32_t *ids, const float *values, const float *targets,
                                  const float *weights, drove_error *error);
+
+/* Either of the two, without a copy of `values`: dense where `starts` is NULL, else sparse, with
+ * `width` unused. `values` is only read, and must stay as it is until the handle is destroyed; the
+ * other arrays are copied. So are sparse values, if a row has a zero or its ids do not ascend.
+ *
+ * `classes` is NULL, or labels in UTF-8 that end with NULL. Each target is then an index into them,
+ * and a model has those classes in that order. */
+drove_status drove_data_borrow(drove_data **data, size_t rows, size_t width, const size_t *starts,
+                               const uint32_t *ids, const float *values, const float *targets,
+                               const float *weights, const char *const *classes,
+                               drove_error *error);
 
 /* Reads a file of any format; "-" is standard input. For training, `model` is NULL. For scoring,
  * it is the model, whose columns and categories are then used, and labels may be absent. */
@@ -187,6 +199,25 @@ const float *drove_model_weights(const drove_model *model, size_t *count);
 
 /* The label of a class, counting from 0; NULL after the last. */
 const char *drove_model_label(const drove_model *model, size_t index);
+
+/* Reports "model" and "task" as the options spell them, or a "task" of "none"; "input", which is
+ * "sparse", "dense", "table" or "ratings"; the number of "features"; and "tensors", the names that
+ * drove_model_copy_tensor takes, separated by commas. */
+drove_status drove_model_describe(drove_report **report, const drove_model *model,
+                                  drove_error *error);
+
+/* Sets shape[2] to a tensor's rows and columns and, unless `values` is NULL, fills that row after
+ * row; it has room for `capacity` numbers. The tensors are the model file's, which act on scaled
+ * rows, and these where the model has them:
+ *     "coefficients"  [features x outputs]  the weights in the data's own units
+ *     "intercepts"    [1 x outputs]         what is added to a row's products with them
+ *     "ids"           [features x 1]        each feature's id, for sparse input */
+drove_status drove_model_copy_tensor(const drove_model *model, const char *name, size_t shape[2],
+                                     double *values, size_t capacity, drove_error *error);
+
+/* Writes the name of a feature, counting from 0: "17", "age", "sex=female" or "user 42", cut off to
+ * fit in `size` bytes. Returns the length that it wrote, which is 0 after the last feature. */
+size_t drove_model_feature_name(const drove_model *model, size_t index, char *name, size_t size);
 
 typedef enum drove_prediction {
     DROVE_VALUES = 0,        /* a target in the data's units, a numeric label, PCA's projections */

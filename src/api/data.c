@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "data/arrays.h"
+#include "formats/io/text.h"
 #include "store/model_file.h"
 
 #include <math.h>
@@ -57,6 +58,44 @@ drove_status drove_data_from_csr(drove_data **data, size_t rows, const size_t *s
     struct entry entry;
     const bool done = drove_enter(&entry) && CLEARED(data, &entry) && GIVEN(starts, &entry) &&
                       GIVEN(ids, &entry) && GIVEN(values, &entry) &&
+                      from_arrays(data, &arrays, &entry.error);
+
+    return drove_leave(&entry, done, error);
+}
+
+/* A file could not hold other names. */
+static bool check_classes(const char *const *classes, drove_error *error)
+{
+    for (size_t i = 0; classes != NULL && classes[i] != NULL; i++) {
+        const size_t length = strlen(classes[i]);
+        size_t sound = 0;
+
+        if (!drove_check_utf8(classes[i], length, &sound, error)) {
+            return false;
+        }
+        if (sound < length) {
+            return FAIL(error, DROVE_BAD_INPUT, "classes[%zu] is not UTF-8", i);
+        }
+    }
+    return true;
+}
+
+drove_status drove_data_borrow(drove_data **data, size_t rows, size_t width, const size_t *starts,
+                               const uint32_t *ids, const float *values, const float *targets,
+                               const float *weights, const char *const *classes, drove_error *error)
+{
+    const struct arrays arrays = {.rows = rows,
+                                  .width = starts == NULL ? width : 0,
+                                  .starts = starts,
+                                  .ids = ids,
+                                  .values = values,
+                                  .targets = targets,
+                                  .weights = weights,
+                                  .classes = classes,
+                                  .lends_values = true};
+    struct entry entry;
+    const bool done = drove_enter(&entry) && CLEARED(data, &entry) && GIVEN(values, &entry) &&
+                      check_classes(classes, &entry.error) &&
                       from_arrays(data, &arrays, &entry.error);
 
     return drove_leave(&entry, done, error);

@@ -1,5 +1,6 @@
 libinternal_la_SOURCES += \
 	src/api/adapt.c \
+	src/api/contents.c \
 	src/api/data.c \
 	src/api/describe.c src/api/describe.h \
 	src/api/entry.c src/api/entry.h \
@@ -29,6 +30,7 @@ tests_api_run_SOURCES = \
 	tests/api/test_metrics.c \
 	tests/api/test_options.c \
 	tests/api/test_predicting.c \
+	tests/api/test_serving.c \
 	tests/api/test_training.c
 
 TESTS += tests/api/examples.sh

@@ -13,6 +13,8 @@ struct arrays {
     const float *values;
     const float *targets;
     const float *weights;
+    const char *const *classes; /* NULL, or names that end with NULL, which targets then index */
+    bool lends_values;          /* they outlive the data set, which need not copy them */
 };
 
 bool drove_dataset_from_arrays(struct dataset *dataset, const struct arrays *arrays, enum task task,

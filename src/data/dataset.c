@@ -9,7 +9,9 @@ void drove_rows_free(struct rows *rows)
     }
     free(rows->starts);
     free(rows->columns);
-    free(rows->values);
+    if (!rows->values_are_lent) {
+        free(rows->values);
+    }
     free(rows->bytes);
     free(rows->targets);
     free(rows->weights);

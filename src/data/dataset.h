@@ -50,6 +50,7 @@ struct rows {
     float *targets; /* NULL, or [count]: a value, or the number of a class */
     float *weights; /* NULL, or [count], none negative */
     struct mapping *mapping;
+    bool values_are_lent; /* they are the caller's: never written, never freed */
 };
 
 /* Which rows a process keeps: those whose position is `index` modulo `count`. {0} keeps all, and

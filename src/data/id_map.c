@@ -7,8 +7,20 @@
 
 #include <string.h>
 
-/* Ids below this are never hashed: their table takes at most 16 MB. */
-#define DIRECT_IDS ((size_t)1 << 22)
+/* The widest direct table, which takes 16 MB, and the narrowest, which keeps the id 0 unhashed. */
+#define MOST_DIRECT_IDS ((size_t)1 << 22)
+#define LEAST_DIRECT_IDS ((size_t)64)
+
+/* Clearing and scanning this many direct slots costs about as much as hashing one id. */
+#define DIRECT_IDS_PER_ENTRY 4
+
+/* A tally of so few entries gets all of its hashed slots at the start. */
+#define FEW_ENTRIES 4096
+
+static bool is_direct(const struct id_map *map, uint32_t id)
+{
+    return id < (map->direct_limit != 0 ? map->direct_limit : MOST_DIRECT_IDS);
+}
 
 /* The slot that holds the id, or the free one where it belongs. */
 static struct keyed *slot_for(const struct id_map *map, uint32_t id)
@@ -29,7 +41,7 @@ uint32_t drove_id_map_get_hashed(const struct id_map *map, uint32_t id)
 
 static bool grow_direct(struct id_map *map, uint32_t id, drove_error *error)
 {
-    size_t count = 64;
+    size_t count = LEAST_DIRECT_IDS;
 
     while (count <= id) {
         count *= 2;
@@ -50,10 +62,9 @@ static bool grow_direct(struct id_map *map, uint32_t id, drove_error *error)
     return true;
 }
 
-static bool grow_slots(struct id_map *map, drove_error *error)
+static bool grow_slots(struct id_map *map, size_t count, drove_error *error)
 {
     const size_t old_count = map->slot_count;
-    const size_t count = larger(2 * old_count, 64);
     struct keyed *old_slots = map->slots;
 
     if (!drove_memory_require((double)count * sizeof *old_slots, "the table of feature ids",
@@ -79,17 +90,20 @@ static bool grow_slots(struct id_map *map, drove_error *error)
 
 static bool reserve_slots(struct id_map *map, size_t ids, drove_error *error)
 {
-    while (2 * ids > map->slot_count) {
-        if (!grow_slots(map, error)) {
-            return false;
-        }
+    size_t count = larger(map->slot_count, 64);
+
+    if (2 * ids <= map->slot_count) {
+        return true;
     }
-    return true;
+    while (2 * ids > count) {
+        count *= 2;
+    }
+    return grow_slots(map, count, error);
 }
 
 bool drove_id_map_add(struct id_map *map, uint32_t id, uint32_t amount, drove_error *error)
 {
-    if (id < DIRECT_IDS) {
+    if (is_direct(map, id)) {
         if (id >= map->direct_count && !grow_direct(map, id, error)) {
             return false;
         }
@@ -113,6 +127,18 @@ void drove_id_map_free(struct id_map *map)
     free(map->direct);
     free(map->slots);
     *map = (struct id_map){0};
+}
+
+bool drove_id_map_start(struct id_map *tally, size_t entries, drove_error *error)
+{
+    /* A power of two, as the direct table's size is. */
+    size_t limit = LEAST_DIRECT_IDS;
+
+    while (limit < MOST_DIRECT_IDS && 2 * limit <= DIRECT_IDS_PER_ENTRY * entries) {
+        limit *= 2;
+    }
+    *tally = (struct id_map){.direct_limit = limit};
+    return entries > FEW_ENTRIES || reserve_slots(tally, entries, error);
 }
 
 bool drove_id_map_count(struct id_map *tally, const uint32_t *ids, size_t count, drove_error *error)
@@ -223,7 +249,7 @@ bool drove_id_map_rank(struct id_map *tally, struct dataset *dataset, drove_erro
 
     for (size_t column = 0; allocated && column < features; column++) {
         const uint32_t id = list[column].value;
-        uint32_t *number = id < DIRECT_IDS ? &tally->direct[id] : &slot_for(tally, id)->value;
+        uint32_t *number = is_direct(tally, id) ? &tally->direct[id] : &slot_for(tally, id)->value;
 
         schema->ids[column] = id;
         dataset->frequencies[column] = ~list[column].key;

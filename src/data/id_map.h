@@ -17,6 +17,7 @@ struct id_map {
     struct keyed *slots; /* [slot_count], a power of two; the key 0 marks a free one */
     size_t slot_count;
     size_t slots_used;
+    size_t direct_limit; /* ids from here on are hashed; 0 for the widest table */
 };
 
 uint32_t drove_id_map_get_hashed(const struct id_map *map, uint32_t id);
@@ -30,6 +31,10 @@ bool drove_id_map_add(struct id_map *map, uint32_t id, uint32_t amount, drove_er
 void drove_id_map_free(struct id_map *map);
 
 /* ---- As a tally ---- */
+
+/* Starts a tally whose cost follows the number of entries that it will count, however large their
+ * ids are. Such a tally cannot be merged. */
+bool drove_id_map_start(struct id_map *tally, size_t entries, drove_error *error);
 
 /* Adds 1 for each of the ids. */
 bool drove_id_map_count(struct id_map *tally, const uint32_t *ids, size_t count,

@@ -28,7 +28,7 @@ cxx_compiler=("${c_compiler[@]}")
 cxx_compiler[0]=$(sed -E 's/clang([^/]*)$/clang++\1/; s/gcc([^/]*)$/g++\1/; s/cc$/c++/' \
     <<<"${c_compiler[0]}")
 
-for name in arrays poisson threads; do
+for name in arrays poisson serve threads; do
     "${c_compiler[@]}" -std=c11 -pthread -o $name "$examples/$name.c" "${flags[@]}"
 done
 "${cxx_compiler[@]}" -std=c++14 -o steering "$examples/steering.cpp" "${flags[@]}"
@@ -46,6 +46,11 @@ diff <(cut -d, -f1 rates) <(printf 'rate %s\n' 0.4 0.2 0.1 0.05 0.025)
 
 ./threads model.drove >answers
 printf '0 %s:1\n' {1..8} | "$drove" predict model.drove - | diff - answers
+
+"$drove" generate sparse --rows 300 --features 40 --nonzeros 5 --classes 2 -o two.svm
+"$drove" train two.svm -o two.drove --quiet
+cut -d ' ' -f 2- two.svm | ./serve two.drove >chances
+"$drove" predict two.drove two.svm --probabilities | cut -d ' ' -f 2 | diff - chances
 
 # Debian's NumPy belongs to Debian's Python, which need not be first on PATH.
 same_scores() {
