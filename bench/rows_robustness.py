@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from measuring import Runner, Sample
+from measuring import Runner, Sample, Word, execute
 from rows_dense import mlp
 from setting import Data, Setting, beside_a_busy_process
 from table import Row
@@ -73,6 +73,26 @@ def crowded_cores(setting: Setting) -> list[Row]:
     return rows
 
 
+def exporting(setting: Setting, columns: int) -> Runner:
+    data = setting.generate(
+        f"columns-{columns}.csv", f"dense --rows 20 --features {columns}"
+    )
+    model = setting.scratch / f"columns-{columns}.drove"
+    weights = setting.scratch / "weights.csv"
+    command: list[Word] = [
+        setting.program,
+        "export",
+        model,
+        "--format",
+        "csv",
+        "-o",
+        weights,
+    ]
+
+    setting.drove("train", data.train, "--epochs", 1, "-o", model)
+    return Runner(f"{columns:,} columns", lambda: {"total": execute(command).seconds})
+
+
 def ten_times_the_rows(setting: Setting) -> list[Row]:
     """Even the smaller runs take more memory than the benchmark, below which none is measured."""
     rows = []
@@ -92,4 +112,9 @@ def ten_times_the_rows(setting: Setting) -> list[Row]:
         work = f"400,000 rows of {kind}"
         rows.append(Row(f"{work}, file to model", "total", large, small, at_most=12))
         rows.append(Row(f"{work}, memory", "memory", large, small, at_most=10))
+
+    narrow, wide = (exporting(setting, columns) for columns in (20000, 200000))
+    rows.append(
+        Row("200,000 columns, export to CSV", "total", wide, narrow, at_most=15)
+    )
     return rows

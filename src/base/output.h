@@ -28,4 +28,11 @@ void drove_output_abandon(struct output *output);
 /* Whether `path` could be written, found without changing it: call before long work. */
 bool drove_output_probe(const char *path, drove_error *error);
 
+/* TMPDIR, or /tmp. */
+const char *drove_temporary_folder(void);
+
+/* A nameless file for data on its way to `path`, or NULL with errno set. It lies beside the target
+ * where that is a file, since the temporary folder is often small, or in memory. */
+FILE *drove_output_scratch(const char *path);
+
 #endif

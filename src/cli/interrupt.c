@@ -56,6 +56,11 @@ bool was_interrupted(void)
     return first_signal != 0;
 }
 
+void outlive_closed_pipes(void)
+{
+    signal(SIGPIPE, SIG_IGN);
+}
+
 void remove_on_interrupt(const char *path)
 {
     if (temporary_count < MAX_TEMPORARIES) {

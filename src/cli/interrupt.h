@@ -12,6 +12,10 @@ void handle_signals(void);
 void defer_interrupts(void);
 bool was_interrupted(void);
 
+/* For a command with a file to save. A reader that leaves, as `head` does, no longer ends the
+ * program: writes to its pipe fail instead. */
+void outlive_closed_pipes(void);
+
 /* Names a temporary file that a sudden end must not leave behind. */
 void remove_on_interrupt(const char *path);
 

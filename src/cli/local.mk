@@ -14,6 +14,7 @@ src_cli_libcli_la_SOURCES = \
 	src/cli/output/json.c src/cli/output/json.h \
 	src/cli/commands/model_operand.c src/cli/commands/model_operand.h \
 	src/cli/outputs.c \
+	src/cli/save_model.c src/cli/save_model.h \
 	src/cli/commands/pack.c \
 	src/cli/output/plot.c src/cli/output/plot.h src/cli/output/plot_script.c src/cli/output/plot_script.h \
 	src/cli/commands/predict.c \

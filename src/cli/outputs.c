@@ -89,6 +89,15 @@ static bool can_write(const char *path, drove_error *error)
     return true;
 }
 
+/* The log is written in place, so an old one need not be replaceable. */
+static bool is_a_writable_log(const char *name, const char *path)
+{
+    struct stat status;
+
+    return strcmp(name, "log") == 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           access(path, W_OK) == 0;
+}
+
 static bool check_each(const struct arguments *arguments, const char *const *names,
                        drove_error *error)
 {
@@ -104,8 +113,12 @@ static bool check_each(const struct arguments *arguments, const char *const *nam
                             names[j], names[i], path);
             }
         }
-        if (!spares_inputs(arguments, names[i], path, error) || !can_write(path, error)) {
+        if (!spares_inputs(arguments, names[i], path, error) ||
+            !(is_a_writable_log(names[i], path) || can_write(path, error))) {
             return false;
+        }
+        if (identify(path, STDOUT_FILENO).known) {
+            outlive_closed_pipes();
         }
     }
     return true;

@@ -112,10 +112,11 @@ const char *drove_source_name(enum source source)
     return names[source];
 }
 
-static void name_table_feature(const struct schema *schema, size_t feature, char *name, size_t size)
+static void name_table_feature(const struct schema *schema, size_t feature, size_t *cursor,
+                               char *name, size_t size)
 {
-    for (size_t i = 0; i < schema->column_count; i++) {
-        const struct column *column = &schema->columns[i];
+    for (; *cursor < schema->column_count; ++*cursor) {
+        const struct column *column = &schema->columns[*cursor];
         const size_t offset = feature - column->first_feature; /* huge for a later column */
 
         if (column->kind == COLUMN_NUMBER && offset == 0) {
@@ -130,12 +131,13 @@ static void name_table_feature(const struct schema *schema, size_t feature, char
     snprintf(name, size, "%zu", feature);
 }
 
-void drove_schema_feature_name(const struct schema *schema, size_t feature, char *name, size_t size)
+void drove_schema_next_feature_name(const struct schema *schema, size_t feature, size_t *cursor,
+                                    char *name, size_t size)
 {
     if (schema->source == SOURCE_IDS) {
         snprintf(name, size, "%" PRIu32, schema->ids[feature]);
     } else if (schema->source == SOURCE_TABLE) {
-        name_table_feature(schema, feature, name, size);
+        name_table_feature(schema, feature, cursor, name, size);
     } else if (schema->source == SOURCE_RATINGS) {
         const char *entity = name_at(&schema->entities, feature);
 
@@ -143,4 +145,11 @@ void drove_schema_feature_name(const struct schema *schema, size_t feature, char
     } else {
         snprintf(name, size, "%zu", feature);
     }
+}
+
+void drove_schema_feature_name(const struct schema *schema, size_t feature, char *name, size_t size)
+{
+    size_t cursor = 0;
+
+    drove_schema_next_feature_name(schema, feature, &cursor, name, size);
 }

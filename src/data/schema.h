@@ -67,4 +67,9 @@ const char *drove_source_name(enum source source);
 void drove_schema_feature_name(const struct schema *schema, size_t feature, char *name,
                                size_t size);
 
+/* The same for a table's features in ascending order, without searching the columns anew for each.
+ * `*cursor` starts at 0. */
+void drove_schema_next_feature_name(const struct schema *schema, size_t feature, size_t *cursor,
+                                    char *name, size_t size);
+
 #endif

@@ -243,11 +243,13 @@ static void write_csv(const struct listing *listing, char *room, size_t size)
 {
     const struct folded *folded = &listing->folded;
     FILE *file = listing->output.file;
+    size_t column = 0;
 
     write_csv_header(listing, room, size);
     for (size_t position = 0; position < folded->features; position++) {
-        drove_schema_feature_name(&listing->predictor->schema, listing->order[position].feature,
-                                  room + 1, size - 1);
+        drove_schema_next_feature_name(&listing->predictor->schema,
+                                       listing->order[position].feature, &column, room + 1,
+                                       size - 1);
         write_name(file, room);
         fputc(',', file);
         write_numbers(file, weights_at(listing, position), folded->outputs, ',');

@@ -1,17 +1,24 @@
 #include "base/output.h"
 #include "support/support.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
+#include <linux/posix_acl.h>
+#include <linux/posix_acl_xattr.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #define NOBODY 65534
+#define ACCESS_LIST "system.posix_acl_access"
 
 static bool save(const char *path, const char *text, drove_error *error)
 {
@@ -146,6 +153,119 @@ START_TEST(a_write_protected_file_is_refused)
 }
 END_TEST
 
+/* One more user may read and write, and the owning group may not. */
+static const struct {
+    struct posix_acl_xattr_header header;
+    struct posix_acl_xattr_entry entries[5];
+} shared_with_one = {
+    {POSIX_ACL_XATTR_VERSION},
+    {
+        {ACL_USER_OBJ, ACL_READ | ACL_WRITE, ACL_UNDEFINED_ID},
+        {ACL_USER, ACL_READ | ACL_WRITE, NOBODY},
+        {ACL_GROUP_OBJ, 0, ACL_UNDEFINED_ID},
+        {ACL_MASK, ACL_READ | ACL_WRITE, ACL_UNDEFINED_ID},
+        {ACL_OTHER, 0, ACL_UNDEFINED_ID},
+    },
+};
+
+START_TEST(an_old_file_keeps_its_access_list_and_gains_none_from_its_folder)
+{
+    const size_t size = sizeof shared_with_one;
+    char list[2 * sizeof shared_with_one];
+
+    write_text("shared", "");
+    write_text("private", "");
+    if (setxattr("shared", ACCESS_LIST, &shared_with_one, size, 0) != 0) {
+        ck_assert_msg(errno == ENOTSUP || errno == EINVAL, "%s", strerror(errno));
+        return;
+    }
+    assert_saves("shared", "text");
+    ck_assert_int_eq(getxattr("shared", ACCESS_LIST, list, sizeof list), size);
+    ck_assert_mem_eq(list, &shared_with_one, size);
+
+    ck_assert_int_eq(setxattr(".", "system.posix_acl_default", &shared_with_one, size, 0), 0);
+    assert_saves("private", "text");
+    ck_assert_int_eq(getxattr("private", ACCESS_LIST, list, sizeof list), -1);
+}
+END_TEST
+
+/* Needs root, as do the next two. */
+START_TEST(another_users_file_in_a_sticky_folder_is_refused_by_the_probe)
+{
+    drove_error error;
+
+    write_text("model", "old");
+    ck_assert_int_eq(chmod("model", 0666), 0);
+    ck_assert_int_eq(chmod(".", 01777), 0);
+    assert_succeeds(drove_output_probe("model", &error), error);
+
+    ck_assert_int_eq(seteuid(NOBODY), 0);
+    assert_saves("own", "first");
+    assert_saves("own", "second");
+    ck_assert(!drove_output_probe("model", &error));
+    ck_assert_int_eq(seteuid(0), 0);
+    assert_contains(error.message, "sticky folder");
+}
+END_TEST
+
+START_TEST(a_group_that_takes_the_old_ones_place_gains_no_access)
+{
+    write_text("model", "old");
+    ck_assert_int_eq(chown("model", NOBODY, NOBODY - 1), 0);
+    ck_assert_int_eq(chmod("model", 0664), 0);
+    ck_assert_int_eq(chmod(".", 0777), 0);
+
+    ck_assert_int_eq(seteuid(NOBODY), 0);
+    assert_saves("model", "new");
+    ck_assert_int_eq(seteuid(0), 0);
+    ck_assert_uint_eq(mode_of("model"), S_IFREG | 0644);
+}
+END_TEST
+
+/* The mount is this process's own. Most containers allow none. */
+START_TEST(a_mounted_file_is_refused_by_the_probe)
+{
+    drove_error error;
+
+    write_text("outside", "old");
+    write_text("model", "");
+    if (unshare(CLONE_NEWNS) != 0 || mount("none", "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0) {
+        return;
+    }
+    ck_assert_int_eq(mount("outside", "model", NULL, MS_BIND, NULL), 0);
+    ck_assert(!drove_output_probe("model", &error));
+    ck_assert_int_eq(umount("model"), 0);
+    assert_contains(error.message, "mount point");
+}
+END_TEST
+
+static void assert_scratch_lies_in(const char *path, const char *folder)
+{
+    FILE *scratch = drove_output_scratch(path);
+    char link[32];
+    char name[PATH_MAX] = "";
+
+    ck_assert_ptr_nonnull(scratch);
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fileno(scratch));
+    ck_assert_int_gt(readlink(link, name, sizeof name - 1), 0);
+    assert_contains(name, folder);
+    assert_contains(name, "(deleted)");
+    fclose(scratch);
+}
+
+START_TEST(scratch_lies_beside_a_links_target_and_for_a_pipe_in_tmpdir)
+{
+    ck_assert_int_eq(mkdir("large", 0700), 0);
+    ck_assert_int_eq(mkdir("chosen", 0700), 0);
+    ck_assert_int_eq(symlink("large/packed", "link"), 0);
+    ck_assert_int_eq(mkfifo("pipe", 0600), 0);
+    ck_assert_int_eq(setenv("TMPDIR", "chosen", 1), 0);
+
+    assert_scratch_lies_in("link", "/large/");
+    assert_scratch_lies_in("pipe", "/chosen/");
+}
+END_TEST
+
 START_TEST(links_are_followed_even_to_a_file_that_does_not_exist_yet)
 {
     ck_assert_int_eq(mkdir("runs", 0700), 0);
@@ -238,6 +358,13 @@ TCase *output_tests(void)
                         COUNT_OF(lengths));
     tcase_add_test(tests, an_old_file_keeps_its_permissions_and_a_new_one_obeys_the_umask);
     tcase_add_test(tests, a_write_protected_file_is_refused);
+    tcase_add_test(tests, an_old_file_keeps_its_access_list_and_gains_none_from_its_folder);
+    if (getuid() == 0) {
+        tcase_add_test(tests, another_users_file_in_a_sticky_folder_is_refused_by_the_probe);
+        tcase_add_test(tests, a_group_that_takes_the_old_ones_place_gains_no_access);
+        tcase_add_test(tests, a_mounted_file_is_refused_by_the_probe);
+    }
+    tcase_add_test(tests, scratch_lies_beside_a_links_target_and_for_a_pipe_in_tmpdir);
     tcase_add_test(tests, links_are_followed_even_to_a_file_that_does_not_exist_yet);
     tcase_add_test(tests, the_longest_name_can_be_written);
     tcase_add_test(tests, a_pipe_is_written_through_and_a_closed_one_is_an_error);

@@ -2,11 +2,14 @@
 
 import os
 import random
+import re
 import resource
+import shutil
 import signal
 import subprocess
 import tempfile
 import time
+import unittest
 from pathlib import Path
 
 from program import TIMEOUT, ProgramTest, json_lines
@@ -99,6 +102,41 @@ class Outputs(ProgramTest):
         words = "train table.csv --epochs 200 --log log -o model"
         self.refused(words, 1, "log: cannot write", **limit_files_to(8192))
         self.assertGreater(self.result("eval model table.csv")["accuracy"], 0.9)
+
+    def test_a_model_that_cannot_be_saved_is_kept_elsewhere(self):
+        run = "train table.csv --epochs 3 -o folder/model"
+        os.mkdir("folder")
+        self.drove(run)
+        expected = Path("folder/model").read_bytes()
+        os.remove("folder/model")
+
+        process = self.start_and_hold(run)
+        os.rmdir("folder")
+        _, _, messages = self.release(process, 1)
+        rescued = re.search(
+            r"folder/model: cannot write.* is in (\S+) instead", messages
+        )
+        self.assertEqual(Path(rescued[1]).read_bytes(), expected)
+
+    def test_a_reader_that_leaves_does_not_cost_the_file(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        gone = {"stdout": writer, "stderr": writer}
+
+        self.drove("train table.csv --epochs 3 -o model", 1, **gone)
+        self.drove("tune table.csv --epochs 3 --l2 0.1,0.01 -o tuned", 1, **gone)
+        self.drove("predict model table.csv --scores -o scores", **gone)
+        self.assert_files("table.csv", "model", "tuned", "scores")
+        self.drove("predict model table.csv", -signal.SIGPIPE, **gone)
+
+    @unittest.skipUnless(shutil.which("gnuplot"), "needs gnuplot")
+    def test_a_plot_that_does_not_fit_leaves_the_old_one(self):
+        run = "train table.csv --epochs 3 --plot plot.png"
+        self.drove(run)
+        good = Path("plot.png").read_bytes()
+        self.refused(run, 1, "plot.png: cannot write", **limit_files_to(len(good) // 2))
+        self.assertEqual(Path("plot.png").read_bytes(), good)
 
     def test_a_run_that_never_starts_leaves_the_old_log(self):
         Path("log").write_text("precious")

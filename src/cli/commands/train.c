@@ -1,3 +1,4 @@
+#include "api/handles.h"
 #include "cli/command.h"
 #include "cli/control.h"
 #include "cli/interrupt.h"
@@ -6,6 +7,7 @@
 #include "cli/output/json.h"
 #include "cli/output/print.h"
 #include "cli/output/progress.h"
+#include "cli/save_model.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -149,7 +151,7 @@ static bool deliver(struct session *session, drove_error *error)
     const char *plot = flag_text(session->arguments, "plot");
 
     if (output != NULL) {
-        if (drove_model_save(session->model, output, error) != DROVE_OK) {
+        if (!save_model(&session->model->predictor, output, error)) {
             return false;
         }
         print_note("saved the model to %s", output);

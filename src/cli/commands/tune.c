@@ -4,7 +4,7 @@
 #include "cli/output/json.h"
 #include "cli/output/print.h"
 #include "cli/output/table.h"
-#include "store/model_file.h"
+#include "cli/save_model.h"
 
 #include <math.h>
 #include <string.h>
@@ -140,8 +140,8 @@ static bool refit(const struct search *search, const struct tuning *tuning, cons
                   drove_error *error)
 {
     struct predictor predictor = {0};
-    const bool saved = drove_refit(search, tuning, &predictor, error) &&
-                       drove_predictor_save(&predictor, path, error);
+    const bool saved =
+        drove_refit(search, tuning, &predictor, error) && save_model(&predictor, path, error);
 
     drove_predictor_free(&predictor);
     if (saved) {

@@ -5,9 +5,11 @@
 #include "cli/output/plot_script.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <spawn.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -46,79 +48,96 @@ static bool fail_with_complaint(FILE *complaints, drove_error *error)
     return FAIL(error, DROVE_SYSTEM, "--plot: gnuplot failed: %s", last + strspn(last, " "));
 }
 
+/* So that a plot needs no room on any disk but its own. */
+static FILE *file_in_memory(void)
+{
+    const int descriptor = memfd_create("plot", MFD_CLOEXEC);
+
+    return descriptor >= 0 ? fdopen(descriptor, "w+") : NULL;
+}
+
 /* No shell is involved, and gnuplot never sees a path. */
-static bool run_gnuplot(FILE *script, FILE *picture, FILE *complaints, drove_error *error)
+static bool start_gnuplot(pid_t *child, FILE *script, int picture, FILE *complaints,
+                          drove_error *error)
 {
     char *const arguments[] = {"gnuplot", "--default-settings", NULL};
     posix_spawn_file_actions_t actions;
-    pid_t child = 0;
-    int status = 0;
-
-    if (fflush(script) != 0 || ferror(script) || fseek(script, 0, SEEK_SET) != 0) {
-        return FAIL_SYSTEM(error, "--plot", "write a temporary file");
-    }
 
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, fileno(script), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(picture), STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, picture, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, fileno(complaints), STDERR_FILENO);
-    status = posix_spawnp(&child, arguments[0], &actions, NULL, arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (status != 0) {
-        return FAIL(error, DROVE_SYSTEM,
-                    "--plot needs gnuplot (Debian's gnuplot-nox), which cannot be run: %s",
-                    strerror(status));
-    }
 
-    if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) {
-        return FAIL_SYSTEM(error, "--plot", "wait for gnuplot");
-    }
-    return status == 0 || fail_with_complaint(complaints, error);
+    const int cause = posix_spawnp(child, arguments[0], &actions, NULL, arguments, environ);
+
+    posix_spawn_file_actions_destroy(&actions);
+    return cause == 0 ||
+           FAIL(error, DROVE_SYSTEM,
+                "--plot needs gnuplot (Debian's gnuplot-nox), which cannot be run: %s",
+                strerror(cause));
 }
 
-/* gnuplot ignores a failed write, so the picture passes through here, where one is noticed. */
-static bool save_picture(FILE *picture, const char *path, drove_error *error)
+/* gnuplot ignores a failed write, so it draws into a pipe, where none fails. `picture` is NULL to
+ * drop what it draws. */
+static bool run_gnuplot(FILE *script, FILE *picture, FILE *complaints, drove_error *error)
 {
-    struct output output = {0};
+    int ends[2];
     char bytes[8192];
-    size_t count = 0;
+    ssize_t count = 0;
+    pid_t child = 0;
+    int status = 0;
 
-    if (!drove_output_open(&output, path, error)) {
+    if (fflush(script) != 0 || ferror(script) || fseek(script, 0, SEEK_SET) != 0 ||
+        pipe2(ends, O_CLOEXEC) != 0) {
+        return FAIL_SYSTEM(error, "--plot", "pass the figures to gnuplot");
+    }
+
+    const bool started = start_gnuplot(&child, script, ends[1], complaints, error);
+
+    close(ends[1]);
+    while ((count = TEMP_FAILURE_RETRY(read(ends[0], bytes, sizeof bytes))) > 0) {
+        if (picture != NULL) {
+            fwrite(bytes, 1, (size_t)count, picture);
+        }
+    }
+    close(ends[0]);
+
+    if (!started) {
         return false;
     }
-    rewind(picture);
-    while ((count = fread(bytes, 1, sizeof bytes, picture)) > 0) {
-        fwrite(bytes, 1, count, output.file);
+    if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0 || count < 0) {
+        return FAIL_SYSTEM(error, "--plot", "get the picture from gnuplot");
     }
-    return drove_output_commit(&output, error);
+    return status == 0 || fail_with_complaint(complaints, error);
 }
 
 /* With no panels, only tries the terminal. */
 bool draw_plot(const char *path, const struct panel *panels, size_t count, drove_error *error)
 {
     const struct terminal *terminal = terminal_for(path, error);
+    struct output output = {0};
 
-    if (terminal == NULL) {
+    if (terminal == NULL || (count > 0 && !drove_output_open(&output, path, error))) {
         return false;
     }
 
-    FILE *files[] = {tmpfile(), tmpfile(), tmpfile()};
-    FILE *script = files[0];
-    FILE *picture = files[1];
-    FILE *complaints = files[2];
-    bool drawn = (script != NULL && picture != NULL && complaints != NULL) ||
+    FILE *script = file_in_memory();
+    FILE *complaints = file_in_memory();
+    bool drawn = (script != NULL && complaints != NULL) ||
                  FAIL_SYSTEM(error, "--plot", "make a temporary file");
 
     if (drawn) {
         write_plot_script(script, terminal, panels, count);
-        drawn = run_gnuplot(script, picture, complaints, error) &&
-                (count == 0 || save_picture(picture, path, error));
+        drawn = run_gnuplot(script, output.file, complaints, error) &&
+                (count == 0 || drove_output_commit(&output, error));
     }
 
-    for (size_t i = 0; i < COUNT_OF(files); i++) {
-        if (files[i] != NULL) {
-            fclose(files[i]);
-        }
+    drove_output_abandon(&output);
+    if (script != NULL) {
+        fclose(script);
+    }
+    if (complaints != NULL) {
+        fclose(complaints);
     }
     return drawn;
 }
