@@ -17,9 +17,6 @@ struct format {
                  drove_error *error);
 };
 
-/* Gives the rows to the request's sink, which must be set, and empties them for the next batch. */
-bool drove_deliver(const struct read_request *request, struct rows *rows, drove_error *error);
-
 /* As drove_read, from a stream that stands at its start. */
 bool drove_read_stream(struct stream *stream, const struct read_request *request,
                        struct dataset *dataset, drove_error *error);

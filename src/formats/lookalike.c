@@ -3,7 +3,7 @@
 #include "base/sizes.h"
 #include "formats/io/decimal.h"
 #include "formats/libsvm/words.h"
-#include "formats/table/cell.h"
+#include "formats/table/parse/cell.h"
 
 #define SEPARATORS " \t,;|\""
 

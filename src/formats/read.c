@@ -230,11 +230,3 @@ bool drove_read(const struct read_request *request, struct dataset *dataset, dro
     drove_stream_close(stream);
     return done;
 }
-
-bool drove_deliver(const struct read_request *request, struct rows *rows, drove_error *error)
-{
-    const struct dataset batch = {.schema = *request->schema, .rows = *rows};
-
-    rows->count = 0;
-    return batch.rows.count == 0 || request->sink->take(request->sink->context, &batch, error);
-}

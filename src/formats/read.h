@@ -17,6 +17,9 @@ struct read_settings {
     bool ratings;   /* text is "user item rating" */
     size_t threads; /* 0 for all usable cores; the result does not depend on it */
 
+    /* Use that many threads even where there are fewer cores, to study a larger machine. */
+    bool oversubscribe;
+
     /* For tests, which want many blocks of a small file. Unless it is 0, `threads` is also taken
      * at its word, and not cut down to suit the cores and the file. */
     size_t block_bytes;

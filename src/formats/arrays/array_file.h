@@ -39,6 +39,10 @@ struct array_file {
     char *column; /* one column of a chunk, if the file is column-major */
 };
 
+/* By the first bytes of a file. */
+bool drove_is_idx(const char *head, size_t length);
+bool drove_is_npy(const char *head, size_t length);
+
 /* Each fills in the header's fields of an array that has only its stream, without using up any of
  * the stream. */
 bool drove_idx_header(struct array_file *array, drove_error *error);

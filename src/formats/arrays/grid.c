@@ -1,9 +1,9 @@
-#include "formats/arrays/grid.h"
-
+/* The IDX and NPY formats: an array of rows, with its labels in another file. */
 #include "base/sizes.h"
 #include "data/builder.h"
 #include "data/match.h"
 #include "formats/format.h"
+#include "formats/io/collector.h"
 #include "formats/labels/label_file.h"
 #include "formats/labels/labels.h"
 
@@ -44,7 +44,7 @@ static bool open_labels(struct grid *grid, drove_error *error)
                                error)) {
         return false;
     }
-    grid->labels = drove_labels_new(request, drove_stream_name(grid->label_file.stream), error);
+    grid->labels = drove_labels_new(request, drove_stream_name(grid->label_file.stream), 1, error);
     return grid->labels != NULL;
 }
 
@@ -120,7 +120,7 @@ static bool read_target(struct grid *grid, drove_error *error)
     struct label_file *file = &grid->label_file;
 
     return drove_label_file_next(file, error) &&
-           drove_labels_add(grid->labels, file->label, file->length, file->line,
+           drove_labels_add(grid->labels, 0, file->label, file->length, file->line,
                             &rows->targets[rows->count], error);
 }
 
@@ -162,8 +162,9 @@ static bool check_width(const struct grid *grid, drove_error *error)
                    may_be_one_row ? "; a single row needs a first dimension of 1" : "");
 }
 
-bool drove_read_grid(struct array_file *array, const struct read_request *request,
-                     struct dataset *dataset, drove_error *error)
+/* The array has its header. */
+static bool read_grid(struct array_file *array, const struct read_request *request,
+                      struct dataset *dataset, drove_error *error)
 {
     struct grid grid = {
         .array = array,
@@ -192,3 +193,43 @@ bool drove_read_grid(struct array_file *array, const struct read_request *reques
     drove_array_free(array);
     return done;
 }
+
+static bool recognises_idx(const char *head, size_t length, const struct read_request *request)
+{
+    (void)request;
+    return drove_is_idx(head, length);
+}
+
+static bool read_idx(struct stream *stream, const struct read_request *request,
+                     struct dataset *dataset, drove_error *error)
+{
+    struct array_file array = {.stream = stream};
+
+    return drove_idx_header(&array, error) && read_grid(&array, request, dataset, error);
+}
+
+const struct format drove_idx_format = {
+    .name = "idx",
+    .recognises = recognises_idx,
+    .read = read_idx,
+};
+
+static bool recognises_npy(const char *head, size_t length, const struct read_request *request)
+{
+    (void)request;
+    return drove_is_npy(head, length);
+}
+
+static bool read_npy(struct stream *stream, const struct read_request *request,
+                     struct dataset *dataset, drove_error *error)
+{
+    struct array_file array = {.stream = stream};
+
+    return drove_npy_header(&array, error) && read_grid(&array, request, dataset, error);
+}
+
+const struct format drove_npy_format = {
+    .name = "npy",
+    .recognises = recognises_npy,
+    .read = read_npy,
+};

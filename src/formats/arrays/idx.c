@@ -1,8 +1,7 @@
 /* IDX, the format of MNIST: two zero bytes, a type, the number of dimensions, their sizes in four
  * bytes each, and the items. Everything is big-endian. */
 #include "base/sizes.h"
-#include "formats/arrays/grid.h"
-#include "formats/format.h"
+#include "formats/arrays/array_file.h"
 
 #define MAGIC_BYTES 4
 
@@ -67,22 +66,7 @@ bool drove_idx_header(struct array_file *array, drove_error *error)
     return true;
 }
 
-static bool recognises_idx(const char *head, size_t length, const struct read_request *request)
+bool drove_is_idx(const char *head, size_t length)
 {
-    (void)request;
     return item_type_of(head, length) != NULL;
 }
-
-static bool read_idx(struct stream *stream, const struct read_request *request,
-                     struct dataset *dataset, drove_error *error)
-{
-    struct array_file array = {.stream = stream};
-
-    return drove_idx_header(&array, error) && drove_read_grid(&array, request, dataset, error);
-}
-
-const struct format drove_idx_format = {
-    .name = "idx",
-    .recognises = recognises_idx,
-    .read = read_idx,
-};

@@ -4,8 +4,7 @@
  *     {'descr': '<f4', 'fortran_order': False, 'shape': (60000, 784), }
  */
 #include "base/sizes.h"
-#include "formats/arrays/grid.h"
-#include "formats/format.h"
+#include "formats/arrays/array_file.h"
 #include "formats/io/digits.h"
 
 #define MAGIC "\x93NUMPY"
@@ -144,9 +143,8 @@ static const char *take_dictionary(struct cursor *cursor, struct array_file *arr
                                                                                  : fault;
 }
 
-static bool recognises_npy(const char *head, size_t length, const struct read_request *request)
+bool drove_is_npy(const char *head, size_t length)
 {
-    (void)request;
     return length >= MAGIC_BYTES && memcmp(head, MAGIC, MAGIC_BYTES) == 0;
 }
 
@@ -156,7 +154,7 @@ static const char *parse_header(const char *head, size_t length, struct array_fi
     const size_t length_at = MAGIC_BYTES + 2;
     size_t literal_bytes = 0;
 
-    if (!recognises_npy(head, length, NULL)) {
+    if (!drove_is_npy(head, length)) {
         return "this is not an NPY file";
     }
     if (length < length_at + 4) {
@@ -194,17 +192,3 @@ bool drove_npy_header(struct array_file *array, drove_error *error)
 
     return fault == NULL || FAIL_AT(error, drove_stream_name(array->stream), 0, "%s", fault);
 }
-
-static bool read_npy(struct stream *stream, const struct read_request *request,
-                     struct dataset *dataset, drove_error *error)
-{
-    struct array_file array = {.stream = stream};
-
-    return drove_npy_header(&array, error) && drove_read_grid(&array, request, dataset, error);
-}
-
-const struct format drove_npy_format = {
-    .name = "npy",
-    .recognises = recognises_npy,
-    .read = read_npy,
-};

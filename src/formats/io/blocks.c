@@ -10,12 +10,12 @@
 /* How much is read at a time in search of a line's end. */
 #define STEP ((size_t)8 << 10)
 
-/* With one more byte, for a line end that the file lacks. */
+/* With two more bytes: for a line end that the file lacks, and a terminator. */
 static bool make_room(struct text_block *block, size_t size, drove_error *error)
 {
-    return size < block->capacity ||
+    return size + 2 <= block->capacity ||
            (drove_memory_require((double)size / 2, "one line of the data", error) &&
-            drove_reserve(&block->buffer, &block->capacity, size + 1, 1, error));
+            drove_reserve(&block->buffer, &block->capacity, size + 2, 1, error));
 }
 
 static bool begins_line(char previous, char first)
@@ -26,10 +26,17 @@ static bool begins_line(char previous, char first)
 /* The first position in [from, limit) at which a line begins, else `limit`. `from` is not 0. */
 static size_t find_line(const char *text, size_t from, size_t limit)
 {
-    while (from < limit && !begins_line(text[from - 1], text[from])) {
-        from++;
+    if (from >= limit) {
+        return limit;
     }
-    return smaller(from, limit);
+
+    const char *before = text + from - 1;
+    const char *feed = memchr(before, '\n', limit - from);
+    const char *stop = feed != NULL ? feed : text + limit - 1;
+    const char *carriage = memchr(before, '\r', (size_t)(stop - before));
+    const char *line_end = carriage != NULL ? carriage + (carriage[1] == '\n') : stop;
+
+    return (size_t)(line_end - text) + 1;
 }
 
 static void set_text(struct text_block *block, size_t first, size_t end)
@@ -37,6 +44,7 @@ static void set_text(struct text_block *block, size_t first, size_t end)
     if (end > first && !is_line_end(block->buffer[end - 1])) {
         block->buffer[end++] = '\n';
     }
+    block->buffer[end] = '\0';
     block->text = block->buffer + first;
     block->length = end - first;
 }

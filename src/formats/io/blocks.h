@@ -10,6 +10,10 @@ struct text_block {
     size_t length;
     bool is_last;
 
+    /* Set by the parallel reader. */
+    size_t first_line; /* from 1 */
+    bool is_faulty;    /* it could not be parsed to its end */
+
     char *buffer;
     size_t capacity;
 };

@@ -13,6 +13,9 @@
 /* More than any encoding takes for one character. */
 #define LONGEST_CHARACTER 16
 
+/* Line ends are counted in runs so short that a byte holds the count, which vectorises well. */
+#define RUN_BYTES 240
+
 /* `previous` is the byte before the text, or 0. */
 static size_t count_line_ends(const char *text, size_t length, char previous)
 {
@@ -22,9 +25,8 @@ static size_t count_line_ends(const char *text, size_t length, char previous)
 
     size_t count = text[0] == '\r' || (text[0] == '\n' && previous != '\r');
 
-    /* In runs so short that a byte can hold their count, which suits vector instructions. */
-    for (size_t first = 1; first < length; first += 240) {
-        const size_t last = smaller(first + 240, length);
+    for (size_t first = 1; first < length; first += RUN_BYTES) {
+        const size_t last = smaller(first + RUN_BYTES, length);
         uint8_t in_run = 0;
 
 #pragma omp simd reduction(+ : in_run)
@@ -46,6 +48,38 @@ static bool is_ascii(const char *text, size_t length)
         bits |= (uint8_t)text[i] | (uint8_t)(text[i] - 1);
     }
     return bits < 0x80;
+}
+
+typedef int8_t byte_vector __attribute__((vector_size(16)));
+
+/* The common case in one pass: ASCII with no CR. Returns false for any other text. A comparison of
+ * vectors gives -1 in each lane where it holds, and a lane can count to 127. */
+static bool count_plain_lines(const char *text, size_t length, size_t *lines)
+{
+    const size_t lanes = sizeof(byte_vector);
+    bool is_plain = true;
+
+    *lines = 0;
+    while (is_plain && length >= lanes) {
+        const size_t steps = smaller(length / lanes, INT8_MAX);
+        byte_vector line_feeds = {0};
+        byte_vector others = {0};
+
+        for (size_t step = 0; step < steps; step++, text += lanes) {
+            byte_vector bytes;
+
+            memcpy(&bytes, text, lanes);
+            line_feeds -= bytes == '\n';
+            others |= (bytes < 1) | (bytes == '\r');
+        }
+        for (size_t lane = 0; lane < lanes; lane++) {
+            *lines += (size_t)line_feeds[lane];
+            is_plain &= others[lane] == 0;
+        }
+        length -= steps * lanes;
+    }
+    *lines += count_line_ends(text, length, 0);
+    return is_plain && is_ascii(text, length);
 }
 
 /* Where converted text stops being usable: at a zero byte, or at a character past U+10FFFF, which
@@ -101,19 +135,41 @@ bool drove_check_utf8(const char *text, size_t length, size_t *sound, drove_erro
     return true;
 }
 
-void drove_fail_encoding(drove_error *error, const char *path, size_t line, const char *encoding)
+bool drove_check_text(const char *text, size_t length, struct text_check *check, drove_error *error)
 {
-    drove_fail_at(error, path, line,
-                  "this is not %s text; name the file's encoding with --encoding (such as "
-                  "windows-1252 or utf-16)",
-                  encoding != NULL ? encoding : "UTF-8");
+    size_t sound = length;
+
+    *check = (struct text_check){.length = length};
+    if (count_plain_lines(text, length, &check->lines)) {
+        return true;
+    }
+    if (!drove_check_utf8(text, length, &sound, error)) {
+        return false;
+    }
+    if (sound < length) {
+        check->flaw = text[sound] == '\0' ? FLAW_ZERO_BYTE : FLAW_ENCODING;
+    }
+    while (sound > 0 && !is_line_end(text[sound - 1])) {
+        sound--;
+    }
+    check->length = sound;
+    check->lines = count_line_ends(text, sound, 0);
+    return true;
 }
 
-void drove_fail_zero_byte(drove_error *error, const char *path, size_t line)
+void drove_fail_flaw(drove_error *error, const char *path, size_t line, enum flaw flaw,
+                     const char *encoding)
 {
-    drove_fail_at(error, path, line,
-                  "this line holds a zero byte (NUL): the file is damaged or binary, or it needs "
-                  "--encoding, such as utf-16le");
+    if (flaw == FLAW_ZERO_BYTE) {
+        drove_fail_at(error, path, line,
+                      "this line holds a zero byte (NUL): the file is damaged or binary, or it "
+                      "needs --encoding, such as utf-16le");
+    } else {
+        drove_fail_at(error, path, line,
+                      "this is not %s text; name the file's encoding with --encoding (such as "
+                      "windows-1252 or utf-16)",
+                      encoding != NULL ? encoding : "UTF-8");
+    }
 }
 
 int drove_quoted_length(const char *text, size_t length)
@@ -132,12 +188,6 @@ struct decoder {
     const char *encoding;
     size_t line_ends;
     char previous;
-};
-
-enum flaw {
-    NO_FLAW,
-    FLAW_ZERO_BYTE,
-    FLAW_ENCODING,
 };
 
 /* Converts as much as is ahead and fits, up to any bytes that are not text. */
@@ -187,12 +237,8 @@ static bool produce_text(struct layer *layer, char *buffer, size_t size, size_t 
         const enum flaw flaw = convert(decoder, buffer, size, length);
 
         decoder->line_ends += count_line_ends(buffer, *length, decoder->previous);
-        if (flaw == FLAW_ZERO_BYTE) {
-            drove_fail_zero_byte(error, layer->name, decoder->line_ends + 1);
-            return false;
-        }
-        if (flaw == FLAW_ENCODING) {
-            drove_fail_encoding(error, layer->name, decoder->line_ends + 1, decoder->encoding);
+        if (flaw != NO_FLAW) {
+            drove_fail_flaw(error, layer->name, decoder->line_ends + 1, flaw, decoder->encoding);
             return false;
         }
     }

@@ -18,6 +18,17 @@ static inline bool is_blank(char c)
     return c == ' ' || c == '\t';
 }
 
+static inline const char *next_line(const char *at, const char *end)
+{
+    while (at < end && !is_line_end(*at)) {
+        at++;
+    }
+    if (end - at >= 2 && at[0] == '\r' && at[1] == '\n') {
+        return at + 2;
+    }
+    return at + (at < end);
+}
+
 /* Files that were joined end to end can have a byte-order mark at the start of any line. */
 static inline const char *skip_mark(const char *line, const char *end)
 {
@@ -29,11 +40,26 @@ static inline const char *skip_mark(const char *line, const char *end)
 /* Sets `*sound` to the length of the text up to its first byte that is zero or not UTF-8. */
 bool drove_check_utf8(const char *text, size_t length, size_t *sound, drove_error *error);
 
-/* Says that a line is not text in `encoding`, which is NULL for UTF-8. */
-void drove_fail_encoding(drove_error *error, const char *path, size_t line, const char *encoding);
+enum flaw {
+    NO_FLAW,
+    FLAW_ZERO_BYTE,
+    FLAW_ENCODING,
+};
 
-/* Says that a line holds a zero byte, which no text does. */
-void drove_fail_zero_byte(drove_error *error, const char *path, size_t line);
+/* The lines above the first that is not UTF-8 text. */
+struct text_check {
+    size_t length;
+    size_t lines;
+    enum flaw flaw; /* of the next line */
+};
+
+/* The text is whole lines. */
+bool drove_check_text(const char *text, size_t length, struct text_check *check,
+                      drove_error *error);
+
+/* Says that a line is not text in `encoding`, which is NULL for UTF-8. */
+void drove_fail_flaw(drove_error *error, const char *path, size_t line, enum flaw flaw,
+                     const char *encoding);
 
 /* How many bytes of a word to quote in a message: at most 40, and no part of a character. */
 int drove_quoted_length(const char *text, size_t length);

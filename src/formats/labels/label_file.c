@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "formats/foreign.h"
-#include "formats/format.h"
 #include "formats/io/decimal.h"
 #include "formats/io/text.h"
 
@@ -49,11 +48,11 @@ bool drove_label_file_open(struct label_file *file, const struct read_settings *
         return false;
     }
 
-    if (drove_idx_format.recognises(head, length, NULL)) {
+    if (drove_is_idx(head, length)) {
         file->array.stream = file->stream;
         return drove_idx_header(&file->array, error) && start_array(file, error);
     }
-    if (drove_npy_format.recognises(head, length, NULL)) {
+    if (drove_is_npy(head, length)) {
         file->array.stream = file->stream;
         return drove_npy_header(&file->array, error) && start_array(file, error);
     }
@@ -100,7 +99,7 @@ static void take_line(struct label_file *file)
 }
 
 /* Passes over empty lines. At the end of the file the label's length is 0. */
-static bool next_line(struct label_file *file, drove_error *error)
+static bool next_filled_line(struct label_file *file, drove_error *error)
 {
     file->length = 0;
     while (file->length == 0 && (file->used < file->block.length || !file->block.is_last)) {
@@ -131,7 +130,7 @@ static bool has_several_fields(const char *text, size_t length)
 
 static bool next_in_text(struct label_file *file, drove_error *error)
 {
-    if (!next_line(file, error)) {
+    if (!next_filled_line(file, error)) {
         return false;
     }
     if (file->length == 0) {
@@ -162,7 +161,7 @@ bool drove_label_file_finish(struct label_file *file, drove_error *error)
         return true;
     }
     do {
-        if (!next_line(file, error)) {
+        if (!next_filled_line(file, error)) {
             return false;
         }
         file->count += file->length > 0;

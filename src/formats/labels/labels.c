@@ -1,12 +1,14 @@
-/* Whether labels are classes or values is known only after the last row. Until then each distinct
- * spelling is kept, and a row's stand-in is a NaN that carries the number of its spelling. Once
- * there are too many spellings for classes, a row's stand-in is simply its value. */
+/* Whether labels are classes or values is known only after the last row. Until then each worker
+ * keeps the distinct spellings that it has read, and a row's stand-in is a NaN that carries the
+ * number of its spelling. Once a worker has too many spellings for classes, a row's stand-in is
+ * simply its value. */
 #include "formats/labels/labels.h"
 
 #include "base/memory.h"
 #include "data/conform.h"
 #include "formats/io/text.h"
 #include "formats/labels/label_text.h"
+#include "machine/team.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -18,11 +20,8 @@
 /* Among numbers, words in no more than one row of this many are mistakes. */
 #define STRAY_ONE_IN 20
 
-struct labels {
-    const struct read_request *request;
-    const char *path;
-    enum task task;
-
+/* The labels that one worker has read. */
+struct label_tally {
     struct names texts;
     struct spelling *spellings; /* one for each of the texts */
     size_t capacity;
@@ -33,11 +32,30 @@ struct labels {
     size_t first_word_line;
     char first_word[48];
 
+    size_t unseen_rows;
+    bool incomplete; /* under `labels_optional`: some row has no usable label */
+    char padding[CACHE_LINE];
+};
+
+struct worker_rows {
+    size_t worker;
+    struct range rows;
+};
+
+struct labels {
+    const struct read_request *request;
+    const char *path;
+    enum task task;
+
+    struct label_tally *tallies; /* [workers]; at the end the first takes in the others */
+    size_t workers;
+    struct worker_rows *runs;
+    size_t run_count;
+    size_t run_capacity;
+
     /* Against a schema: the plain name of each class, and its class. */
     struct names plain_names;
     uint32_t *classes;
-    size_t unseen_rows;
-    bool incomplete; /* under `labels_optional`: some row has no usable label */
 };
 
 /* Points `*text` at the name under which all spellings of its label meet. */
@@ -77,7 +95,7 @@ static bool index_classes(struct labels *labels, const struct names *classes, dr
 }
 
 struct labels *drove_labels_new(const struct read_request *request, const char *path,
-                                drove_error *error)
+                                size_t workers, drove_error *error)
 {
     const struct schema *schema = request->schema;
     struct labels *labels = drove_allocate(1, sizeof *labels, error);
@@ -88,7 +106,10 @@ struct labels *drove_labels_new(const struct read_request *request, const char *
     labels->request = request;
     labels->path = path;
     labels->task = schema != NULL ? schema->task : request->settings->task;
-    if (schema != NULL && !index_classes(labels, &schema->classes, error)) {
+    labels->workers = workers;
+    labels->tallies = drove_allocate(workers, sizeof *labels->tallies, error);
+    if (labels->tallies == NULL ||
+        (schema != NULL && !index_classes(labels, &schema->classes, error))) {
         drove_labels_free(labels);
         return NULL;
     }
@@ -97,13 +118,18 @@ struct labels *drove_labels_new(const struct read_request *request, const char *
 
 void drove_labels_free(struct labels *labels)
 {
-    if (labels != NULL) {
-        drove_names_free(&labels->texts);
-        drove_names_free(&labels->plain_names);
-        free(labels->spellings);
-        free(labels->classes);
-        free(labels);
+    if (labels == NULL) {
+        return;
     }
+    for (size_t i = 0; labels->tallies != NULL && i < labels->workers; i++) {
+        drove_names_free(&labels->tallies[i].texts);
+        free(labels->tallies[i].spellings);
+    }
+    free(labels->tallies);
+    free(labels->runs);
+    drove_names_free(&labels->plain_names);
+    free(labels->classes);
+    free(labels);
 }
 
 static float stand_in_for(uint32_t spelling)
@@ -162,12 +188,28 @@ static bool has_typeset_minus(const char *text, size_t length)
            drove_label_kind(text + sign, length - sign, &value) == LABEL_NUMBER;
 }
 
-/* Works out a spelling that is not among the texts, and keeps it if that can still be of use. */
-static bool meet(struct labels *labels, const char *text, size_t length, size_t line,
-                 struct spelling *spelling, drove_error *error)
+/* Keeps a spelling that is new to the tally, unless it has too many. */
+static bool keep_spelling(struct label_tally *tally, const char *text, size_t length,
+                          struct spelling spelling, drove_error *error)
+{
+    const size_t number = tally->texts.count;
+
+    if (number == MAX_SPELLINGS) {
+        tally->overflowed = true;
+        return true;
+    }
+    if (!drove_reserve(&tally->spellings, &tally->capacity, number + 1, sizeof spelling, error)) {
+        return false;
+    }
+    tally->spellings[number] = spelling;
+    return drove_names_add(&tally->texts, text, length, error) != NO_NAME;
+}
+
+/* Parses a spelling that is not in the tally, and keeps it if that can still be of use. */
+static bool read_spelling(const struct labels *labels, struct label_tally *tally, const char *text,
+                          size_t length, size_t line, struct spelling *spelling, drove_error *error)
 {
     const enum label_kind kind = drove_label_kind(text, length, &spelling->value);
-    const size_t number = labels->texts.count;
 
     if (has_typeset_minus(text, length) && !labels->request->labels_optional) {
         return FAIL_AT(error, labels->path, line,
@@ -179,7 +221,7 @@ static bool meet(struct labels *labels, const char *text, size_t length, size_t 
     spelling->target = spelling->value;
     if (!spelling->is_number && (kind != LABEL_WORD || labels->task == TASK_REGRESS)) {
         spelling->target = labels->task == TASK_REGRESS ? NAN : UNSEEN_CLASS;
-        labels->incomplete = true;
+        tally->incomplete = true;
         return labels->request->labels_optional || refuse(labels, kind, text, length, line, error);
     }
     if (labels->task == TASK_REGRESS) {
@@ -187,27 +229,16 @@ static bool meet(struct labels *labels, const char *text, size_t length, size_t 
     }
     if (labels->request->schema != NULL) {
         spelling->target = class_in_schema(labels, text, length);
+    } else if (tally->texts.count < MAX_SPELLINGS) {
+        spelling->target = stand_in_for((uint32_t)tally->texts.count);
     }
-    if (number == MAX_SPELLINGS) {
-        labels->overflowed = true;
-        return true;
-    }
-
-    if (!drove_reserve(&labels->spellings, &labels->capacity, number + 1, sizeof *spelling,
-                       error) ||
-        drove_names_add(&labels->texts, text, length, error) == NO_NAME) {
-        return false;
-    }
-    if (labels->request->schema == NULL) {
-        spelling->target = stand_in_for((uint32_t)number);
-    }
-    labels->spellings[number] = *spelling;
-    return true;
+    return keep_spelling(tally, text, length, *spelling, error);
 }
 
-bool drove_labels_add(struct labels *labels, const char *text, size_t length, size_t line,
-                      float *target, drove_error *error)
+bool drove_labels_add(struct labels *labels, size_t worker, const char *text, size_t length,
+                      size_t line, float *target, drove_error *error)
 {
+    struct label_tally *tally = &labels->tallies[worker];
     struct spelling spelling = {0};
 
     *target = 0;
@@ -215,68 +246,115 @@ bool drove_labels_add(struct labels *labels, const char *text, size_t length, si
         return true;
     }
 
-    const bool only_values_matter = labels->overflowed && labels->request->schema == NULL;
+    const bool only_values_matter = tally->overflowed && labels->request->schema == NULL;
     const uint32_t known =
-        only_values_matter ? NO_NAME : drove_names_find(&labels->texts, text, length);
+        only_values_matter ? NO_NAME : drove_names_find(&tally->texts, text, length);
 
     if (known != NO_NAME) {
-        spelling = labels->spellings[known];
-    } else if (!meet(labels, text, length, line, &spelling, error)) {
+        spelling = tally->spellings[known];
+    } else if (!read_spelling(labels, tally, text, length, line, &spelling, error)) {
         return false;
     }
 
-    if (!spelling.is_number && labels->word_rows++ == 0) {
-        labels->first_word_line = line;
-        snprintf(labels->first_word, sizeof labels->first_word, "%.*s",
+    if (!spelling.is_number && tally->word_rows++ == 0) {
+        tally->first_word_line = line;
+        snprintf(tally->first_word, sizeof tally->first_word, "%.*s",
                  drove_quoted_length(text, length), length > 0 ? text : "");
     }
-    labels->rows++;
-    labels->unseen_rows += labels->task == TASK_CLASSIFY && spelling.target == UNSEEN_CLASS;
+    tally->rows++;
+    tally->unseen_rows += labels->task == TASK_CLASSIFY && spelling.target == UNSEEN_CLASS;
     *target = spelling.target;
+    return true;
+}
+
+bool drove_labels_place(struct labels *labels, size_t worker, struct range rows, drove_error *error)
+{
+    if (rows.count == 0 || labels->request->schema != NULL) {
+        return true;
+    }
+    if (!drove_reserve(&labels->runs, &labels->run_capacity, labels->run_count + 1,
+                       sizeof *labels->runs, error)) {
+        return false;
+    }
+    labels->runs[labels->run_count++] = (struct worker_rows){worker, rows};
+    return true;
+}
+
+/* ---- After the last row ---- */
+
+static void add_counts(struct label_tally *total, const struct label_tally *part)
+{
+    if (part->word_rows > 0 &&
+        (total->word_rows == 0 || part->first_word_line < total->first_word_line)) {
+        total->first_word_line = part->first_word_line;
+        memcpy(total->first_word, part->first_word, sizeof total->first_word);
+    }
+    total->rows += part->rows;
+    total->word_rows += part->word_rows;
+    total->unseen_rows += part->unseen_rows;
+    total->incomplete |= part->incomplete;
+    total->overflowed |= part->overflowed;
+}
+
+/* Three different numbers, one with a fraction, are never classes. Finding them among the first
+ * spellings saves merging and sorting all. */
+static bool are_plainly_values(const struct label_tally *tally)
+{
+    float distinct[3];
+    size_t count = 0;
+    bool has_fraction = false;
+
+    for (size_t i = 0; i < tally->texts.count && !(has_fraction && count == 3); i++) {
+        const float value = tally->spellings[i].value;
+
+        has_fraction |= value != truncf(value);
+        if (count < 3 && (count < 1 || value != distinct[0]) &&
+            (count < 2 || value != distinct[1])) {
+            distinct[count++] = value;
+        }
+    }
+    return has_fraction && count == 3;
+}
+
+static bool merge_spellings(struct labels *labels, drove_error *error)
+{
+    struct label_tally *total = &labels->tallies[0];
+
+    for (const struct label_tally *part = total + 1; part < total + labels->workers; part++) {
+        for (size_t i = 0; i < part->texts.count && !total->overflowed; i++) {
+            const char *text = name_at(&part->texts, i);
+
+            if (drove_names_find(&total->texts, text, strlen(text)) == NO_NAME &&
+                !keep_spelling(total, text, strlen(text), part->spellings[i], error)) {
+                return false;
+            }
+        }
+    }
     return true;
 }
 
 /* Whether the words among the labels are mistakes in a column of numbers, and not classes. */
 static bool words_are_stray(const struct labels *labels, enum task task_of_numbers)
 {
-    const size_t words = labels->word_rows;
+    const struct label_tally *total = &labels->tallies[0];
+    const size_t words = total->word_rows;
 
-    if (words == 0 || 2 * words >= labels->rows) {
+    if (words == 0 || 2 * words >= total->rows) {
         return false;
     }
-    return words == 1 || words * STRAY_ONE_IN <= labels->rows ||
+    return words == 1 || words * STRAY_ONE_IN <= total->rows ||
            (labels->task == TASK_AUTO && task_of_numbers == TASK_REGRESS);
 }
 
-/* Sets the task, and for classes the target of each spelling. */
-static bool settle_task(struct labels *labels, struct schema *schema, drove_error *error)
+static bool check_classes(const struct labels *labels, const struct names *classes,
+                          drove_error *error)
 {
-    enum task task_of_numbers = TASK_REGRESS;
-
-    if (!labels->overflowed &&
-        !drove_classes_of_spellings(&labels->texts, labels->spellings, &schema->classes,
-                                    &task_of_numbers, error)) {
-        return false;
-    }
-    if (words_are_stray(labels, task_of_numbers)) {
-        return FAIL_AT(error, labels->path, labels->first_word_line,
-                       "the label \"%s\" is not a number, but %zu of the %zu labels are",
-                       labels->first_word, labels->rows - labels->word_rows, labels->rows);
-    }
-
-    if (labels->task == TASK_AUTO && labels->word_rows == 0 && task_of_numbers == TASK_REGRESS) {
-        schema->task = TASK_REGRESS;
-        drove_names_free(&schema->classes);
-        return true;
-    }
-
-    schema->task = TASK_CLASSIFY;
-    if (labels->overflowed || schema->classes.count > MAX_CLASSES) {
+    if (labels->tallies[0].overflowed || classes->count > MAX_CLASSES) {
         return FAIL_AT(error, labels->path, 0,
                        "the labels have more than %zu classes, which is the limit", MAX_CLASSES);
     }
-    if (schema->classes.count == 1) {
-        const char *name = name_at(&schema->classes, 0);
+    if (classes->count == 1) {
+        const char *name = name_at(classes, 0);
 
         return FAIL_AT(error, labels->path, 0,
                        "every row has the label \"%.*s\", and a classifier needs two classes",
@@ -285,30 +363,116 @@ static bool settle_task(struct labels *labels, struct schema *schema, drove_erro
     return true;
 }
 
-static void replace_stand_ins(const struct labels *labels, enum task task, struct rows *rows)
+/* Sets the task, and for classes the target of each spelling in the first tally. */
+static bool settle_task(struct labels *labels, struct schema *schema, drove_error *error)
 {
-    for (size_t row = 0; rows->targets != NULL && row < rows->count; row++) {
-        if (isnan(rows->targets[row])) {
-            const struct spelling *spelling = &labels->spellings[spelling_of(rows->targets[row])];
+    struct label_tally *total = &labels->tallies[0];
+    const bool may_be_values = labels->task == TASK_AUTO && total->word_rows == 0;
+    enum task task_of_numbers = TASK_REGRESS;
 
-            rows->targets[row] = task == TASK_CLASSIFY ? spelling->target : spelling->value;
+    if (may_be_values && are_plainly_values(total)) {
+        schema->task = TASK_REGRESS;
+        return true;
+    }
+    if (!merge_spellings(labels, error) ||
+        (!total->overflowed &&
+         !drove_classes_of_spellings(&total->texts, total->spellings, &schema->classes,
+                                     &task_of_numbers, error))) {
+        return false;
+    }
+    if (words_are_stray(labels, task_of_numbers)) {
+        return FAIL_AT(error, labels->path, total->first_word_line,
+                       "the label \"%s\" is not a number, but %zu of the %zu labels are",
+                       total->first_word, total->rows - total->word_rows, total->rows);
+    }
+    if (may_be_values && task_of_numbers == TASK_REGRESS) {
+        schema->task = TASK_REGRESS;
+        drove_names_free(&schema->classes);
+        return true;
+    }
+    schema->task = TASK_CLASSIFY;
+    return check_classes(labels, &schema->classes, error);
+}
+
+struct replacement {
+    const struct labels *labels;
+    const struct dataset *dataset;
+};
+
+/* Gives a worker's spellings the classes that they have in the first tally. */
+static void copy_classes(const struct labels *labels, size_t worker)
+{
+    const struct label_tally *total = &labels->tallies[0];
+    const struct label_tally *part = &labels->tallies[worker];
+
+    for (size_t i = 0; i < part->texts.count; i++) {
+        const char *text = name_at(&part->texts, i);
+
+        part->spellings[i].target =
+            total->spellings[drove_names_find(&total->texts, text, strlen(text))].target;
+    }
+}
+
+static void replace_stand_ins(const struct member *member, void *context)
+{
+    const struct replacement *replacement = context;
+    const struct labels *labels = replacement->labels;
+    const bool classifies = replacement->dataset->schema.task == TASK_CLASSIFY;
+    float *targets = replacement->dataset->rows.targets;
+
+    for (size_t worker = 1 + member->index; classifies && worker < labels->workers;
+         worker += member->count) {
+        copy_classes(labels, worker);
+    }
+    drove_team_wait(member);
+
+    for (size_t i = member->index; i < labels->run_count; i += member->count) {
+        const struct worker_rows run = labels->runs[i];
+
+        for (size_t row = run.rows.first; row < run.rows.first + run.rows.count; row++) {
+            if (isnan(targets[row])) {
+                const struct spelling *spelling =
+                    &labels->tallies[run.worker].spellings[spelling_of(targets[row])];
+
+                targets[row] = classifies ? spelling->target : spelling->value;
+            }
         }
     }
+}
+
+static bool settle_targets(struct labels *labels, const struct dataset *dataset, drove_error *error)
+{
+    const struct team_job job = {
+        .workers = labels->workers,
+        .work = replace_stand_ins,
+        .context = &(struct replacement){labels, dataset},
+    };
+
+    if (dataset->rows.targets == NULL) {
+        return true;
+    }
+    return (labels->run_count > 0 ||
+            drove_labels_place(labels, 0, (struct range){0, dataset->rows.count}, error)) &&
+           drove_team_run(&job, error);
 }
 
 bool drove_labels_finish(struct labels *labels, struct dataset *dataset, drove_error *error)
 {
     const struct read_request *request = labels->request;
+    struct label_tally *total = &labels->tallies[0];
 
-    if (labels->task == TASK_NONE || labels->incomplete) {
+    for (size_t worker = 1; worker < labels->workers; worker++) {
+        add_counts(total, &labels->tallies[worker]);
+    }
+    if (labels->task == TASK_NONE || total->incomplete) {
         free(dataset->rows.targets);
         dataset->rows.targets = NULL;
     }
     if (request->schema != NULL) {
         /* Rows that are only to be predicted often carry a dummy label. */
         const bool unused =
-            labels->incomplete || (request->labels_optional && request->sink != NULL);
-        const struct unseen unseen = {.labels = unused ? 0 : labels->unseen_rows};
+            total->incomplete || (request->labels_optional && request->sink != NULL);
+        const struct unseen unseen = {.labels = unused ? 0 : total->unseen_rows};
 
         drove_warn_unseen(&unseen, labels->path, &request->settings->warnings);
         return true;
@@ -318,9 +482,5 @@ bool drove_labels_finish(struct labels *labels, struct dataset *dataset, drove_e
     if (labels->task == TASK_NONE || labels->task == TASK_REGRESS) {
         return true;
     }
-    if (!settle_task(labels, &dataset->schema, error)) {
-        return false;
-    }
-    replace_stand_ins(labels, dataset->schema.task, &dataset->rows);
-    return true;
+    return settle_task(labels, &dataset->schema, error) && settle_targets(labels, dataset, error);
 }

@@ -1,8 +1,9 @@
-/* Turns the labels of a file, met one at a time, into a task, classes and targets. "+1", "1" and
+/* Turns the labels of a file, one at a time, into a task, classes and targets. "+1", "1" and
  * "1.0" are one label. */
 #ifndef DROVE_FORMATS_LABELS_LABELS_H
 #define DROVE_FORMATS_LABELS_LABELS_H
 
+#include "base/sizes.h"
 #include "formats/read.h"
 
 struct labels;
@@ -13,17 +14,21 @@ static inline bool labels_are_wanted(const struct read_request *request)
     return (request->schema != NULL ? request->schema->task : request->settings->task) != TASK_NONE;
 }
 
-/* `path` names the file in messages. */
+/* `path` names the file in messages. So many workers may add labels at once. */
 struct labels *drove_labels_new(const struct read_request *request, const char *path,
-                                drove_error *error);
+                                size_t workers, drove_error *error);
 void drove_labels_free(struct labels *labels);
 
-/* Meets the label of the next row. Against a schema `*target` is final; otherwise it is a stand-in
- * that drove_labels_finish replaces. Call it for every row, also those dealt to other ranks.
- * A missing label is an error, but under `labels_optional` it gives UNSEEN_CLASS or NaN, and
+/* Adds the label of a worker's next row. Against a schema `*target` is final; otherwise it is a
+ * stand-in that drove_labels_finish replaces. Call it for every row, also those dealt to other
+ * ranks. A missing label is an error, but under `labels_optional` it gives UNSEEN_CLASS or NaN, and
  * drove_labels_finish then drops all targets. */
-bool drove_labels_add(struct labels *labels, const char *text, size_t length, size_t line,
-                      float *target, drove_error *error);
+bool drove_labels_add(struct labels *labels, size_t worker, const char *text, size_t length,
+                      size_t line, float *target, drove_error *error);
+
+/* Notes that these rows of the data set hold a worker's stand-ins. One worker alone need not. */
+bool drove_labels_place(struct labels *labels, size_t worker, struct range rows,
+                        drove_error *error);
 
 /* Sets the task and classes of a learnt schema and settles the kept rows' targets. Against a
  * schema it only warns of unseen classes. */

@@ -4,13 +4,12 @@
 #include "formats/io/decimal.h"
 #include "formats/io/digits.h"
 #include "formats/labels/label_text.h"
-#include "formats/libsvm/plain.h"
+#include "formats/libsvm/fast_path.h"
 #include "formats/libsvm/words.h"
 
 #define SHORTEST_ENTRY (sizeof "1:1 " - 1)
 
-/* After so many successive entries that are not plain, the rest of the row is not expected to be.
- */
+/* After so many successive entries that miss the fast path, the rest of the row skips it. */
 #define MOST_MISSES 3
 
 /* The functions without an `end` rely on the line end that closes every block. */
@@ -102,13 +101,14 @@ static const char *append_entry(struct entry_list *list, const char *at, const c
     return skip_blanks(stop);
 }
 
-/* Returns where the row's entries end in the text, or NULL. */
+/* Writes the entries of the next row. Returns where they end in the text, or NULL. */
 static const char *read_entries(struct libsvm_block *block, const char *at, const char *end,
                                 drove_error *error)
 {
-    struct entry_list list = {.ids = block->ids + block->entry_count,
-                              .values = block->values + block->entry_count,
-                              .last_id = -1};
+    const struct rows *rows = &block->builder.rows;
+    const size_t start = rows->starts[rows->count];
+    struct entry_list list = {
+        .ids = rows->columns + start, .values = rows->values + start, .last_id = -1};
     size_t misses = 0;
     bool tidy = true;
 
@@ -128,13 +128,12 @@ static const char *read_entries(struct libsvm_block *block, const char *at, cons
                                                     &block->sorting_room, error))) {
         return NULL;
     }
-    block->entry_count += list.count;
+    rows->starts[rows->count + 1] = start + list.count;
     return at;
 }
 
 /* Returns where the entries begin, or NULL. A row that begins with one has an empty label. */
-static const char *read_label(struct libsvm_row *row, const char *at, const char *end,
-                              drove_error *error)
+static const char *read_label(const char *at, const char *end, size_t *length, drove_error *error)
 {
     const char *stop = at;
 
@@ -149,55 +148,58 @@ static const char *read_label(struct libsvm_row *row, const char *at, const char
         return NULL;
     }
 
-    row->label = at;
-    row->label_length = *stop == ':' ? 0 : (size_t)(stop - at);
-    at = skip_blanks(at + row->label_length);
+    *length = *stop == ':' ? 0 : (size_t)(stop - at);
+    at = skip_blanks(at + *length);
     if (end - at > 4 && memcmp(at, "qid:", 4) == 0) {
         at = skip_blanks(end_of_word(at, end));
     }
     return at;
 }
 
-static const char *read_row(struct libsvm_block *block, const char *at, const char *end,
-                            drove_error *error)
+/* Returns where the row ends in the text, or NULL. */
+static const char *read_row(struct libsvm_block *block, const char *label, const char *end,
+                            size_t line, drove_error *error)
 {
-    if (block->row_count == block->row_capacity &&
-        !drove_reserve(&block->rows, &block->row_capacity, block->row_count + 1,
-                       sizeof *block->rows, error)) {
+    struct rows *rows = &block->builder.rows;
+    size_t label_length = 0;
+
+    if (!drove_builder_reserve(&block->builder, rows->count + 1, 0, error)) {
         return NULL;
     }
 
-    struct libsvm_row *row = &block->rows[block->row_count];
+    const char *at = read_label(label, end, &label_length, error);
 
-    at = read_label(row, at, end, error);
     at = at != NULL ? read_entries(block, at, end, error) : NULL;
-    if (at != NULL) {
-        row->line = block->lines;
-        row->end = block->entry_count;
-        block->row_count++;
+    if (at == NULL) {
+        if (error->status == DROVE_BAD_INPUT) {
+            drove_fail_at(error, block->path, line, "%s", error->message);
+        }
+        return NULL;
+    }
+    if (!drove_labels_add(block->labels, block->worker, label, label_length, line,
+                          &rows->targets[rows->count], error)) {
+        return NULL;
+    }
+    if (rows->count++ == 0) {
+        block->starts_with_label = label_length > 0;
     }
     return at;
 }
 
-bool drove_libsvm_parse(struct libsvm_block *block, const char *text, size_t length,
+bool drove_libsvm_parse(struct libsvm_block *block, const struct text_block *text,
                         drove_error *error)
 {
-    const size_t most_entries = length / SHORTEST_ENTRY + 1;
-    const char *end = text + length;
+    const char *end = text->text + text->length;
+    size_t line = text->first_line;
 
-    block->row_count = 0;
-    block->entry_count = 0;
-    block->lines = 0;
-    if (!drove_reserve(&block->ids, &block->id_capacity, most_entries, sizeof *block->ids, error) ||
-        !drove_reserve(&block->values, &block->value_capacity, most_entries, sizeof *block->values,
-                       error)) {
+    block->builder.rows.count = 0;
+    if (!drove_builder_reserve(&block->builder, 0, text->length / SHORTEST_ENTRY + 1, error)) {
         return false;
     }
-
-    for (const char *at = text; at < end; at = next_line(at, end), block->lines++) {
+    for (const char *at = text->text; at < end; at = next_line(at, end), line++) {
         at = skip_blanks(skip_mark(at, end));
         if (!ends_row(*at)) {
-            at = read_row(block, at, end, error);
+            at = read_row(block, at, end, line, error);
         }
         if (at == NULL) {
             return false;
@@ -208,9 +210,7 @@ bool drove_libsvm_parse(struct libsvm_block *block, const char *text, size_t len
 
 void drove_libsvm_block_free(struct libsvm_block *block)
 {
-    free(block->rows);
-    free(block->ids);
-    free(block->values);
+    drove_rows_free(&block->builder.rows);
     free(block->sorting_room.items);
     *block = (struct libsvm_block){0};
 }

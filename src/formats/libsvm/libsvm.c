@@ -1,118 +1,254 @@
-/* The LIBSVM format: sets up the workers, has them read the rows, and learns the schema. */
+/* The LIBSVM format. While the file is read, entries hold the file's own ids, and each worker
+ * counts those that it meets. Afterwards the ids become columns, the most frequent first. */
 #include "base/memory.h"
 #include "data/conform.h"
+#include "data/id_map.h"
 #include "formats/format.h"
-#include "formats/libsvm/loader.h"
+#include "formats/io/collector.h"
+#include "formats/io/parallel_reader.h"
+#include "formats/libsvm/block.h"
 #include "formats/libsvm/recognise.h"
+#include "machine/team.h"
 
-#define BLOCK_BYTES ((size_t)512 << 10)
+struct worker {
+    struct libsvm_block parsed;
+    struct placement placement;
+    struct id_map tally;
+    size_t unseen_values;
+    char padding[CACHE_LINE];
+};
 
-/* Rows are placed serially, and each worker has a tally of its own: more would not pay. */
-#define MOST_WORKERS 32
+struct loader {
+    const struct read_request *request;
+    struct reading_plan plan;
+    struct worker *workers; /* [plan.workers] */
+    struct labels *labels;
+    struct collector collector;
+    struct id_map columns; /* the column of each id: the model's from the start, or learnt */
+};
+
+/* ---- Reading ---- */
+
+/* Against a schema: replaces ids by columns, and drops the entries that have none. */
+static void keep_known_entries(const struct id_map *columns, struct worker *worker)
+{
+    const struct rows *rows = &worker->parsed.builder.rows;
+    size_t kept = 0;
+    size_t entry = 0;
+
+    for (size_t row = 0; row < rows->count; row++) {
+        for (; entry < rows->starts[row + 1]; entry++) {
+            rows->columns[kept] = id_map_column(columns, rows->columns[entry]);
+            rows->values[kept] = rows->values[entry];
+            kept += rows->columns[kept] != NO_COLUMN;
+        }
+        rows->starts[row + 1] = kept;
+    }
+    worker->unseen_values += entry - kept;
+}
+
+static bool parse_block(void *context, size_t index, const struct text_block *block,
+                        drove_error *error)
+{
+    const struct loader *loader = context;
+    struct worker *worker = &loader->workers[index];
+    const struct rows *rows = &worker->parsed.builder.rows;
+
+    if (!drove_libsvm_parse(&worker->parsed, block, error)) {
+        return false;
+    }
+    if (loader->request->schema != NULL) {
+        keep_known_entries(&loader->columns, worker);
+        return true;
+    }
+    return drove_id_map_count(&worker->tally, rows->columns, rows->starts[rows->count], error);
+}
+
+static bool place_block(void *context, size_t index, const struct text_block *block,
+                        drove_error *error)
+{
+    struct loader *loader = context;
+    const struct read_request *request = loader->request;
+    struct worker *worker = &loader->workers[index];
+
+    /* The file's first row shows whether it has labels. */
+    if (loader->collector.positions == 0) {
+        loader->collector.builder.has_targets =
+            labels_are_wanted(request) &&
+            (worker->parsed.starts_with_label || !request->labels_optional);
+    }
+    return drove_collector_place(&loader->collector, &worker->parsed.builder.rows, block,
+                                 &worker->placement, error) &&
+           drove_labels_place(loader->labels, index, worker->placement.rows, error);
+}
+
+static void store_block(void *context, size_t index)
+{
+    const struct loader *loader = context;
+    const struct worker *worker = &loader->workers[index];
+
+    drove_collector_store(&loader->collector, &worker->parsed.builder.rows, &worker->placement);
+}
+
+static bool end_batch(void *context, drove_error *error)
+{
+    struct loader *loader = context;
+
+    return drove_collector_end_batch(&loader->collector, error);
+}
+
+static bool read_rows(struct loader *loader, struct stream *stream, drove_error *error)
+{
+    const struct text_parser parser = {
+        .parse = parse_block,
+        .place = place_block,
+        .store = store_block,
+        .end_batch = loader->request->sink != NULL ? end_batch : NULL,
+    };
+
+    return drove_read_in_parallel(stream, loader->plan, &parser, loader, error) &&
+           drove_collector_check_rows(&loader->collector, error);
+}
+
+/* ---- From ids to columns ---- */
+
+/* Each member sums the workers' counts for one range of the ids that are not hashed. */
+static void sum_direct_counts(const struct member *member, void *context)
+{
+    const struct loader *loader = context;
+    uint32_t *total = loader->columns.direct;
+    const struct range ids = share_of(loader->columns.direct_count, member->index, member->count);
+
+    for (size_t i = 0; i < loader->plan.workers; i++) {
+        const struct id_map *tally = &loader->workers[i].tally;
+        const size_t end = smaller(ids.first + ids.count, tally->direct_count);
+
+#pragma omp simd
+        for (size_t id = ids.first; id < end; id++) {
+            total[id] += tally->direct[id];
+        }
+    }
+}
 
 static void translate_ids(const struct member *member, void *context)
 {
     const struct loader *loader = context;
-    const struct range share = share_of(loader->entries, member->index, member->count);
+    const struct collector *collector = &loader->collector;
+    const struct range share = share_of(collector->entries, member->index, member->count);
 
-    drove_id_map_translate(&loader->lanes[0].tally, loader->builder.rows.columns + share.first,
+    drove_id_map_translate(&loader->columns, collector->builder.rows.columns + share.first,
                            share.count);
+    for (size_t i = member->index; i < loader->plan.workers; i += member->count) {
+        drove_libsvm_block_free(&loader->workers[i].parsed);
+        drove_id_map_free(&loader->workers[i].tally);
+    }
 }
 
-static bool learn_columns(struct loader *loader, struct dataset *dataset)
+static bool run_team(struct loader *loader, void (*work)(const struct member *, void *),
+                     drove_error *error)
 {
-    struct id_map *tally = &loader->lanes[0].tally;
+    const struct team_job job = {.workers = loader->plan.workers, .work = work, .context = loader};
 
-    for (size_t i = 1; i < loader->lane_count; i++) {
-        if (!drove_id_map_merge(tally, &loader->lanes[i].tally, loader->error)) {
+    return drove_team_run(&job, error);
+}
+
+/* The longest tally becomes the total, so that the others fit in it. */
+static bool sum_tallies(struct loader *loader, drove_error *error)
+{
+    struct id_map *longest = &loader->workers[0].tally;
+
+    for (size_t i = 1; i < loader->plan.workers; i++) {
+        if (loader->workers[i].tally.direct_count > longest->direct_count) {
+            longest = &loader->workers[i].tally;
+        }
+    }
+    loader->columns = *longest;
+    *longest = (struct id_map){0};
+
+    for (size_t i = 0; i < loader->plan.workers; i++) {
+        struct id_map hashed_part = loader->workers[i].tally;
+
+        hashed_part.direct_count = 0;
+        if (!drove_id_map_merge(&loader->columns, &hashed_part, error)) {
             return false;
         }
-        drove_id_map_free(&loader->lanes[i].tally);
     }
-    if (!drove_id_map_rank(tally, dataset, loader->error)) {
+    return run_team(loader, sum_direct_counts, error);
+}
+
+static bool learn_columns(struct loader *loader, const char *path, struct dataset *dataset,
+                          drove_error *error)
+{
+    if (!sum_tallies(loader, error) || !drove_id_map_rank(&loader->columns, dataset, error)) {
         return false;
     }
     if (dataset->schema.features == 0) {
-        return FAIL_AT(loader->error, drove_stream_name(loader->stream), 0,
-                       "no row has a feature that is not zero");
+        return FAIL_AT(error, path, 0, "no row has a feature that is not zero");
     }
-    return run_team(loader, translate_ids);
+    return run_team(loader, translate_ids, error);
 }
 
-static size_t count_workers(const struct loader *loader)
-{
-    const struct read_settings *settings = loader->request->settings;
-    size_t useful = MOST_WORKERS;
+/* ---- The format ---- */
 
-    if (settings->block_bytes != 0) {
-        return larger(settings->threads, 1);
-    }
-    if (loader->in_place) {
-        useful = clamp(drove_stream_size(loader->stream) / BLOCK_BYTES, 1, useful);
-    }
-    if (settings->threads != 0) {
-        useful = smaller(useful, settings->threads);
-    }
-    return useful > 1 ? smaller(useful, drove_usable_cores()) : 1;
-}
-
-static bool start_loader(struct loader *loader)
+static bool start_loader(struct loader *loader, const char *path, drove_error *error)
 {
     const struct read_request *request = loader->request;
-    const size_t workers = count_workers(loader);
 
-    loader->lanes = drove_allocate(workers, sizeof *loader->lanes, loader->error);
-    if (loader->lanes == NULL) {
+    loader->workers = drove_allocate(loader->plan.workers, sizeof *loader->workers, error);
+    loader->labels = drove_labels_new(request, path, loader->plan.workers, error);
+    if (loader->workers == NULL || loader->labels == NULL) {
         return false;
     }
-    loader->lane_count = workers;
-    loader->labels = drove_labels_new(request, drove_stream_name(loader->stream), loader->error);
-    return loader->labels != NULL &&
-           (request->schema == NULL ||
-            drove_id_map_of_schema(&loader->columns, request->schema, loader->error));
+    for (size_t i = 0; i < loader->plan.workers; i++) {
+        loader->workers[i].parsed = (struct libsvm_block){
+            .path = path,
+            .labels = loader->labels,
+            .worker = i,
+            .builder = {.rows = {.layout = LAYOUT_SPARSE}, .has_targets = true},
+        };
+    }
+    return request->schema == NULL ||
+           drove_id_map_of_schema(&loader->columns, request->schema, error);
 }
 
 static void free_loader(struct loader *loader)
 {
-    for (size_t i = 0; i < loader->lane_count; i++) {
-        free(loader->lanes[i].text.buffer);
-        drove_libsvm_block_free(&loader->lanes[i].parsed);
-        drove_id_map_free(&loader->lanes[i].tally);
+    for (size_t i = 0; loader->workers != NULL && i < loader->plan.workers; i++) {
+        drove_libsvm_block_free(&loader->workers[i].parsed);
+        drove_id_map_free(&loader->workers[i].tally);
     }
-    free(loader->lanes);
+    free(loader->workers);
     drove_id_map_free(&loader->columns);
     drove_labels_free(loader->labels);
 }
 
-static void warn_of_unseen_values(const struct loader *loader)
+static void warn_of_unseen_values(const struct loader *loader, const char *path)
 {
     struct unseen unseen = {0};
 
-    for (size_t i = 0; i < loader->lane_count; i++) {
-        unseen.values += loader->lanes[i].unseen_values;
+    for (size_t i = 0; i < loader->plan.workers; i++) {
+        unseen.values += loader->workers[i].unseen_values;
     }
-    drove_warn_unseen(&unseen, drove_stream_name(loader->stream),
-                      &loader->request->settings->warnings);
+    drove_warn_unseen(&unseen, path, &loader->request->settings->warnings);
 }
 
 static bool read_libsvm(struct stream *stream, const struct read_request *request,
                         struct dataset *dataset, drove_error *error)
 {
-    const size_t block_bytes = request->settings->block_bytes;
+    const char *path = drove_stream_name(stream);
     struct loader loader = {
         .request = request,
-        .stream = stream,
-        .in_place = drove_stream_plain_file(stream) >= 0,
-        .block_bytes = block_bytes != 0 ? block_bytes : BLOCK_BYTES,
-        .builder = {.rows = {.layout = LAYOUT_SPARSE}},
-        .error = error,
+        .plan = drove_plan_reading(stream, request->settings),
+        .collector = {.request = request,
+                      .stream = stream,
+                      .builder = {.rows = {.layout = LAYOUT_SPARSE}}},
     };
-    bool done = start_loader(&loader) && drove_libsvm_read_rows(&loader) &&
-                (request->schema != NULL || learn_columns(&loader, dataset));
+    bool done = start_loader(&loader, path, error) && read_rows(&loader, stream, error) &&
+                (request->schema != NULL || learn_columns(&loader, path, dataset, error));
 
-    drove_builder_finish(&loader.builder, &dataset->rows);
+    drove_builder_finish(&loader.collector.builder, &dataset->rows);
     if (done) {
-        warn_of_unseen_values(&loader);
+        warn_of_unseen_values(&loader, path);
         done = drove_labels_finish(loader.labels, dataset, error);
     }
     free_loader(&loader);

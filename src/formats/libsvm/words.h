@@ -17,15 +17,4 @@ static inline const char *end_of_word(const char *at, const char *end)
     return at;
 }
 
-static inline const char *next_line(const char *at, const char *end)
-{
-    while (at < end && !is_line_end(*at)) {
-        at++;
-    }
-    if (end - at >= 2 && at[0] == '\r' && at[1] == '\n') {
-        return at + 2;
-    }
-    return at + (at < end);
-}
-
 #endif

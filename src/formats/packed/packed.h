@@ -73,6 +73,9 @@ struct packed_file {
     _Atomic size_t fetches;
 };
 
+struct range drove_block_rows(const struct packed_file *file, size_t block);
+struct range drove_packed_entries(const struct packed_file *file, struct range rows);
+
 /* Where in the file a block's part of one array lies. */
 struct range drove_block_extent(const struct packed_file *file, size_t block, enum bulk bulk);
 

@@ -1,17 +1,24 @@
-/* Nearly every line is two known numbers and a decimal, and takes the quick way. The others are
- * cut into cells as a table's are. */
+/* Nearly every line is two whole numbers and a decimal, and takes the fast path. The others are cut
+ * into cells as a table's are. */
 #include "formats/ratings/block.h"
 
 #include "base/memory.h"
 #include "formats/io/decimal.h"
 #include "formats/io/text.h"
-#include "formats/table/content.h"
+#include "formats/table/parse/content.h"
 
 #include <math.h>
 
-/* ---- The quick way: each step returns where it stopped, or NULL to give up on the line ---- */
+/* A line's fields, before its ids are looked up. */
+struct rating {
+    struct cell ids[SIDES];
+    uint32_t entities[SIDES]; /* UNSEEN_ENTITY for an id that is not known */
+    float value;
+};
 
-static inline const char *pass_separator(const char *at, char separator)
+/* ---- The fast path: each step returns where it stopped, or NULL to give up on the line ---- */
+
+static inline const char *scan_separator(const char *at, char separator)
 {
     if (*at != separator) {
         return NULL;
@@ -22,8 +29,8 @@ static inline const char *pass_separator(const char *at, char separator)
     return at + 1;
 }
 
-static inline const char *pass_id(const struct ratings_block *block, enum side side, const char *at,
-                                  const char *end, uint32_t *entity)
+static inline const char *scan_id(const struct ratings_block *block, enum side side, const char *at,
+                                  const char *end, struct rating *rating)
 {
     uint64_t id = 0;
     const char *stop = append_digits(at, end, &id);
@@ -31,27 +38,25 @@ static inline const char *pass_id(const struct ratings_block *block, enum side s
     if (stop == at || stop - at > MAX_ID_DIGITS || (*at == '0' && stop - at > 1)) {
         return NULL;
     }
-    *entity = entities_find_number(block->entities, side, (uint32_t)id);
-    if (*entity == UNSEEN_ENTITY) {
-        return NULL;
-    }
-    return pass_separator(stop, block->shape->frame.sample.separator);
+    rating->ids[side] = (struct cell){at, (size_t)(stop - at)};
+    rating->entities[side] = entities_find_number(block->known, side, (uint32_t)id);
+    return scan_separator(stop, block->fields->frame.sample.separator);
 }
 
-static inline const char *pass_line(const struct ratings_block *block, const char *at,
+static inline const char *scan_line(const struct ratings_block *block, const char *at,
                                     const char *end, struct rating *rating)
 {
-    const struct frame *frame = &block->shape->frame;
+    const struct frame *frame = &block->fields->frame;
 
     for (enum side side = 0; side < SIDES && at != NULL; side++) {
-        at = pass_id(block, side, at, end, &rating->pair[side]);
+        at = scan_id(block, side, at, end, rating);
     }
     at = at != NULL ? drove_parse_decimal(at, end, &rating->value) : NULL;
     if (at == NULL || !isfinite(rating->value)) {
         return NULL;
     }
     if (frame->width > FIELDS) {
-        const char *timestamp = pass_separator(at, frame->sample.separator);
+        const char *timestamp = scan_separator(at, frame->sample.separator);
         uint64_t unused = 0;
 
         at = timestamp != NULL ? append_digits(timestamp, end, &unused) : NULL;
@@ -60,22 +65,22 @@ static inline const char *pass_line(const struct ratings_block *block, const cha
     return at != NULL && is_line_end(*at) ? at : NULL;
 }
 
-static bool suits_quick_way(const struct ratings_shape *shape)
+static bool suits_fast_path(const struct ratings_fields *fields)
 {
-    const char separator = shape->frame.sample.separator;
+    const char separator = fields->frame.sample.separator;
 
-    return shape->frame.width <= FIELDS + 1 && shape->places[FIELD_USER] == 0 &&
-           shape->places[FIELD_ITEM] == 1 && shape->places[FIELD_RATING] == 2 &&
+    return fields->frame.width <= FIELDS + 1 && fields->places[FIELD_USER] == 0 &&
+           fields->places[FIELD_ITEM] == 1 && fields->places[FIELD_RATING] == 2 &&
            strchr(" \t,;|:", separator) != NULL;
 }
 
-/* ---- The general way ---- */
+/* ---- Any line ---- */
 
-static bool read_id(struct ratings_block *block, enum side side, uint32_t *entity,
+static bool read_id(const struct ratings_block *block, enum side side, struct rating *rating,
                     drove_error *error)
 {
     const struct record *record = &block->records.record;
-    const size_t place = block->shape->places[side == SIDE_USER ? FIELD_USER : FIELD_ITEM];
+    const size_t place = block->fields->places[side == SIDE_USER ? FIELD_USER : FIELD_ITEM];
     const struct cell id = drove_cell_without_zero_fraction(record->cells[place]);
     const char *whose = side == SIDE_USER ? "user" : "item";
 
@@ -88,35 +93,25 @@ static bool read_id(struct ratings_block *block, enum side side, uint32_t *entit
                        "the id of the %s is longer than the limit of %d bytes", whose,
                        MAX_ID_BYTES);
     }
-    *entity = drove_entities_find(block->entities, side, id);
-    if (*entity != UNSEEN_ENTITY) {
-        return true;
-    }
-
-    if (!drove_reserve(&block->unseen, &block->unseen_capacity, block->unseen_size + id.length + 1,
-                       1, error)) {
-        return false;
-    }
-    memcpy(block->unseen + block->unseen_size, id.text, id.length);
-    block->unseen[block->unseen_size + id.length] = '\0';
-    block->unseen_size += id.length + 1;
+    rating->ids[side] = id;
+    rating->entities[side] = drove_entities_find(block->known, side, id);
     return true;
 }
 
 static bool read_value(const struct ratings_block *block, float *value, drove_error *error)
 {
-    const struct ratings_shape *shape = block->shape;
+    const struct ratings_fields *fields = block->fields;
     const struct record *record = &block->records.record;
-    const struct cell cell = cell_at(record, shape->places[FIELD_RATING]);
+    const struct cell cell = cell_at(record, fields->places[FIELD_RATING]);
     const char *path = drove_stream_name(block->stream);
     struct number number;
     const enum content content = drove_content_of(cell, &number);
     const bool is_usable =
         (content == CONTENT_NUMBER || content == CONTENT_BOOLEAN) && isfinite(number.value);
-    const bool is_doubtful = number.doubtful == MARK_COMMA && shape->frame.sample.separator != ';';
+    const bool is_doubtful = number.doubtful == MARK_COMMA && fields->frame.sample.separator != ';';
 
     *value = is_usable && !is_doubtful ? number.value : NAN;
-    if (!isnan(*value) || shape->ratings_optional) {
+    if (!isnan(*value) || fields->ratings_optional) {
         return true;
     }
     if (cell.length == 0) {
@@ -132,12 +127,37 @@ static bool read_value(const struct ratings_block *block, float *value, drove_er
                    SHOW(cell));
 }
 
+static inline bool add_rating(struct ratings_block *block, const struct rating *rating,
+                              drove_error *error)
+{
+    struct rows *rows = &block->builder.rows;
+
+    if (rows->count == block->builder.row_capacity &&
+        !drove_builder_reserve(&block->builder, rows->count + 1, 0, error)) {
+        return false;
+    }
+    for (enum side side = 0; side < SIDES; side++) {
+        uint32_t entity = rating->entities[side];
+
+        if (entity == UNSEEN_ENTITY) {
+            entity = drove_add_entity_name(&block->new_names, side, rating->ids[side], error);
+            if (entity == NO_NAME) {
+                return false;
+            }
+            entity |= NEW_ENTITY;
+        }
+        rows->columns[SIDES * rows->count + side] = entity;
+    }
+    rows->targets[rows->count++] = rating->value;
+    return true;
+}
+
 static bool read_line(struct ratings_block *block, struct cell line, size_t number,
                       drove_error *error)
 {
-    const struct frame *frame = &block->shape->frame;
+    const struct frame *frame = &block->fields->frame;
     const struct record *record = &block->records.record;
-    struct rating *rating = &block->ratings[block->count];
+    struct rating rating;
 
     if (!drove_records_cut(&block->records, line, number, error)) {
         return false;
@@ -149,58 +169,48 @@ static bool read_line(struct ratings_block *block, struct cell line, size_t numb
         drove_frame_fail_width(frame, record, drove_stream_name(block->stream), error);
         return false;
     }
-    if (!read_id(block, SIDE_USER, &rating->pair[SIDE_USER], error) ||
-        !read_id(block, SIDE_ITEM, &rating->pair[SIDE_ITEM], error) ||
-        !read_value(block, &rating->value, error)) {
-        return false;
-    }
-    block->count++;
-    return true;
+    return read_id(block, SIDE_USER, &rating, error) && read_id(block, SIDE_ITEM, &rating, error) &&
+           read_value(block, &rating.value, error) && add_rating(block, &rating, error);
 }
 
-bool drove_ratings_parse(struct ratings_block *block, struct cell text, size_t lines_before,
+bool drove_ratings_parse(struct ratings_block *block, const struct text_block *text,
                          drove_error *error)
 {
-    const bool may_be_quick = suits_quick_way(block->shape);
-    const char *end = text.text + text.length;
+    const struct frame *frame = &block->fields->frame;
+    const bool may_be_fast = suits_fast_path(block->fields);
+    const char *end = text->text + text->length;
+    const char *at = text->text;
+    size_t line = text->first_line;
+    bool done = true;
 
     /* With no lines of its own, it refuses a quoted cell that goes on in the next line. */
     drove_records_close(&block->records);
     drove_records_open(&block->records, (struct lines){.stream = block->stream, .drained = true},
-                       block->shape->frame.sample.separator);
-    block->count = 0;
-    block->lines = 0;
-    block->unseen_size = 0;
+                       frame->sample.separator);
+    drove_names_free(&block->new_names);
+    block->builder.rows.count = 0;
 
-    for (const char *at = text.text; at < end; block->lines++) {
-        if (block->count == block->capacity &&
-            !drove_reserve(&block->ratings, &block->capacity, block->count + 1,
-                           sizeof *block->ratings, error)) {
-            return false;
-        }
-
-        const char *stop =
-            may_be_quick ? pass_line(block, at, end, &block->ratings[block->count]) : NULL;
+    for (; at < end && line < frame->first_line; line++) {
+        at = next_line(at, end);
+    }
+    for (; done && at < end; line++) {
+        struct rating rating;
+        const char *stop = may_be_fast ? scan_line(block, at, end, &rating) : NULL;
 
         if (stop != NULL) {
-            block->count++;
+            done = add_rating(block, &rating, error);
         } else {
-            for (stop = at; !is_line_end(*stop);) {
-                stop++;
-            }
-            if (!read_line(block, (struct cell){at, (size_t)(stop - at)},
-                           lines_before + block->lines + 1, error)) {
-                return false;
-            }
+            stop = at + strcspn(at, "\r\n");
+            done = read_line(block, (struct cell){at, (size_t)(stop - at)}, line, error);
         }
-        at = stop + 1 + (stop[0] == '\r' && stop + 1 < end && stop[1] == '\n');
+        at = next_line(stop, end);
     }
-    return true;
+    return done;
 }
 
 void drove_ratings_block_free(struct ratings_block *block)
 {
     drove_records_close(&block->records);
-    free(block->ratings);
-    free(block->unseen);
+    drove_rows_free(&block->builder.rows);
+    drove_names_free(&block->new_names);
 }

@@ -2,35 +2,28 @@
 #ifndef DROVE_FORMATS_RATINGS_BLOCK_H
 #define DROVE_FORMATS_RATINGS_BLOCK_H
 
+#include "data/builder.h"
+#include "formats/io/blocks.h"
 #include "formats/ratings/entities.h"
-#include "formats/ratings/shape.h"
+#include "formats/ratings/fields.h"
 
-struct rating {
-    uint32_t pair[SIDES]; /* UNSEEN_ENTITY for an id that was not among the entities */
-    float value;          /* NaN where it may be missing and is */
-};
+/* Marks a user or an item that is not among the known entities. The other bits number it among the
+ * block's new ones. */
+#define NEW_ENTITY ((uint32_t)1 << 31)
 
-/* Set the first three and leave the rest 0. It can be filled again and again. */
+/* Set the first four and leave the rest 0. It can be filled again and again. */
 struct ratings_block {
-    const struct ratings_shape *shape;
-    const struct entities *entities;
-    struct stream *stream; /* only to name it in messages */
+    const struct ratings_fields *fields;
+    const struct entities *known;
+    struct stream *stream;      /* only to name it in messages */
+    struct row_builder builder; /* pairs, with NaN for a rating that may be missing and is */
 
-    struct rating *ratings;
-    size_t count;
-    size_t capacity;
-    size_t lines;
-
-    /* The id of each UNSEEN_ENTITY, in order, each terminated. */
-    char *unseen;
-    size_t unseen_size;
-    size_t unseen_capacity;
-
+    struct names new_names; /* of the new entities, in the order of the text */
     struct records records;
 };
 
-/* The text is writable and ends with a line end. Messages count lines on from `lines_before`. */
-bool drove_ratings_parse(struct ratings_block *block, struct cell text, size_t lines_before,
+/* A bad line leaves the rows above it in the block. */
+bool drove_ratings_parse(struct ratings_block *block, const struct text_block *text,
                          drove_error *error);
 
 void drove_ratings_block_free(struct ratings_block *block);

@@ -29,6 +29,14 @@ static size_t write_name(char name[MAX_ID_BYTES + 1], enum side side, struct cel
     return id.length + 1;
 }
 
+uint32_t drove_add_entity_name(struct names *names, enum side side, struct cell id,
+                               drove_error *error)
+{
+    char name[MAX_ID_BYTES + 1];
+
+    return drove_names_add(names, name, write_name(name, side, id), error);
+}
+
 uint32_t drove_entities_find(const struct entities *entities, enum side side, struct cell id)
 {
     char name[MAX_ID_BYTES + 1];
@@ -70,17 +78,16 @@ static bool make_room(struct entities *entities, drove_error *error)
                          sizeof *entities->counts, error);
 }
 
-uint32_t drove_entities_add(struct entities *entities, enum side side, struct cell id,
-                            drove_error *error)
+uint32_t drove_entities_add(struct entities *entities, const char *name, drove_error *error)
 {
-    char name[MAX_ID_BYTES + 1];
-    uint32_t entity = drove_entities_find(entities, side, id);
+    const enum side side = name[0] == USER_PREFIX ? SIDE_USER : SIDE_ITEM;
+    uint32_t entity = drove_entities_find(entities, side, cell_of(name + 1));
 
     if (entity != UNSEEN_ENTITY || !make_room(entities, error)) {
         return entity;
     }
     entities->names = &entities->own;
-    entity = drove_names_add(&entities->own, name, write_name(name, side, id), error);
+    entity = drove_names_add(&entities->own, name, strlen(name), error);
     if (entity == NO_NAME || !index_entity(entities, entity, error)) {
         return UNSEEN_ENTITY;
     }

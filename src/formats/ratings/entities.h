@@ -4,7 +4,7 @@
 #define DROVE_FORMATS_RATINGS_ENTITIES_H
 
 #include "data/id_map.h"
-#include "formats/table/cell.h"
+#include "formats/table/parse/cell.h"
 
 #define MAX_ID_BYTES 1024
 
@@ -35,9 +35,12 @@ static inline uint32_t entities_find_number(const struct entities *entities, enu
     return id_map_get(&entities->numbered[side], id) - 1;
 }
 
-/* The entity, old or new; UNSEEN_ENTITY after a failure. */
-uint32_t drove_entities_add(struct entities *entities, enum side side, struct cell id,
-                            drove_error *error);
+/* Adds the name that an entity has in a schema. Returns as drove_names_add does. */
+uint32_t drove_add_entity_name(struct names *names, enum side side, struct cell id,
+                               drove_error *error);
+
+/* The entity of that name, old or new; UNSEEN_ENTITY after a failure. */
+uint32_t drove_entities_add(struct entities *entities, const char *name, drove_error *error);
 
 /* Takes a model's entities, which must outlive these, and to which none can be added. */
 bool drove_entities_borrow(struct entities *entities, const struct names *names,

@@ -1,195 +1,175 @@
-/* Reading "user item rating" on many cores, in rounds of one block a worker:
- *
- *     parse    each worker parses its block, and looks its ids up among those of earlier rounds;
- *     place    one worker takes the blocks in file order, numbers the new ids, and deals the rows.
- *
- * Ids are numbered in the order of the file, so neither the result nor the first error depends on
- * the number of workers. A rating takes 12 bytes, and the text is never in memory as a whole. */
+/* The ratings format, "user item rating". Workers look ids up among those of earlier rounds, and
+ * list the new ones, which the leader numbers in file order. Afterwards the numbers become
+ * features, the most frequent first. A rating takes 12 bytes. */
 #include "base/memory.h"
-#include "data/builder.h"
 #include "formats/format.h"
-#include "formats/io/blocks.h"
+#include "formats/io/collector.h"
+#include "formats/io/parallel_reader.h"
 #include "formats/io/text.h"
 #include "formats/ratings/block.h"
 #include "machine/team.h"
 
 #include <math.h>
 
-#define BLOCK_BYTES ((size_t)256 << 10)
-
-/* Beyond these, the workers would only wait for `place`. */
-#define MOST_WORKERS 8
-
-/* For a sink, the rows of about this many blocks make a batch. */
-#define BLOCKS_PER_BATCH 16
-
-/* What one worker holds. */
-struct lane {
-    struct text_block text;
+struct worker {
     struct ratings_block parsed;
-    bool unread;
-    bool unparsed;
-    drove_error error; /* long, which also keeps neighbouring lanes off each other's cache lines */
+    struct placement placement;
+
+    uint32_t *new_entities; /* the entity of each of the block's new names */
+    size_t new_capacity;
+    uint32_t *counts; /* how often this worker has read each entity */
+    size_t counts_size;
+
+    size_t unseen_rows;
+    bool lacks_ratings;
+    char padding[CACHE_LINE];
 };
 
 struct loader {
     const struct read_request *request;
-    struct stream *stream;
-    struct ratings_shape shape;
+    struct reading_plan plan;
+    struct worker *workers; /* [plan.workers] */
+    struct ratings_fields fields;
     struct entities entities;
-    struct row_builder builder;
-    struct lane *lanes;
-    size_t lane_count;
-
-    size_t blocks; /* placed so far, as are the next two */
-    size_t lines;
-    size_t positions;
-    size_t unseen_rows;
-    bool lacks_ratings;
-    size_t batch_ends_at; /* a number of blocks */
-    bool ended;
-    bool failed;
-    drove_error *error;
+    struct collector collector;
 };
 
-static void fetch_blocks(struct loader *loader)
+/* ---- Reading ---- */
+
+/* Against a schema, a new id is one that the model never saw. */
+static void mark_unseen(struct worker *worker)
 {
-    const size_t asked = loader->request->settings->block_bytes;
-    bool failed = false;
+    const struct rows *rows = &worker->parsed.builder.rows;
 
-    for (size_t i = 0; i < loader->lane_count; i++) {
-        struct lane *lane = &loader->lanes[i];
+    for (size_t row = 0; row < rows->count; row++) {
+        uint32_t *pair = rows->columns + SIDES * row;
 
-        failed = failed || !drove_block_next(&lane->text, loader->stream,
-                                             asked != 0 ? asked : BLOCK_BYTES, &lane->error);
-        lane->unread = failed;
-    }
-}
-
-static bool parse_block(struct lane *lane, size_t lines_before, drove_error *error)
-{
-    return drove_ratings_parse(&lane->parsed, (struct cell){lane->text.text, lane->text.length},
-                               lines_before, error);
-}
-
-/* Numbers the block's new ids, and counts all. */
-static bool meet_ids(struct loader *loader, struct ratings_block *block)
-{
-    struct entities *entities = &loader->entities;
-    const char *unseen = block->unseen;
-
-    for (size_t i = 0; i < block->count; i++) {
+        worker->unseen_rows += pair[SIDE_USER] >= NEW_ENTITY || pair[SIDE_ITEM] >= NEW_ENTITY;
+        worker->lacks_ratings |= isnan(rows->targets[row]);
         for (enum side side = 0; side < SIDES; side++) {
-            uint32_t *entity = &block->ratings[i].pair[side];
-
-            if (*entity == UNSEEN_ENTITY) {
-                const struct cell id = cell_of(unseen);
-
-                unseen += id.length + 1;
-                *entity = drove_entities_add(entities, side, id, loader->error);
-                if (*entity == UNSEEN_ENTITY) {
-                    return false;
-                }
-            }
-            entities->counts[*entity]++;
+            pair[side] = pair[side] >= NEW_ENTITY ? UNSEEN_ENTITY : pair[side];
         }
     }
-    return true;
 }
 
-static void count_gaps(struct loader *loader, const struct ratings_block *block)
+static bool parse_block(void *context, size_t index, const struct text_block *block,
+                        drove_error *error)
 {
-    for (size_t i = 0; i < block->count; i++) {
-        const struct rating *rating = &block->ratings[i];
+    const struct loader *loader = context;
+    struct worker *worker = &loader->workers[index];
 
-        loader->unseen_rows +=
-            rating->pair[SIDE_USER] == UNSEEN_ENTITY || rating->pair[SIDE_ITEM] == UNSEEN_ENTITY;
-        loader->lacks_ratings |= isnan(rating->value);
-    }
-}
-
-static bool keep_rows(struct loader *loader, const struct ratings_block *block)
-{
-    const struct deal deal = loader->request->settings->deal;
-    const size_t first = loader->positions;
-    const size_t kept = deal_share(deal, first + block->count) - deal_share(deal, first);
-    struct rows *rows = &loader->builder.rows;
-
-    if (!drove_builder_reserve(&loader->builder, rows->count + kept, 0, loader->error)) {
-        return false;
-    }
-    for (size_t i = 0; i < block->count; i++) {
-        if (deal_keeps(deal, first + i)) {
-            memcpy(rows->columns + SIDES * rows->count, block->ratings[i].pair,
-                   sizeof block->ratings[i].pair);
-            if (loader->builder.has_targets) {
-                rows->targets[rows->count] = block->ratings[i].value;
-            }
-            rows->count++;
-        }
-    }
-    loader->positions += block->count;
-    return true;
-}
-
-static bool place_block(struct loader *loader, struct lane *lane)
-{
-    if (lane->unread) {
-        *loader->error = lane->error;
-        return false;
-    }
-
-    /* Only now is it known at which line the block starts, which the message needs. */
-    if (lane->unparsed && !parse_block(lane, loader->lines, loader->error)) {
+    if (!drove_ratings_parse(&worker->parsed, block, error)) {
         return false;
     }
     if (loader->request->schema != NULL) {
-        count_gaps(loader, &lane->parsed);
-    } else if (loader->positions + lane->parsed.count > MAX_ROWS) {
-        return FAIL_AT(loader->error, drove_stream_name(loader->stream), 0,
-                       "more than %zu rows, which is the limit", MAX_ROWS);
-    } else if (!meet_ids(loader, &lane->parsed)) {
+        mark_unseen(worker);
+    }
+    return true;
+}
+
+static bool number_new_entities(struct entities *entities, struct worker *worker,
+                                drove_error *error)
+{
+    const struct names *names = &worker->parsed.new_names;
+
+    if (!drove_reserve(&worker->new_entities, &worker->new_capacity, names->count,
+                       sizeof *worker->new_entities, error)) {
         return false;
     }
-    loader->blocks++;
-    loader->lines += lane->parsed.lines;
-    loader->ended |= lane->text.is_last;
-    return keep_rows(loader, &lane->parsed);
+    for (size_t i = 0; i < names->count; i++) {
+        worker->new_entities[i] = drove_entities_add(entities, name_at(names, i), error);
+        if (worker->new_entities[i] == UNSEEN_ENTITY) {
+            return false;
+        }
+    }
+    return true;
 }
 
-static void place_blocks(struct loader *loader)
+static bool grow_counts(struct worker *worker, size_t entities, drove_error *error)
 {
-    for (size_t i = 0; i < loader->lane_count && !loader->failed; i++) {
-        loader->failed = !place_block(loader, &loader->lanes[i]);
+    const size_t old_size = worker->counts_size;
+
+    if (entities <= old_size) {
+        return true;
     }
-    if (!loader->failed && !loader->ended) {
-        fetch_blocks(loader);
+    if (!drove_reserve(&worker->counts, &worker->counts_size, entities, sizeof(uint32_t), error)) {
+        return false;
     }
+    memset(worker->counts + old_size, 0, (worker->counts_size - old_size) * sizeof(uint32_t));
+    return true;
 }
 
-static void run_rounds(const struct member *member, void *context)
+static bool place_block(void *context, size_t index, const struct text_block *block,
+                        drove_error *error)
+{
+    struct loader *loader = context;
+    struct worker *worker = &loader->workers[index];
+
+    if (loader->request->schema == NULL &&
+        (!number_new_entities(&loader->entities, worker, error) ||
+         !grow_counts(worker, loader->entities.own.count, error))) {
+        return false;
+    }
+    return drove_collector_place(&loader->collector, &worker->parsed.builder.rows, block,
+                                 &worker->placement, error);
+}
+
+static void store_block(void *context, size_t index)
+{
+    const struct loader *loader = context;
+    const struct worker *worker = &loader->workers[index];
+    const struct rows *rows = &worker->parsed.builder.rows;
+
+    for (size_t i = 0; loader->request->schema == NULL && i < SIDES * rows->count; i++) {
+        if (rows->columns[i] >= NEW_ENTITY) {
+            rows->columns[i] = worker->new_entities[rows->columns[i] - NEW_ENTITY];
+        }
+        worker->counts[rows->columns[i]]++;
+    }
+    drove_collector_store(&loader->collector, rows, &worker->placement);
+}
+
+static bool end_batch(void *context, drove_error *error)
 {
     struct loader *loader = context;
 
-    do {
-        for (size_t i = member->index; i < loader->lane_count; i += member->count) {
-            struct lane *lane = &loader->lanes[i];
+    return drove_collector_end_batch(&loader->collector, error);
+}
 
-            lane->unparsed = !lane->unread && !parse_block(lane, 0, &lane->error);
-        }
-        drove_team_wait(member);
+static bool read_rows(struct loader *loader, struct stream *stream, drove_error *error)
+{
+    const struct text_parser parser = {
+        .parse = parse_block,
+        .place = place_block,
+        .store = store_block,
+        .end_batch = loader->request->sink != NULL ? end_batch : NULL,
+    };
 
-        if (member->index == 0) {
-            place_blocks(loader);
+    return drove_read_in_parallel(stream, loader->plan, &parser, loader, error) &&
+           drove_collector_check_rows(&loader->collector, error);
+}
+
+/* ---- From entities to features ---- */
+
+static void sum_counts(const struct member *member, void *context)
+{
+    const struct loader *loader = context;
+    const struct range share = share_of(loader->entities.own.count, member->index, member->count);
+
+    for (size_t i = 0; i < loader->plan.workers; i++) {
+        const struct worker *worker = &loader->workers[i];
+        const size_t end = smaller(share.first + share.count, worker->counts_size);
+
+        for (size_t entity = share.first; entity < end; entity++) {
+            loader->entities.counts[entity] += worker->counts[entity];
         }
-        drove_team_wait(member);
-    } while (!loader->failed && !loader->ended && loader->blocks < loader->batch_ends_at);
+    }
 }
 
 static void translate_entities(const struct member *member, void *context)
 {
     const struct loader *loader = context;
-    const struct rows *rows = &loader->builder.rows;
+    const struct rows *rows = &loader->collector.builder.rows;
     const struct range share = share_of(SIDES * rows->count, member->index, member->count);
 
     for (size_t i = share.first; i < share.first + share.count; i++) {
@@ -197,125 +177,96 @@ static void translate_entities(const struct member *member, void *context)
     }
 }
 
-static bool run_team(struct loader *loader, void (*work)(const struct member *, void *))
+static bool run_team(struct loader *loader, void (*work)(const struct member *, void *),
+                     drove_error *error)
 {
-    const struct team_job job = {.workers = loader->lane_count, .work = work, .context = loader};
+    const struct team_job job = {.workers = loader->plan.workers, .work = work, .context = loader};
 
-    return drove_team_run(&job, loader->error) && !loader->failed;
+    return drove_team_run(&job, error);
 }
 
-/* A block of one byte is completed to one line. */
-static bool skip_to_first_row(struct loader *loader)
+static bool learn_schema(struct loader *loader, const char *path, struct dataset *dataset,
+                         drove_error *error)
 {
-    for (; loader->lines + 1 < loader->shape.frame.first_line; loader->lines++) {
-        if (!drove_block_next(&loader->lanes[0].text, loader->stream, 1, loader->error)) {
-            return false;
-        }
-    }
-    return true;
+    drove_entities_warn_of_strays(&loader->entities, path, &loader->request->settings->warnings);
+    dataset->schema.source = SOURCE_RATINGS;
+    dataset->schema.task = TASK_REGRESS;
+    return run_team(loader, sum_counts, error) &&
+           drove_entities_rank(&loader->entities, dataset, error) &&
+           run_team(loader, translate_entities, error);
 }
 
-/* A sink is called between teams, so that it can start one of its own. */
-static bool read_rows(struct loader *loader)
-{
-    const struct read_request *request = loader->request;
+/* ---- The format ---- */
 
-    fetch_blocks(loader);
-    while (!loader->ended) {
-        loader->batch_ends_at =
-            request->sink != NULL ? loader->blocks + BLOCKS_PER_BATCH : SIZE_MAX;
-        if (!run_team(loader, run_rounds) ||
-            (request->sink != NULL &&
-             !drove_deliver(request, &loader->builder.rows, loader->error))) {
-            return false;
-        }
-    }
-    return loader->positions > 0 ||
-           FAIL_AT(loader->error, drove_stream_name(loader->stream), 0, "the file has no rows");
-}
-
-static size_t count_workers(const struct loader *loader)
-{
-    const struct read_settings *settings = loader->request->settings;
-    size_t useful =
-        settings->threads != 0 ? smaller(settings->threads, MOST_WORKERS) : MOST_WORKERS;
-
-    if (settings->block_bytes != 0) {
-        return larger(settings->threads, 1);
-    }
-    if (drove_stream_plain_file(loader->stream) >= 0) {
-        useful = clamp(drove_stream_size(loader->stream) / BLOCK_BYTES, 1, useful);
-    }
-    return useful > 1 ? smaller(useful, drove_usable_cores()) : 1;
-}
-
-static bool start_loader(struct loader *loader)
+static bool start_loader(struct loader *loader, struct stream *stream, drove_error *error)
 {
     const struct schema *schema = loader->request->schema;
-    const size_t workers = count_workers(loader);
 
-    loader->lanes = drove_allocate(workers, sizeof *loader->lanes, loader->error);
-    if (loader->lanes == NULL ||
-        !drove_ratings_shape(&loader->shape, loader->stream, loader->request, loader->error)) {
+    loader->workers = drove_allocate(loader->plan.workers, sizeof *loader->workers, error);
+    if (loader->workers == NULL ||
+        !drove_ratings_find_fields(&loader->fields, stream, loader->request, error)) {
         return false;
     }
-    loader->lane_count = workers;
-    for (size_t i = 0; i < workers; i++) {
-        loader->lanes[i].parsed = (struct ratings_block){
-            .shape = &loader->shape,
-            .entities = &loader->entities,
-            .stream = loader->stream,
+    for (size_t i = 0; i < loader->plan.workers; i++) {
+        loader->workers[i].parsed = (struct ratings_block){
+            .fields = &loader->fields,
+            .known = &loader->entities,
+            .stream = stream,
+            .builder = {.rows = {.layout = LAYOUT_PAIRS}, .has_targets = true},
         };
     }
-    loader->builder.has_targets = loader->shape.has_ratings;
-    return schema == NULL ||
-           drove_entities_borrow(&loader->entities, &schema->entities, loader->error);
+    loader->collector.builder.has_targets = loader->fields.has_ratings;
+    return schema == NULL || drove_entities_borrow(&loader->entities, &schema->entities, error);
 }
 
 static void free_loader(struct loader *loader)
 {
-    for (size_t i = 0; i < loader->lane_count; i++) {
-        free(loader->lanes[i].text.buffer);
-        drove_ratings_block_free(&loader->lanes[i].parsed);
+    for (size_t i = 0; loader->workers != NULL && i < loader->plan.workers; i++) {
+        drove_ratings_block_free(&loader->workers[i].parsed);
+        free(loader->workers[i].new_entities);
+        free(loader->workers[i].counts);
     }
-    free(loader->lanes);
+    free(loader->workers);
     drove_entities_free(&loader->entities);
-    drove_frame_free(&loader->shape.frame);
+    drove_frame_free(&loader->fields.frame);
 }
 
-static bool learn_schema(struct loader *loader, struct dataset *dataset)
+static void report_gaps(const struct loader *loader, const char *path, struct rows *rows)
 {
-    drove_entities_warn_of_strays(&loader->entities, drove_stream_name(loader->stream),
-                                  &loader->request->settings->warnings);
-    dataset->schema.source = SOURCE_RATINGS;
-    dataset->schema.task = TASK_REGRESS;
-    return drove_entities_rank(&loader->entities, dataset, loader->error) &&
-           run_team(loader, translate_entities);
+    size_t unseen_rows = 0;
+
+    for (size_t i = 0; i < loader->plan.workers; i++) {
+        unseen_rows += loader->workers[i].unseen_rows;
+        if (loader->workers[i].lacks_ratings) {
+            free(rows->targets);
+            rows->targets = NULL;
+        }
+    }
+    if (unseen_rows > 0) {
+        drove_warn(&loader->request->settings->warnings,
+                   "%s: %zu row%s a user or an item that the model never saw; the mean and the "
+                   "known bias stand in",
+                   path, unseen_rows, unseen_rows == 1 ? " has" : "s have");
+    }
 }
 
 static bool read_ratings(struct stream *stream, const struct read_request *request,
                          struct dataset *dataset, drove_error *error)
 {
+    const char *path = drove_stream_name(stream);
     struct loader loader = {
         .request = request,
-        .stream = stream,
-        .builder = {.rows = {.layout = LAYOUT_PAIRS}},
-        .error = error,
+        .plan = drove_plan_reading(stream, request->settings),
+        .collector = {.request = request,
+                      .stream = stream,
+                      .builder = {.rows = {.layout = LAYOUT_PAIRS}}},
     };
-    const bool done = start_loader(&loader) && skip_to_first_row(&loader) && read_rows(&loader) &&
-                      (request->schema != NULL || learn_schema(&loader, dataset));
+    const bool done = start_loader(&loader, stream, error) && read_rows(&loader, stream, error) &&
+                      (request->schema != NULL || learn_schema(&loader, path, dataset, error));
 
-    drove_builder_finish(&loader.builder, &dataset->rows);
-    if (loader.lacks_ratings) {
-        free(dataset->rows.targets);
-        dataset->rows.targets = NULL;
-    }
-    if (done && loader.unseen_rows > 0) {
-        drove_warn(&request->settings->warnings,
-                   "%s: %zu row%s a user or an item that the model never saw; the mean and the "
-                   "known bias stand in",
-                   drove_stream_name(stream), loader.unseen_rows,
-                   loader.unseen_rows == 1 ? " has" : "s have");
+    drove_builder_finish(&loader.collector.builder, &dataset->rows);
+    if (done) {
+        report_gaps(&loader, path, &dataset->rows);
     }
     free_loader(&loader);
     return done;

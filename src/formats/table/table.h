@@ -3,8 +3,8 @@
 #define DROVE_FORMATS_TABLE_TABLE_H
 
 #include "formats/read.h"
-#include "formats/table/frame.h"
-#include "formats/table/number.h"
+#include "formats/table/parse/number.h"
+#include "formats/table/sniff/frame.h"
 
 #define NO_PLACE SIZE_MAX
 

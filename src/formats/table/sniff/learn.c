@@ -1,0 +1,323 @@
+/* Learning a table's schema: survey every column, and make of each what the survey finds. */
+#include "formats/table/table.h"
+
+#include "base/memory.h"
+#include "data/sort.h"
+#include "formats/table/parse/cursor.h"
+#include "formats/table/sniff/survey.h"
+
+#include <stdio.h>
+
+/* More would bury the other warnings. */
+#define MOST_COLUMN_WARNINGS 20
+
+struct learner {
+    struct table *table;
+    enum role *roles;       /* [width] */
+    struct survey *surveys; /* [width] */
+    size_t width;
+    size_t rows;
+    size_t column_warnings;
+    drove_error *error;
+};
+
+static bool survey_row(struct learner *learner, const struct record *row)
+{
+    for (size_t place = 0; place < learner->width; place++) {
+        const enum role role = learner->roles[place];
+        struct number number;
+
+        if (role == ROLE_FREE || role == ROLE_CATEGORICAL) {
+            if (!drove_survey_add(&learner->surveys[place], row->cells[place], row->line,
+                                  learner->error)) {
+                return false;
+            }
+        } else if (role != ROLE_DROPPED && drove_number_read(row->cells[place], &number)) {
+            learner->surveys[place].marks_proven |= number.proves;
+        }
+    }
+    return ++learner->rows <= MAX_ROWS ||
+           FAIL_AT(learner->error, learner->table->path, row->line,
+                   "more than %zu rows, which is the limit", MAX_ROWS);
+}
+
+static bool survey_rows(struct learner *learner)
+{
+    struct table *table = learner->table;
+    const struct record *row = NULL;
+    struct cursor cursor;
+    bool done = true;
+
+    learner->rows = 0;
+    drove_cursor_open(&cursor, &table->frame, table->stream);
+    do {
+        done = drove_cursor_next(&cursor, &row, learner->error) &&
+               (row == NULL || survey_row(learner, row));
+    } while (done && row != NULL);
+    drove_cursor_close(&cursor);
+
+    return done && drove_stream_rewind(table->stream, learner->error) &&
+           (learner->rows > 0 || FAIL_AT(learner->error, table->path, 0, "the file has no rows"));
+}
+
+static bool sample_has_words(const struct frame *frame, size_t place)
+{
+    for (size_t i = frame->first_record; i < frame->sample.count; i++) {
+        struct number number;
+
+        if (record_fits(&frame->sample.records[i], frame->width) &&
+            drove_content_of(frame->sample.records[i].cells[place], &number) > CONTENT_BOOLEAN) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static enum finding finding_for(const struct learner *learner, size_t place)
+{
+    const struct frame *frame = &learner->table->frame;
+    const struct cell name = drove_frame_name(frame, place);
+    const struct survey *survey = &learner->surveys[place];
+    const enum finding finding = drove_survey_finding(survey, name);
+
+    /* Under a header, a first column without a name is the index of a data frame. */
+    if (finding == FOUND_NUMBERS && frame->header != NULL && place == 0 && name.length == 0 &&
+        !survey->has_fractions) {
+        return FOUND_IDS;
+    }
+    return finding;
+}
+
+/* Whether words turned up so late that the numbers before them were not listed as values. */
+static bool lacks_numbers(const struct learner *learner, size_t place)
+{
+    const struct survey *survey = &learner->surveys[place];
+    const enum finding finding = finding_for(learner, place);
+
+    return !survey->lists_numbers && !survey->overflowed && survey->counts[CONTENT_NUMBER] > 0 &&
+           (finding == FOUND_CATEGORIES || finding == FOUND_TEXT);
+}
+
+static void restart_survey(struct learner *learner, size_t place, bool lists_numbers)
+{
+    struct survey *survey = &learner->surveys[place];
+
+    drove_survey_free(survey);
+    survey->is_declared = learner->roles[place] == ROLE_CATEGORICAL;
+    survey->lists_numbers = survey->is_declared || lists_numbers;
+}
+
+static bool survey_table(struct learner *learner)
+{
+    bool again = false;
+
+    for (size_t place = 0; place < learner->width; place++) {
+        restart_survey(learner, place, sample_has_words(&learner->table->frame, place));
+    }
+    if (!survey_rows(learner)) {
+        return false;
+    }
+    for (size_t place = 0; place < learner->width; place++) {
+        again = again || lacks_numbers(learner, place);
+    }
+    for (size_t place = 0; again && place < learner->width; place++) {
+        restart_survey(learner, place,
+                       learner->surveys[place].lists_numbers || lacks_numbers(learner, place));
+    }
+    return !again || survey_rows(learner);
+}
+
+/* The earliest, so that the user can mend the file from the top. */
+static bool refuse_strays(const struct learner *learner)
+{
+    const struct survey *first = NULL;
+
+    for (size_t place = 0; place < learner->width; place++) {
+        const struct survey *survey = &learner->surveys[place];
+
+        if (finding_for(learner, place) == FOUND_STRAY &&
+            (first == NULL || survey->stray_line < first->stray_line)) {
+            first = survey;
+        }
+    }
+    return first == NULL ||
+           FAIL_AT(learner->error, learner->table->path, first->stray_line,
+                   "\"%s\" is not a number, but the column \"%s\" holds numbers; correct it, or "
+                   "name the column in --categorical or --drop",
+                   first->stray,
+                   name_at(&learner->table->names, (size_t)(first - learner->surveys)));
+}
+
+static void warn_of_column(struct learner *learner, size_t place, enum finding finding)
+{
+    static const char *const fates[] = {
+        [FOUND_CATEGORIES] = "is read as categories",
+        [FOUND_IDS] = "is left out: it holds ids (--categorical keeps it)",
+        [FOUND_TEXT] = "is left out: it holds ids or free text (--categorical keeps it)",
+        [FOUND_DATES] = "is left out: it holds dates or times (--categorical keeps it)",
+        [FOUND_ONE_WORD] = "is left out: it is the same in every row",
+        [FOUND_NOTHING] = "is left out: it is empty",
+    };
+    const struct survey *survey = &learner->surveys[place];
+    const bool is_mixed = finding != FOUND_DATES && drove_survey_is_half_numbers(survey);
+    char cause[MAX_SHOWN + 64] = "";
+
+    if (finding == FOUND_NUMBERS || (finding == FOUND_CATEGORIES && !is_mixed) ||
+        learner->column_warnings++ >= MOST_COLUMN_WARNINGS) {
+        return;
+    }
+    if (is_mixed) {
+        snprintf(cause, sizeof cause, "; \"%s\" in line %zu is not a number", survey->stray,
+                 survey->stray_line);
+    }
+    drove_warn(warnings_of(learner->table), "%s: the column \"%s\" %s%s", learner->table->path,
+               name_at(&learner->table->names, place), fates[finding], cause);
+}
+
+/* The most frequent first, ties in the order of the file. The survey's tallies follow suit. */
+static bool list_categories(struct survey *survey, struct names *categories, drove_error *error)
+{
+    const size_t count = survey->values.count;
+    struct keyed *order = drove_allocate(2 * count, sizeof *order, error);
+    size_t kept = 0;
+    bool done = order != NULL;
+
+    for (size_t i = 0; done && i < count; i++) {
+        if (survey->tallies[i].content != CONTENT_MISSING) {
+            order[kept++] = (struct keyed){~survey->tallies[i].rows, (uint32_t)i};
+        }
+    }
+    if (done) {
+        drove_sort_keyed(order, order + count, kept);
+    }
+    for (size_t i = 0; done && i < kept; i++) {
+        const char *name = name_at(&survey->values, order[i].value);
+
+        survey->tallies[i].rows = ~order[i].key;
+        done = drove_names_add(categories, name, strlen(name), error) != NO_NAME;
+    }
+    free(order);
+    return done;
+}
+
+static enum column_kind choose_kind(struct learner *learner, size_t place)
+{
+    const enum role role = learner->roles[place];
+
+    if (role != ROLE_FREE && role != ROLE_CATEGORICAL) {
+        return role == ROLE_LABEL    ? COLUMN_LABEL
+               : role == ROLE_WEIGHT ? COLUMN_WEIGHT
+                                     : COLUMN_IGNORED;
+    }
+
+    const enum finding finding = finding_for(learner, place);
+
+    warn_of_column(learner, place, finding);
+    if (finding == FOUND_NUMBERS) {
+        return COLUMN_NUMBER;
+    }
+    return finding == FOUND_CATEGORIES ? COLUMN_CATEGORY : COLUMN_IGNORED;
+}
+
+static bool make_column(struct learner *learner, size_t place, struct schema *schema)
+{
+    struct table *table = learner->table;
+    struct survey *survey = &learner->surveys[place];
+    struct column *column = &schema->columns[place];
+    const char *name = name_at(&table->names, place);
+
+    if (survey->is_declared && survey->overflowed) {
+        return FAIL_AT(learner->error, table->path, 0,
+                       "the column \"%s\" has more than %zu categories, which is the limit", name,
+                       MAX_CATEGORIES);
+    }
+    column->kind = choose_kind(learner, place);
+    column->name = drove_copy_text(name, strlen(name), learner->error);
+    if (column->name == NULL || (column->kind == COLUMN_CATEGORY &&
+                                 !list_categories(survey, &column->categories, learner->error))) {
+        return false;
+    }
+
+    if (column->kind == COLUMN_NUMBER || column->kind == COLUMN_CATEGORY) {
+        column->first_feature = schema->features;
+        schema->features += column->kind == COLUMN_NUMBER ? 1 : column->categories.count;
+    }
+    if (column->kind != COLUMN_CATEGORY && column->kind != COLUMN_IGNORED) {
+        table->marks[place].proven = survey->marks_proven;
+        table->marks_proven |= survey->marks_proven;
+    }
+    return true;
+}
+
+static bool make_schema(struct learner *learner, struct schema *schema)
+{
+    const struct table *table = learner->table;
+
+    schema->source = SOURCE_TABLE;
+    schema->has_header = table->frame.header != NULL;
+    schema->columns = drove_allocate(learner->width, sizeof *schema->columns, learner->error);
+    if (schema->columns == NULL) {
+        return false;
+    }
+    schema->column_count = learner->width;
+    for (size_t place = 0; place < learner->width; place++) {
+        if (!make_column(learner, place, schema)) {
+            return false;
+        }
+    }
+
+    if (learner->column_warnings > MOST_COLUMN_WARNINGS) {
+        drove_warn(warnings_of(table), "%s: %zu more columns are left out or mix numbers and words",
+                   table->path, learner->column_warnings - MOST_COLUMN_WARNINGS);
+    }
+    if (schema->features == 0) {
+        return FAIL_AT(learner->error, table->path, 0, "there is no column to learn from: %s",
+                       learner->width == 1 ? "no comma, semicolon, tab or space separates any"
+                                           : "all but the label are left out (for \"user item "
+                                             "rating\", give --model mf)");
+    }
+    return schema->features <= MAX_WIDTH ||
+           FAIL_AT(learner->error, table->path, 0, "more than %zu features, which is the limit",
+                   MAX_WIDTH);
+}
+
+static bool count_frequencies(const struct learner *learner, struct dataset *dataset)
+{
+    const struct schema *schema = &dataset->schema;
+
+    dataset->frequencies = drove_allocate(schema->features, sizeof(uint32_t), learner->error);
+    for (size_t place = 0; dataset->frequencies != NULL && place < learner->width; place++) {
+        const struct column *column = &schema->columns[place];
+        uint32_t *own = dataset->frequencies + column->first_feature;
+
+        if (column->kind == COLUMN_NUMBER) {
+            *own = (uint32_t)learner->rows;
+        }
+        for (size_t i = 0; i < column->categories.count; i++) {
+            own[i] = learner->surveys[place].tallies[i].rows;
+        }
+    }
+    return dataset->frequencies != NULL;
+}
+
+bool drove_table_learn(struct table *table, struct dataset *dataset, drove_error *error)
+{
+    struct learner learner = {.table = table, .width = table->frame.width, .error = error};
+
+    learner.roles = drove_allocate(learner.width, sizeof *learner.roles, error);
+    learner.surveys = drove_allocate(learner.width, sizeof *learner.surveys, error);
+
+    const bool done =
+        learner.roles != NULL && learner.surveys != NULL &&
+        drove_table_assign_roles(table, learner.roles, error) && survey_table(&learner) &&
+        refuse_strays(&learner) && make_schema(&learner, &dataset->schema) &&
+        (!drove_table_is_sparse(&dataset->schema) || count_frequencies(&learner, dataset));
+
+    table->rows = learner.rows;
+    for (size_t place = 0; learner.surveys != NULL && place < learner.width; place++) {
+        drove_survey_free(&learner.surveys[place]);
+    }
+    free(learner.surveys);
+    free(learner.roles);
+    return done;
+}

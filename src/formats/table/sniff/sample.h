@@ -1,0 +1,24 @@
+/* The first records of a stream, read without using them up, and the separator that suits them. */
+#ifndef DROVE_FORMATS_TABLE_SNIFF_SAMPLE_H
+#define DROVE_FORMATS_TABLE_SNIFF_SAMPLE_H
+
+#include "formats/table/parse/records.h"
+
+struct sample {
+    char separator;
+    struct record *records;
+    size_t count;
+    size_t capacity;
+    size_t usual_count;  /* of cells: what most records have */
+    size_t usual_extent; /* the greatest among those records */
+    drove_error fault;   /* what ended the sample early, if anything did */
+};
+
+bool drove_sample_take(struct sample *sample, struct stream *stream, drove_error *error);
+
+void drove_sample_free(struct sample *sample);
+
+/* For messages: "commas". */
+const char *drove_separator_name(char separator);
+
+#endif

@@ -1,0 +1,220 @@
+#include "formats/table/sniff/survey.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <stdio.h>
+
+/* A column of numbers has other things in at most one cell of this many. */
+#define STRAY_ONE_IN 20
+
+/* So many cells show whether values repeat, or count the rows. */
+#define TELLING_CELLS 20
+#define LEAST_UNIQUE_CELLS 5
+
+/* 19000101, and any second since March 1970, is more than this. */
+#define LEAST_TIMESTAMP 1e7F
+
+/* A spreadsheet counts days from 1900, and this is in 1927. */
+#define LEAST_SERIAL_DATE 1e4F
+
+#define ID_NAMES "id|uid|uuid|rowid|userid|itemid|movieid|unnamed: 0|"
+#define ID_ENDINGS "_id| id|-id|.id|"
+#define COUNTER_NAMES "index|idx|row|no|no.|nr|nr.|#|"
+#define TIME_ENDINGS "date|timestamp|datetime|_at|"
+
+static void forget_values(struct survey *survey)
+{
+    drove_folded_free(&survey->index);
+    drove_names_free(&survey->values);
+    free(survey->tallies);
+    survey->tallies = NULL;
+    survey->tallies_capacity = 0;
+}
+
+static bool has_too_many_values(const struct survey *survey)
+{
+    if (survey->is_declared) {
+        return survey->values.count > MAX_CATEGORIES;
+    }
+    return survey->values.count > MAX_FOUND_CATEGORIES ||
+           survey->values.text_size > MAX_FOUND_CATEGORY_BYTES;
+}
+
+/* Also finds the content, which for a value met before takes no parsing. */
+static bool tally_value(struct survey *survey, struct cell cell, enum content *content,
+                        drove_error *error)
+{
+    uint32_t *slot = drove_folded_slot(&survey->index, cell, error);
+
+    if (slot == NULL) {
+        return false;
+    }
+    if (*slot == NO_NAME) {
+        const struct cell name = drove_cell_without_zero_fraction(cell);
+        struct number number;
+
+        *slot = drove_names_add(&survey->values, name.text, name.length, error);
+        if (*slot == NO_NAME ||
+            !drove_reserve(&survey->tallies, &survey->tallies_capacity, survey->values.count,
+                           sizeof *survey->tallies, error)) {
+            return false;
+        }
+        survey->tallies[*slot] = (struct value_tally){0, drove_content_of(cell, &number)};
+    }
+    survey->tallies[*slot].rows++;
+    *content = survey->tallies[*slot].content;
+
+    if (has_too_many_values(survey)) {
+        survey->overflowed = true;
+        forget_values(survey);
+    }
+    return true;
+}
+
+static void note_number(struct survey *survey, const struct number *number)
+{
+    const size_t before = survey->counts[CONTENT_NUMBER];
+
+    if (before == 0 || number->value < survey->least) {
+        survey->least = number->value;
+    }
+    survey->marks_proven |= number->proves;
+    survey->falls = survey->falls || (before > 0 && number->value <= survey->last);
+    survey->last = number->value;
+    survey->has_fractions =
+        survey->has_fractions || (number->proves != 0 && number->value != truncf(number->value));
+}
+
+bool drove_survey_add(struct survey *survey, struct cell cell, size_t line, drove_error *error)
+{
+    struct number number;
+    const bool is_number = drove_number_read(cell, &number);
+    enum content content = CONTENT_NUMBER;
+
+    if (is_number) {
+        note_number(survey, &number);
+    }
+    if (!survey->overflowed && (!is_number || survey->lists_numbers)) {
+        if (!tally_value(survey, cell, &content, error)) {
+            return false;
+        }
+        content = is_number ? CONTENT_NUMBER : content;
+    } else if (!is_number) {
+        content = drove_content_of(cell, &number);
+    }
+
+    survey->cells++;
+    survey->counts[content]++;
+    if (content > CONTENT_BOOLEAN && survey->stray_line == 0) {
+        survey->stray_line = line;
+        snprintf(survey->stray, sizeof survey->stray, "%.*s", SHOW(cell));
+    }
+    return true;
+}
+
+void drove_survey_free(struct survey *survey)
+{
+    forget_values(survey);
+    *survey = (struct survey){0};
+}
+
+static size_t count_present(const struct survey *survey)
+{
+    return survey->cells - survey->counts[CONTENT_MISSING] - survey->counts[CONTENT_PLACEHOLDER];
+}
+
+/* "id", "user_id" and "PassengerId", but not "acid" or "PAID". */
+static bool names_an_id(struct cell name)
+{
+    if (drove_cell_is_one_of(name, ID_NAMES) || drove_cell_strip_suffix(&name, ID_ENDINGS)) {
+        return true;
+    }
+    return drove_cell_strip_suffix(&name, "id|") && name.length > 0 &&
+           name.text[name.length] == 'I' && !is_capital(name.text[name.length - 1]);
+}
+
+/* Rising whole numbers with few gaps, as the numbers of rows are after some have been removed. */
+static bool counts_rows(const struct survey *survey, struct cell name)
+{
+    const float rows = (float)survey->cells;
+    const float span = survey->last - survey->least + 1;
+
+    if (survey->falls || survey->counts[CONTENT_NUMBER] < survey->cells || span > 2 * rows) {
+        return false;
+    }
+    if (name.length == 0) {
+        return span == rows && (survey->least == 0 || survey->least == 1) && rows >= TELLING_CELLS;
+    }
+    return drove_cell_is_one_of(name, COUNTER_NAMES) ||
+           (drove_cell_strip_suffix(&name, "id|") && rows >= TELLING_CELLS);
+}
+
+static bool counts_days_or_seconds(const struct survey *survey, struct cell name)
+{
+    if (drove_cell_is_one_of(name, "date|") || drove_cell_strip_prefix(&name, "date |date_|") ||
+        drove_cell_strip_suffix(&name, " date|_date|")) {
+        return survey->least > LEAST_SERIAL_DATE;
+    }
+    return survey->least > LEAST_TIMESTAMP && drove_cell_strip_suffix(&name, TIME_ENDINGS);
+}
+
+static enum finding judge_numbers(const struct survey *survey, struct cell name)
+{
+    if (survey->has_fractions || survey->counts[CONTENT_BOOLEAN] > 0) {
+        return FOUND_NUMBERS;
+    }
+    if (names_an_id(name) || counts_rows(survey, name)) {
+        return FOUND_IDS;
+    }
+    return counts_days_or_seconds(survey, name) ? FOUND_DATES : FOUND_NUMBERS;
+}
+
+static bool values_hardly_repeat(const struct survey *survey)
+{
+    size_t distinct = 0;
+    size_t cells = 0;
+
+    for (size_t i = 0; i < survey->values.count; i++) {
+        if (survey->tallies[i].content != CONTENT_MISSING) {
+            distinct++;
+            cells += survey->tallies[i].rows;
+        }
+    }
+    return distinct >= TELLING_CELLS ? 2 * distinct > cells
+                                     : distinct == cells && cells >= LEAST_UNIQUE_CELLS;
+}
+
+enum finding drove_survey_finding(const struct survey *survey, struct cell name)
+{
+    const size_t present = count_present(survey);
+    const size_t others =
+        present - survey->counts[CONTENT_NUMBER] - survey->counts[CONTENT_BOOLEAN];
+
+    if (present == 0) {
+        return FOUND_NOTHING;
+    }
+    if (survey->is_declared) {
+        return FOUND_CATEGORIES;
+    }
+    if (others == 0) {
+        return judge_numbers(survey, name);
+    }
+    if (others * STRAY_ONE_IN <= present) {
+        return names_an_id(name) ? FOUND_IDS : FOUND_STRAY;
+    }
+    if (2 * survey->counts[CONTENT_DATE] > present) {
+        return FOUND_DATES;
+    }
+    if (survey->values.count == 1 && survey->tallies[0].rows == survey->cells) {
+        return FOUND_ONE_WORD;
+    }
+    return survey->overflowed || values_hardly_repeat(survey) ? FOUND_TEXT : FOUND_CATEGORIES;
+}
+
+bool drove_survey_is_half_numbers(const struct survey *survey)
+{
+    return !survey->is_declared && survey->stray_line != 0 &&
+           2 * (survey->counts[CONTENT_NUMBER] + survey->counts[CONTENT_MEASURE]) >=
+               count_present(survey);
+}

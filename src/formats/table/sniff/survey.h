@@ -1,0 +1,69 @@
+/* What one column holds, gathered cell by cell in bounded memory. */
+#ifndef DROVE_FORMATS_TABLE_SNIFF_SURVEY_H
+#define DROVE_FORMATS_TABLE_SNIFF_SURVEY_H
+
+#include "formats/table/parse/content.h"
+#include "formats/table/parse/fold.h"
+
+/* A column with more distinct values, or more text in them, is taken for ids or prose... */
+#define MAX_FOUND_CATEGORIES ((size_t)100000)
+#define MAX_FOUND_CATEGORY_BYTES ((size_t)16 << 20)
+
+/* ...unless it is declared categorical. */
+#define MAX_CATEGORIES ((size_t)10000000)
+
+struct value_tally {
+    uint32_t rows;
+    enum content content;
+};
+
+/* Starts as {0}, but for the first two. */
+struct survey {
+    bool is_declared;
+    bool lists_numbers; /* numbers go among the values too, which is slow and seldom needed */
+
+    size_t cells;
+    size_t counts[CONTENT_KINDS];
+
+    /* The first cell that is neither a number nor missing. */
+    size_t stray_line;
+    char stray[MAX_SHOWN + 1];
+
+    /* Of the numbers. */
+    unsigned char marks_proven;
+    bool has_fractions;
+    bool falls; /* some number is not above the one before */
+    float last;
+    float least;
+
+    /* The distinct values, each under its first spelling. */
+    bool overflowed;
+    struct folded_index index;
+    struct names values;
+    struct value_tally *tallies;
+    size_t tallies_capacity;
+};
+
+bool drove_survey_add(struct survey *survey, struct cell cell, size_t line, drove_error *error);
+
+/* Leaves {0}. */
+void drove_survey_free(struct survey *survey);
+
+enum finding {
+    FOUND_NUMBERS,
+    FOUND_STRAY, /* numbers, and a few words that must be mistakes */
+    FOUND_CATEGORIES,
+    FOUND_IDS,
+    FOUND_TEXT, /* too many different values to be categories */
+    FOUND_DATES,
+    FOUND_ONE_WORD, /* in every row, which says no more than the intercept */
+    FOUND_NOTHING,
+};
+
+/* `name` is the header's, and may be empty. */
+enum finding drove_survey_finding(const struct survey *survey, struct cell name);
+
+/* Whether a column that is not read as numbers may yet have been meant as such. */
+bool drove_survey_is_half_numbers(const struct survey *survey);
+
+#endif
