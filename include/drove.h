@@ -19,7 +19,9 @@
  * The host.  The library never prints, exits, handles signals or keeps global state. It computes,
  *     and calls back, in the "C" locale and a floating-point mode of its own, and leaves the
  *     caller's locale, floating-point mode, CPU binding and OpenMP settings as it found them.
- *     A callback must return: it may not throw or jump out. */
+ *     A callback must return: it may not throw or jump out. A team that the system would not allow
+ *     is refused before OpenMP, which would end the process, tries to start it; library.md has the
+ *     cases that this cannot catch. */
 #ifndef DROVE_H
 #define DROVE_H
 

@@ -1,7 +1,8 @@
 /* Whether this process is one of several that a launcher (mpirun, srun) started together.
  *
  * Loading MPI takes longer than a small run, so the program is linked twice: `drove` with launch.c,
- * and `drove-mpi` with launch_mpi.c. Under a launcher the first replaces itself with the second.
+ * and `drove-mpi` with launch_mpi.c. Under a launcher, and for a command that spans the
+ * ranks, the first replaces itself with the second.
  *
  *     const bool done = launch_start(argv, &error) && run(argv, &error);
  *
@@ -17,6 +18,9 @@
 
 /* Comes before any output, thread or signal handler. */
 bool launch_start(char **argv, drove_error *error);
+
+/* For a command that spans the ranks, before it has done anything: the program may start over. */
+bool launch_join_ranks(const struct warnings *warnings, drove_error *error);
 
 /* NULL for a process on its own. */
 const struct ranks *launch_ranks(void);

@@ -42,6 +42,13 @@ bool launch_start(char **argv, drove_error *error)
     return drove_group_new(&world, MPI_COMM_WORLD, error) == DROVE_OK;
 }
 
+bool launch_join_ranks(const struct warnings *warnings, drove_error *error)
+{
+    (void)warnings;
+    (void)error;
+    return true;
+}
+
 const struct ranks *launch_ranks(void)
 {
     return world != NULL && world->ranks.count > 1 ? &world->ranks : NULL;

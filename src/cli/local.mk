@@ -13,6 +13,7 @@ src_cli_libcli_la_SOURCES = \
 	src/cli/interrupt.c src/cli/interrupt.h \
 	src/cli/output/json.c src/cli/output/json.h \
 	src/cli/commands/model_operand.c src/cli/commands/model_operand.h \
+	src/cli/launcher.c src/cli/launcher.h \
 	src/cli/outputs.c \
 	src/cli/save_model.c src/cli/save_model.h \
 	src/cli/commands/pack.c \
@@ -36,7 +37,7 @@ drove_LDADD = $(CLI_LIBS)
 if HAVE_MPI
 bin_PROGRAMS += drove-mpi
 drove_mpi_SOURCES = src/cli/main.c
-drove_mpi_LDADD = src/cli/libcli.la src/cli/liblaunch_mpi.la libdrove_mpi.la libinternal.la $(MPI_LIBS)
+drove_mpi_LDADD = src/cli/liblaunch_mpi.la src/cli/libcli.la libdrove_mpi.la libinternal.la $(MPI_LIBS)
 endif
 
 # The man page comes from the tables that give --help, by a program that must run here.

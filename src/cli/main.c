@@ -4,6 +4,7 @@
 #include "cli/launch.h"
 #include "cli/output/help.h"
 #include "cli/output/print.h"
+#include "machine/memory_limit.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -52,6 +53,12 @@ static bool run_command(const char *name, size_t count, char *const *words, drov
     }
 
     bool done = parse_arguments(&arguments, command, count, words, error);
+
+    /* Also after a wrong option, which may be this rank's alone. With --help there are no options.
+     */
+    if (command->spans_ranks && arguments.options != NULL) {
+        done = launch_join_ranks(&arguments.options->read.warnings, error) && done;
+    }
 
     set_quiet(arguments.quiet);
     if (done && arguments.help && launch_leads()) {
@@ -104,6 +111,7 @@ int main(int argc, char **argv)
 
     if (done) {
         handle_signals();
+        drove_save_address_space();
         done = run(argc > 0 ? (size_t)argc - 1 : 0, argv + 1, &error) && flush_results(&error);
     }
 

@@ -1,5 +1,6 @@
 #include "machine/cgroup.h"
 
+#include "base/sizes.h"
 #include "machine/system_file.h"
 
 #include <limits.h>
@@ -22,15 +23,20 @@ static double cpus_of(const char *group)
     return INFINITY;
 }
 
+/* Past memory.high a group is not killed, but slowed almost to a halt. */
 static double memory_of(const char *group)
 {
-    double bytes = 0;
+    static const char *const limits[] = {"memory.max", "memory.high", "memory.limit_in_bytes"};
+    double least = INFINITY;
 
-    if (drove_system_numbers(group, "memory.max", 1, &bytes) ||
-        drove_system_numbers(group, "memory.limit_in_bytes", 1, &bytes)) {
-        return bytes;
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        double bytes = 0;
+
+        if (drove_system_numbers(group, limits[i], 1, &bytes)) {
+            least = fmin(least, bytes);
+        }
     }
-    return INFINITY;
+    return least;
 }
 
 /* Every ancestor's limit holds too. The walk also serves a container that is told its group's

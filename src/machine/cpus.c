@@ -9,18 +9,12 @@
 #include <sched.h>
 #include <stdio.h>
 
-#define MAX_CPUS 8192 /* the most that Linux can be built for */
-
-struct mask {
-    cpu_set_t sets[MAX_CPUS / CPU_SETSIZE];
-};
-
 bool drove_runtime_binds(void)
 {
     return omp_get_proc_bind() != omp_proc_bind_false;
 }
 
-static void add_runtime_places(struct mask *mask)
+static void add_runtime_places(struct cpu_mask *mask)
 {
     int cpus[MAX_CPUS];
 
@@ -32,10 +26,20 @@ static void add_runtime_places(struct mask *mask)
     }
 }
 
-static struct mask allowed_mask(void)
+void drove_undo_runtime_binding(void)
+{
+    struct cpu_mask mask = {0};
+
+    if (drove_runtime_binds()) {
+        add_runtime_places(&mask);
+        sched_setaffinity(0, sizeof mask, mask.sets);
+    }
+}
+
+static struct cpu_mask allowed_mask(void)
 {
     const omp_proc_bind_t binding = omp_get_proc_bind();
-    struct mask mask = {0};
+    struct cpu_mask mask = {0};
 
     sched_getaffinity(0, sizeof mask, mask.sets);
     if (binding == omp_proc_bind_true || binding == omp_proc_bind_close ||
@@ -45,7 +49,7 @@ static struct mask allowed_mask(void)
     return mask;
 }
 
-static size_t count_of(const struct mask *mask)
+static size_t count_of(const struct cpu_mask *mask)
 {
     return larger((size_t)CPU_COUNT_S(sizeof *mask, mask->sets), 1);
 }
@@ -62,8 +66,8 @@ static size_t core_of(size_t cpu)
 
 static size_t allowed_cores(void)
 {
-    const struct mask cpus = allowed_mask();
-    struct mask cores = {0};
+    const struct cpu_mask cpus = allowed_mask();
+    struct cpu_mask cores = {0};
 
     for (size_t cpu = 0; cpu < MAX_CPUS; cpu++) {
         if (CPU_ISSET_S(cpu, sizeof cpus, cpus.sets)) {

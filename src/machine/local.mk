@@ -6,10 +6,12 @@ libinternal_la_SOURCES += \
 	src/machine/placement.c src/machine/placement.h \
 	src/machine/system_file.c src/machine/system_file.h \
 	src/machine/team.c src/machine/team.h \
+	src/machine/thread_limit.c src/machine/thread_limit.h \
 	src/machine/topology.c src/machine/topology.h
 
 check_PROGRAMS += tests/machine/run
-TESTS += tests/machine/run
+TESTS += tests/machine/run tests/machine/tight_limits.sh
+EXTRA_DIST += tests/machine/tight_limits.sh
 tests_machine_run_LDADD = $(TEST_LIBS)
 tests_machine_run_SOURCES = \
 	tests/machine/main.c \

@@ -3,6 +3,7 @@
 #include "machine/cgroup.h"
 #include "machine/system_file.h"
 
+#include <malloc.h>
 #include <math.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -12,18 +13,19 @@
 /* Bytes that the process holds. */
 struct usage {
     double mapped;
+    double writable; /* private mappings, touched or not, as `ulimit -d` counts them */
     double resident; /* without the pages of files, which the system can take back */
 };
 
 static struct usage usage_now(void)
 {
     const double page = (double)sysconf(_SC_PAGESIZE);
-    double pages[3]; /* mapped, resident, resident and backed by a file */
+    double pages[6]; /* mapped, resident, resident and backed by a file, code, unused, writable */
 
-    if (!drove_system_numbers("/proc/self", "statm", 3, pages)) {
+    if (!drove_system_numbers("/proc/self", "statm", 6, pages)) {
         return (struct usage){0};
     }
-    return (struct usage){pages[0] * page, (pages[1] - pages[2]) * page};
+    return (struct usage){pages[0] * page, pages[5] * page, (pages[1] - pages[2]) * page};
 }
 
 static double process_limit(int resource)
@@ -63,18 +65,33 @@ size_t drove_memory_limit(void)
     return (size_t)fmin(resident_limit(), process_limit(RLIMIT_AS));
 }
 
+/* These limits count what is mapped, whether or not it is ever touched. */
+static bool require_mappings(double bytes, struct usage usage, const char *what, drove_error *error)
+{
+    return require(bytes, process_limit(RLIMIT_AS), usage.mapped, what, error) &&
+           require(bytes, process_limit(RLIMIT_DATA), usage.writable, what, error);
+}
+
 bool drove_memory_require(double bytes, const char *what, drove_error *error)
 {
     if (bytes < SMALL_REQUEST) {
         return true;
     }
-    return drove_address_space_require(bytes, what, error) &&
-           require(bytes, resident_limit(), usage_now().resident, what, error);
+
+    const struct usage usage = usage_now();
+
+    return require_mappings(bytes, usage, what, error) &&
+           require(bytes, resident_limit(), usage.resident, what, error);
 }
 
-bool drove_address_space_require(double bytes, const char *what, drove_error *error)
+bool drove_stacks_require(double bytes, drove_error *error)
 {
-    const double limit = process_limit(RLIMIT_AS);
+    return require_mappings(bytes, usage_now(), "the threads' stacks", error);
+}
 
-    return isinf(limit) || require(bytes, limit, usage_now().mapped, what, error);
+void drove_save_address_space(void)
+{
+    if (!isinf(process_limit(RLIMIT_AS))) {
+        mallopt(M_ARENA_MAX, 1);
+    }
 }

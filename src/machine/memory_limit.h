@@ -11,7 +11,11 @@ size_t drove_memory_limit(void);
  * A double, so that callers can multiply counts without overflow. Small requests cost nothing. */
 bool drove_memory_require(double bytes, const char *what, drove_error *error);
 
-/* The same for `bytes` that are mapped but hardly touched, such as threads' stacks. */
-bool drove_address_space_require(double bytes, const char *what, drove_error *error);
+/* The same for threads' stacks, which are mapped but hardly touched. */
+bool drove_stacks_require(double bytes, drove_error *error);
+
+/* For a program, at its start. malloc reserves 64 MB of addresses for each thread, which would use
+ * up `ulimit -v`, so under that limit the threads share one heap. */
+void drove_save_address_space(void);
 
 #endif

@@ -3,12 +3,11 @@
 #include "base/memory.h"
 #include "base/sizes.h"
 #include "machine/barrier.h"
-#include "machine/memory_limit.h"
+#include "machine/thread_limit.h"
 #include "machine/topology.h"
 
 #include <fenv.h>
 #include <omp.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdint.h>
@@ -55,14 +54,19 @@ static void run_member(struct team *team)
         .count = (size_t)omp_get_num_threads(),
         .team = team,
     };
-    struct hwloc_bitmap_s *binding = NULL;
+    struct cpu_mask binding;
+    bool pinned = false;
     fenv_t floating_point_mode;
 
     if (team->places != NULL && drove_team_pins(&job->pinning, member.count)) {
-        binding = drove_topology_pin(&team->topology, team->places[member.index].cpu);
-        if (binding == NULL) {
+        pinned = drove_topology_pin(&team->topology, team->places[member.index].cpu, &binding);
+        if (!pinned) {
             atomic_store(&team->pin_refused, true);
         }
+
+        /* Pinning needs a little memory, so no work may take the last of it until all are pinned.
+         */
+        drove_team_wait(&member);
     }
     if (job->cpus != NULL) {
         job->cpus[member.index] = sched_getcpu();
@@ -73,21 +77,9 @@ static void run_member(struct team *team)
     job->work(&member, job->context);
 
     fesetenv(&floating_point_mode);
-    drove_topology_unpin(&team->topology, binding);
-}
-
-/* OpenMP ends the process when it cannot start a thread, so the likeliest cause is met here. */
-static bool require_stacks(size_t workers, drove_error *error)
-{
-    pthread_attr_t defaults;
-    size_t stack = 0;
-
-    if (workers > 1 && pthread_attr_init(&defaults) == 0) {
-        pthread_attr_getstacksize(&defaults, &stack);
-        pthread_attr_destroy(&defaults);
+    if (pinned) {
+        drove_topology_unpin(&binding);
     }
-    return drove_address_space_require((double)stack * (double)(workers - 1), "the threads' stacks",
-                                       error);
 }
 
 static bool plan(struct team *team, drove_error *error)
@@ -114,12 +106,10 @@ bool drove_team_run(const struct team_job *job, drove_error *error)
         return FAIL(error, DROVE_BAD_OPTION, "--threads must be from 1 to %d, not %zu", MAX_WORKERS,
                     job->workers);
     }
-    if (!require_stacks(job->workers, error)) {
-        return false;
-    }
 
     struct team team = {.job = job, .barrier = drove_barrier_create(job->workers, error)};
-    const bool ready = team.barrier != NULL && plan(&team, error);
+    const bool ready =
+        team.barrier != NULL && plan(&team, error) && drove_threads_require(job->workers, error);
 
     if (ready) {
         for (size_t i = 0; job->cpus != NULL && i < job->workers; i++) {

@@ -136,25 +136,18 @@ size_t drove_topology_usable_cores(const struct topology *topology)
     return drove_count_cores(topology->allowed, topology->allowed_count);
 }
 
-hwloc_bitmap_t drove_topology_pin(const struct topology *topology, int cpu)
+bool drove_topology_pin(const struct topology *topology, int cpu, struct cpu_mask *before)
 {
     hwloc_obj_t target = hwloc_get_pu_obj_by_os_index(topology->hwloc, (unsigned)cpu);
-    hwloc_bitmap_t binding = current_binding(topology->hwloc);
 
-    if (binding == NULL || target == NULL ||
-        hwloc_set_cpubind(topology->hwloc, target->cpuset, HWLOC_CPUBIND_THREAD) != 0) {
-        hwloc_bitmap_free(binding);
-        return NULL;
-    }
-    return binding;
+    return target != NULL && sched_getaffinity(0, sizeof *before, before->sets) == 0 &&
+           hwloc_set_cpubind(topology->hwloc, target->cpuset, HWLOC_CPUBIND_THREAD) == 0;
 }
 
-void drove_topology_unpin(const struct topology *topology, hwloc_bitmap_t binding)
+/* Not through hwloc, which allocates to bind, and in version 2.9.0 crashes if it cannot. */
+void drove_topology_unpin(const struct cpu_mask *before)
 {
-    if (binding != NULL) {
-        hwloc_set_cpubind(topology->hwloc, binding, HWLOC_CPUBIND_THREAD);
-        hwloc_bitmap_free(binding);
-    }
+    sched_setaffinity(0, sizeof *before, before->sets);
 }
 
 bool drove_topology_interleave(const struct topology *topology, const struct place *places,

@@ -4,6 +4,7 @@
 #ifndef DROVE_MACHINE_TOPOLOGY_H
 #define DROVE_MACHINE_TOPOLOGY_H
 
+#include "machine/cpus.h"
 #include "machine/placement.h"
 
 struct machine_summary {
@@ -30,11 +31,11 @@ void drove_topology_free(struct topology *topology);
 /* drove_usable_cores, or for an imagined machine all of its cores. */
 size_t drove_topology_usable_cores(const struct topology *topology);
 
-/* Pins the calling thread and returns the binding that it had, or NULL if the system refuses. */
-struct hwloc_bitmap_s *drove_topology_pin(const struct topology *topology, int cpu);
+/* Pins the calling thread and notes the binding that it had. False if the system refuses. */
+bool drove_topology_pin(const struct topology *topology, int cpu, struct cpu_mask *before);
 
-/* Restores and frees what drove_topology_pin returned. Harmless on NULL. */
-void drove_topology_unpin(const struct topology *topology, struct hwloc_bitmap_s *binding);
+/* Needs no memory, of which the thread's work may have left none. */
+void drove_topology_unpin(const struct cpu_mask *before);
 
 /* Deals an array's pages out to the NUMA nodes of places[count], if those are several.
  * False if the system refuses. */

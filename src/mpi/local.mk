@@ -1,4 +1,4 @@
-EXTRA_DIST += src/cli/launch.h src/cli/launcher.h
+EXTRA_DIST += src/cli/launch.h
 
 if HAVE_MPI
 include_HEADERS += include/drove_mpi.h
@@ -31,6 +31,7 @@ MPI_TESTS = \
 	tests/mpi/embedding.sh \
 	tests/mpi/failures.sh \
 	tests/mpi/group.sh \
+	tests/mpi/launchers.sh \
 	tests/mpi/training.sh
 TESTS += $(MPI_TESTS)
 EXTRA_DIST += $(MPI_TESTS) tests/mpi/common.sh

@@ -39,6 +39,10 @@ START_TEST(version_2_takes_the_tightest_ancestor)
 
     ck_assert_double_eq(drove_cgroup_cpus("."), 2.5);
     ck_assert_double_eq(drove_cgroup_memory("."), 8589934592);
+
+    write_in_new_folders(TOP "jobs/a:b/step/memory.high", "max\n");
+    write_in_new_folders(TOP "jobs/memory.high", "4294967296\n");
+    ck_assert_double_eq(drove_cgroup_memory("."), 4294967296);
 }
 END_TEST
 

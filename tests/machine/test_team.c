@@ -266,6 +266,51 @@ START_TEST(in_4_gb_64_workers_start_and_thousands_are_refused)
 }
 END_TEST
 
+/* On top of what is in use, since under a sanitizer that is terabytes. */
+static void limit_data_to(double more_bytes)
+{
+    struct rlimit limit;
+    double pages[6];
+
+    ck_assert(drove_system_numbers("/proc/self", "statm", 6, pages));
+    ck_assert_int_eq(getrlimit(RLIMIT_DATA, &limit), 0);
+    limit.rlim_cur = smaller((size_t)(pages[5] * getpagesize() + more_bytes), limit.rlim_max);
+    ck_assert_int_eq(setrlimit(RLIMIT_DATA, &limit), 0);
+}
+
+static const char *const quarter_gigabytes[] = {"256M", "262144", " 268435456 b"};
+
+START_TEST(stacks_of_the_size_that_openmp_was_given_count_as_data)
+{
+    struct survey survey = {0};
+
+    limit_data_to(1e9);
+    ck_assert_int_eq(setenv("OMP_STACKSIZE", quarter_gigabytes[_i], 1), 0);
+    ck_assert(!take_survey(&survey, 7, (struct pinning){0}));
+    ck_assert_int_eq(survey.error.status, DROVE_NO_MEMORY);
+    assert_contains(survey.error.message, "stacks would take 1.6 GB");
+    ck_assert_uint_eq(survey_of(3, PIN_NONE).sights[2].team_size, 3);
+}
+END_TEST
+
+/* Root has no such limit. The other user is one that runs nothing else. */
+START_TEST(the_limit_on_processes_refuses_only_a_team_that_exceeds_it)
+{
+    const uid_t user = 60000 + (uid_t)getpid() % 4000;
+    struct survey survey = {0};
+
+    ck_assert_int_eq(setrlimit(RLIMIT_NPROC, &(struct rlimit){8, 8}), 0);
+    ck_assert_int_eq(setresuid(user, user, 0), 0);
+
+    ck_assert(!take_survey(&survey, 9, (struct pinning){0}));
+    ck_assert_int_eq(survey.error.status, DROVE_SYSTEM);
+    assert_contains(survey.error.message, "of 9 threads");
+    ck_assert_uint_eq(survey_of(7, PIN_NONE).sights[6].team_size, 7);
+    ck_assert_uint_eq(survey_of(7, PIN_NONE).sights[6].team_size, 7);
+    ck_assert_int_eq(setresuid(0, 0, 0), 0);
+}
+END_TEST
+
 static void spread_twice(const struct member *member, void *context)
 {
     if (member->index == 0) {
@@ -312,6 +357,11 @@ TCase *team_tests(void)
     tcase_add_test(tests, usable_cores_keep_to_openmps_limit);
     tcase_add_test(tests, a_team_that_cannot_be_placed_does_no_work);
     tcase_add_test(tests, in_4_gb_64_workers_start_and_thousands_are_refused);
+    tcase_add_loop_test(tests, stacks_of_the_size_that_openmp_was_given_count_as_data, 0,
+                        COUNT_OF(quarter_gigabytes));
+    if (getuid() == 0) {
+        tcase_add_test(tests, the_limit_on_processes_refuses_only_a_team_that_exceeds_it);
+    }
     tcase_add_test(tests, a_refusal_to_spread_is_one_warning);
     return tests;
 }

@@ -1,0 +1,11 @@
+/* Whether the system would let a team start. OpenMP ends the process when it cannot create a
+ * thread, so that has to be known before. */
+#ifndef DROVE_MACHINE_THREAD_LIMIT_H
+#define DROVE_MACHINE_THREAD_LIMIT_H
+
+#include "base/error.h"
+
+/* Call just before a parallel region of `workers`. */
+bool drove_threads_require(size_t workers, drove_error *error);
+
+#endif
