@@ -37,6 +37,7 @@ include src/base/local.mk
 include src/machine/local.mk
 include src/kernels/local.mk
 include src/data/local.mk
+include src/features/local.mk
 include src/formats/local.mk
 include src/optim/local.mk
 include src/models/local.mk

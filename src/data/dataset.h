@@ -3,6 +3,7 @@
 #ifndef DROVE_DATA_DATASET_H
 #define DROVE_DATA_DATASET_H
 
+#include "data/derived/texts.h"
 #include "data/schema.h"
 
 #define MAX_ROWS ((size_t)UINT32_MAX - 1)
@@ -51,6 +52,7 @@ struct rows {
     float *weights; /* NULL, or [count], none negative */
     struct mapping *mapping;
     bool values_are_lent; /* they are the caller's: never written, never freed */
+    struct texts texts;   /* only while a table is read: each row's cells of text */
 };
 
 /* Which rows a process keeps: those whose position is `index` modulo `count`. {0} keeps all, and

@@ -17,7 +17,10 @@ libinternal_la_SOURCES += \
 	src/data/sort.c src/data/sort.h \
 	src/data/split.c src/data/split.h \
 	src/data/view.c src/data/view.h \
-	src/data/weighting.c src/data/weighting.h
+	src/data/weighting.c src/data/weighting.h \
+	src/data/derived/derived.c src/data/derived/derived.h \
+	src/data/derived/pairs.c src/data/derived/pairs.h \
+	src/data/derived/texts.c src/data/derived/texts.h
 
 check_PROGRAMS += tests/data/run
 TESTS += tests/data/run

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <string.h>
+#include <strings.h>
 
 static bool match_ids(const struct schema *data, const struct schema *model,
                       const struct id_map *index, uint32_t *columns, drove_error *error)
@@ -132,6 +133,26 @@ static const struct column *find_column(const struct schema *table, const char *
     return similar;
 }
 
+/* A term's value depends on the whole vocabulary, so derived features match all or not at all. */
+static bool match_derived(const struct schema *data, const struct schema *model, uint32_t *columns,
+                          drove_error *error)
+{
+    const size_t plain = plain_features(model);
+    bool is_same = data->column_count == model->column_count && plain_features(data) == plain &&
+                   drove_derived_equal(&data->derived, &model->derived);
+
+    for (size_t i = 0; is_same && i < model->column_count; i++) {
+        is_same = strcasecmp(data->columns[i].name, model->columns[i].name) == 0;
+    }
+    for (size_t i = 0; is_same && i < data->features; i++) {
+        is_same = i >= plain || columns[i] == i;
+        columns[i] = (uint32_t)i;
+    }
+    return is_same || FAIL(error, DROVE_BAD_INPUT,
+                           "the model has words or crosses of its own, which the data lacks: read "
+                           "the table itself for this model");
+}
+
 static bool match_tables(const struct schema *data, const struct schema *model, uint32_t *columns,
                          drove_error *error)
 {
@@ -164,7 +185,7 @@ static bool match_tables(const struct schema *data, const struct schema *model, 
                         columns + found->first_feature);
         }
     }
-    return true;
+    return !derives_features(&model->derived) || match_derived(data, model, columns, error);
 }
 
 static bool match(const struct schema *data, const struct schema *model, const struct id_map *index,

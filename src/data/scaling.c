@@ -223,6 +223,17 @@ static void fit_target(struct scaling *scaling, const struct view *view, const s
     scaling->target_scale = deviation >= FLT_MIN ? (float)deviation : 1;
 }
 
+/* Words and crosses stay as they are, and are too many to carry a scale of 1 each for nothing. */
+static bool has_nothing_to_scale(const struct schema *schema)
+{
+    for (size_t c = 0; c < schema->column_count; c++) {
+        if (schema->columns[c].kind == COLUMN_NUMBER) {
+            return false;
+        }
+    }
+    return derives_features(&schema->derived);
+}
+
 bool drove_scaling_fit(struct scaling *scaling, enum scale_method method, const struct view *view,
                        const struct ranks *ranks, drove_error *error)
 {
@@ -235,6 +246,9 @@ bool drove_scaling_fit(struct scaling *scaling, enum scale_method method, const 
     raw.scaling = *scaling = NO_SCALING;
     if (method != SCALE_NONE && view->data->schema.task == TASK_REGRESS) {
         fit_target(scaling, &raw, ranks);
+    }
+    if (has_nothing_to_scale(&view->data->schema)) {
+        return true;
     }
     if (method == SCALE_AUTO && (is_table || layout == LAYOUT_DENSE)) {
         method = SCALE_STANDARD;

@@ -6,6 +6,25 @@
 #include <stdio.h>
 #include <string.h>
 
+bool drove_schema_add_vocabularies(struct schema *schema, size_t longest, drove_error *error)
+{
+    struct derived *derived = &schema->derived;
+    size_t capacity = 0;
+
+    for (size_t i = 0; i < schema->column_count; i++) {
+        if (schema->columns[i].kind != COLUMN_TEXT) {
+            continue;
+        }
+        if (!drove_reserve(&derived->vocabularies, &capacity, derived->vocabulary_count + 1,
+                           sizeof *derived->vocabularies, error)) {
+            return false;
+        }
+        derived->vocabularies[derived->vocabulary_count++] =
+            (struct vocabulary){.column = i, .longest = longest};
+    }
+    return true;
+}
+
 static bool copy_ids(struct schema *copy, const struct schema *schema, drove_error *error)
 {
     if (schema->ids == NULL) {
@@ -51,6 +70,7 @@ bool drove_schema_copy(struct schema *copy, const struct schema *schema, drove_e
     };
 
     if (!copy_ids(copy, schema, error) || !copy_columns(copy, schema, error) ||
+        !drove_derived_copy(&copy->derived, &schema->derived, error) ||
         !drove_names_copy(&copy->entities, &schema->entities, error) ||
         !drove_names_copy(&copy->classes, &schema->classes, error)) {
         drove_schema_free(copy);
@@ -83,7 +103,8 @@ bool drove_schema_equal(const struct schema *a, const struct schema *b)
             return false;
         }
     }
-    return drove_names_equal(&a->entities, &b->entities) &&
+    return drove_derived_equal(&a->derived, &b->derived) &&
+           drove_names_equal(&a->entities, &b->entities) &&
            drove_names_equal(&a->classes, &b->classes);
 }
 
@@ -94,6 +115,7 @@ void drove_schema_free(struct schema *schema)
         drove_names_free(&schema->columns[i].categories);
     }
     free(schema->columns);
+    drove_derived_free(&schema->derived);
     free(schema->ids);
     drove_names_free(&schema->entities);
     drove_names_free(&schema->classes);
@@ -131,11 +153,45 @@ static void name_table_feature(const struct schema *schema, size_t feature, size
     snprintf(name, size, "%zu", feature);
 }
 
+static void name_crossed(const struct schema *schema, struct pair features, char *name, size_t size)
+{
+    size_t cursor = 0;
+
+    name_table_feature(schema, features.first, &cursor, name, size);
+
+    size_t used = strlen(name);
+
+    snprintf(name + used, size - used, " & ");
+    used = strlen(name);
+    name_table_feature(schema, features.second, &cursor, name + used, size - used);
+}
+
+static void name_derived_feature(const struct schema *schema, size_t number, char *name,
+                                 size_t size)
+{
+    const struct derived *derived = &schema->derived;
+    const struct vocabulary *vocabulary = derived->vocabularies;
+    char term[MAX_NGRAM * WORD_BYTES];
+
+    if (number < derived->crossed.count) {
+        name_crossed(schema, derived->crossed.items[number], name, size);
+        return;
+    }
+    number -= derived->crossed.count;
+    while (number >= term_count(vocabulary)) {
+        number -= term_count(vocabulary++);
+    }
+    drove_term_name(vocabulary, number, term);
+    snprintf(name, size, "%s=%s", schema->columns[vocabulary->column].name, term);
+}
+
 void drove_schema_next_feature_name(const struct schema *schema, size_t feature, size_t *cursor,
                                     char *name, size_t size)
 {
     if (schema->source == SOURCE_IDS) {
         snprintf(name, size, "%" PRIu32, schema->ids[feature]);
+    } else if (feature >= plain_features(schema)) {
+        name_derived_feature(schema, feature - plain_features(schema), name, size);
     } else if (schema->source == SOURCE_TABLE) {
         name_table_feature(schema, feature, cursor, name, size);
     } else if (schema->source == SOURCE_RATINGS) {

@@ -3,7 +3,7 @@
 #ifndef DROVE_DATA_SCHEMA_H
 #define DROVE_DATA_SCHEMA_H
 
-#include "base/names.h"
+#include "data/derived/derived.h"
 
 enum source {
     SOURCE_IDS,     /* LIBSVM and CSR arrays: a feature has a number of the user's choice */
@@ -25,6 +25,7 @@ enum column_kind {
     COLUMN_LABEL,
     COLUMN_WEIGHT,
     COLUMN_IGNORED,
+    COLUMN_TEXT, /* no feature of its own, but a vocabulary among the derived ones */
 };
 
 struct column {
@@ -49,12 +50,22 @@ struct schema {
     struct column *columns; /* SOURCE_TABLE: all of the file's, in its order */
     size_t column_count;
     bool has_header;
+    struct derived derived;
 
     struct names entities; /* SOURCE_RATINGS: [features], the most frequent first */
 
     enum task task;
     struct names classes; /* TASK_CLASSIFY: numbers in ascending order, or words in byte order */
 };
+
+/* Those that are not derived, and come first. */
+static inline size_t plain_features(const struct schema *schema)
+{
+    return schema->features - drove_derived_count(&schema->derived);
+}
+
+/* Gives each column of text an empty vocabulary, for n-grams of up to `longest` words. */
+bool drove_schema_add_vocabularies(struct schema *schema, size_t longest, drove_error *error);
 
 bool drove_schema_copy(struct schema *copy, const struct schema *schema, drove_error *error);
 bool drove_schema_equal(const struct schema *a, const struct schema *b);
@@ -63,7 +74,8 @@ void drove_schema_free(struct schema *schema);
 /* For messages: "a table", "ratings". */
 const char *drove_source_name(enum source source);
 
-/* For people: "17", "age", "sex=female", "user 42". Cut off to fit. */
+/* For people: "17", "age", "sex=female", "sex=female & class=3", "review=not good", "user 42".
+ * Cut off to fit. */
 void drove_schema_feature_name(const struct schema *schema, size_t feature, char *name,
                                size_t size);
 

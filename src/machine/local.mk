@@ -5,6 +5,7 @@ libinternal_la_SOURCES += \
 	src/machine/memory_limit.c src/machine/memory_limit.h \
 	src/machine/placement.c src/machine/placement.h \
 	src/machine/system_file.c src/machine/system_file.h \
+	src/machine/tasks.c src/machine/tasks.h \
 	src/machine/team.c src/machine/team.h \
 	src/machine/thread_limit.c src/machine/thread_limit.h \
 	src/machine/topology.c src/machine/topology.h

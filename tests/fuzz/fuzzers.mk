@@ -8,7 +8,7 @@ CFLAGS = -std=c11 -O1 -gline-tables-only -Wall -Wextra -Wno-pass-failed -ffp-con
 	-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all
 LDLIBS := $(shell pkg-config --libs hwloc jansson libutf8proc zlib check) -lcsv -lm
 
-layers = base machine kernels data formats optim models store
+layers = base machine kernels data features formats optim models store
 sources = $(shell find $(layers:%=../src/%) -name '*.c' ! -path '*/vector/*') ../tests/fuzz/harness.c
 objects = $(sources:../%.c=%.o)
 

@@ -11,6 +11,7 @@ EXTRA_DIST += \
 	tests/fuzz/fuzz_ratings.c \
 	tests/fuzz/fuzz_safetensors.c \
 	tests/fuzz/fuzz_table.c \
+	tests/fuzz/fuzz_tokenizer.c \
 	tests/fuzz/fuzzers.mk \
 	tests/fuzz/harness.c tests/fuzz/harness.h \
 	tests/fuzz/run.sh \
