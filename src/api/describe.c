@@ -1,6 +1,7 @@
 #include "api/describe.h"
 
 #include "base/sizes.h"
+#include "train/modes/mode.h"
 #include "train/options/choices.h"
 
 #include <stdio.h>
@@ -71,7 +72,7 @@ static void add_settings(struct description *description, const struct train_set
     drove_report_add_number(report, "l1", settings->objective.l1);
 
     drove_report_add_text(report, "mode", parallel->mode->name);
-    if (!parallel->mode->asynchronous) {
+    if (!is_asynchronous(parallel->mode)) {
         drove_report_add_text(report, "reduce", drove_reduction_names(parallel->reduction));
     }
     drove_report_add_number(report, "threads", (double)parallel->threads);

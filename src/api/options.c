@@ -98,7 +98,7 @@ bool drove_options_reading(const struct drove_options *options, struct read_sett
                     drove_task_names(settings->task));
     }
     settings->task = kind->task;
-    settings->ratings = kind->on_ratings;
+    settings->ratings = kind->input == INPUT_RATINGS;
     return true;
 }
 

@@ -45,12 +45,12 @@ static void score_share(const struct member *member, void *context)
 static double work_of(const struct model *model, const struct dataset *set)
 {
     const struct rows *rows = &set->rows;
-    const struct tensor *input = &model->tensors[model->tensor_count - 1];
+    const struct tensor *input = feature_tensor(model);
     double entries = (double)rows->count * (double)input->rows;
 
     if (rows->layout == LAYOUT_PAIRS) {
         entries = 2 * (double)rows->count;
-    } else if (rows->layout == LAYOUT_SPARSE && !model->settings.kind->densifies) {
+    } else if (rows->layout == LAYOUT_SPARSE && input->storage == STORAGE_EMBEDDING) {
         entries = (double)(rows->starts[rows->count] - rows->starts[0]);
     }
     return entries * (double)(input->width + FETCH_WORK) +

@@ -36,6 +36,9 @@ static inline void exact_sum_add_double(struct exact_sum *sum, double term)
 
 void drove_exact_sum_merge(struct exact_sum *sum, const struct exact_sum *part);
 
+/* The same while other threads merge into `sum` too. */
+void drove_exact_sum_merge_atomically(struct exact_sum *sum, const struct exact_sum *part);
+
 /* NaN if any term was not finite. */
 double drove_exact_sum_value(const struct exact_sum *sum);
 

@@ -47,7 +47,7 @@ struct sparse_row {
 
 /* A matrix with one row a feature, of which a step touches few. Racy. The first `hot_rows` rows
  * are those of a worker's private copy. */
-struct table {
+struct embedding {
     float *shared;
     float *hot;
     size_t hot_rows;
@@ -55,20 +55,20 @@ struct table {
 };
 
 /* For a width that may be a constant. Whether a row is hot is as good as a coin toss, so this must
- * become a conditional move; taking the table by value lets it. */
-static inline float *look_up(struct table table, size_t row, size_t width)
+ * become a conditional move; taking the embedding by value lets it. */
+static inline float *look_up(struct embedding embedding, size_t row, size_t width)
 {
-    const bool hot = __builtin_expect_with_probability(row < table.hot_rows, true, 0.5);
+    const bool hot = __builtin_expect_with_probability(row < embedding.hot_rows, true, 0.5);
 
-    return (hot ? table.hot : table.shared) + row * width;
+    return (hot ? embedding.hot : embedding.shared) + row * width;
 }
 
-static inline float *table_row(const struct table *table, size_t row)
+static inline float *embedding_row(const struct embedding *embedding, size_t row)
 {
-    return look_up(*table, row, table->width);
+    return look_up(*embedding, row, embedding->width);
 }
 
-/* Plain SGD on ratings, one at a time. Each row of the table is [factors..., bias]:
+/* Plain SGD on ratings, one at a time. Each row of the embedding is [factors..., bias]:
  *     e = p.q + p_bias + q_bias - target
  *     p <- p - rate (e q + l2 p)        p_bias <- p_bias - rate (e + l2 p_bias)
  * and q alike, from the old p. */
@@ -116,12 +116,14 @@ struct kernels {
     /* Both ends are racy. */
     void (*copy)(size_t count, const float *from, float *to);
 
-    /* sums[width] += row x table */
-    void (*sparse_multiply)(const struct sparse_row *row, const struct table *table, float *sums);
+    /* sums[width] += row x embedding */
+    void (*sparse_multiply)(const struct sparse_row *row, const struct embedding *embedding,
+                            float *sums);
 
-    /* Between distinct rows of a table and a packed [count x width] matrix. */
-    void (*gather)(const struct table *table, size_t count, const uint32_t *rows, float *packed);
-    void (*scatter)(const struct table *table, size_t count, const uint32_t *rows,
+    /* Between distinct rows of an embedding and a packed [count x width] matrix. */
+    void (*gather)(const struct embedding *embedding, size_t count, const uint32_t *rows,
+                   float *packed);
+    void (*scatter)(const struct embedding *embedding, size_t count, const uint32_t *rows,
                     const float *packed);
 
     /* Lists the row's entries that the owner has, in order, and returns their number. */
@@ -132,7 +134,7 @@ struct kernels {
     size_t (*sweep)(float *cells, size_t columns, struct owner owner, const struct lists *lists);
 
     /* Prefetches ahead of itself. Returns the sum of e^2 / 2. */
-    float (*step_ratings)(const struct rating_steps *steps, const struct table *table);
+    float (*step_ratings)(const struct rating_steps *steps, const struct embedding *embedding);
 };
 
 /* By name; NULL or "auto" gives the best that this CPU runs. Fails for a set that it cannot run. */

@@ -54,4 +54,4 @@ tests_kernels_run_SOURCES = \
 	tests/kernels/test_elementwise.c \
 	tests/kernels/test_multiply.c \
 	tests/kernels/test_picking.c \
-	tests/kernels/test_table.c
+	tests/kernels/test_embedding.c

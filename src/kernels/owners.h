@@ -1,4 +1,4 @@
-/* Which worker sums and updates a column of a table in a synchronous step.
+/* Which worker sums and updates a column of an embedding in a synchronous step.
  *
  * Columns are in order of frequency, so dealing them out evenly balances the non-zeros. They are
  * dealt in runs of whole cache lines, so that no two workers write to one. Runs grow as columns get

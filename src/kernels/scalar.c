@@ -84,29 +84,31 @@ static void copy(size_t count, const float *from, float *to)
     }
 }
 
-static void sparse_multiply(const struct sparse_row *row, const struct table *table, float *sums)
+static void sparse_multiply(const struct sparse_row *row, const struct embedding *embedding,
+                            float *sums)
 {
     for (size_t entry = 0; entry < row->count; entry++) {
-        const float *weights = table_row(table, row->columns[entry]);
+        const float *weights = embedding_row(embedding, row->columns[entry]);
 
-        for (size_t i = 0; i < table->width; i++) {
+        for (size_t i = 0; i < embedding->width; i++) {
             sums[i] += row->values[entry] * racy_load(&weights[i]);
         }
     }
 }
 
-static void gather(const struct table *table, size_t count, const uint32_t *rows, float *packed)
+static void gather(const struct embedding *embedding, size_t count, const uint32_t *rows,
+                   float *packed)
 {
     for (size_t i = 0; i < count; i++) {
-        copy(table->width, table_row(table, rows[i]), packed + i * table->width);
+        copy(embedding->width, embedding_row(embedding, rows[i]), packed + i * embedding->width);
     }
 }
 
-static void scatter(const struct table *table, size_t count, const uint32_t *rows,
+static void scatter(const struct embedding *embedding, size_t count, const uint32_t *rows,
                     const float *packed)
 {
     for (size_t i = 0; i < count; i++) {
-        copy(table->width, packed + i * table->width, table_row(table, rows[i]));
+        copy(embedding->width, packed + i * embedding->width, embedding_row(embedding, rows[i]));
     }
 }
 
@@ -161,14 +163,14 @@ static float step_rating(const struct rating_steps *steps, size_t rank, float ta
     return error;
 }
 
-static float step_ratings(const struct rating_steps *steps, const struct table *table)
+static float step_ratings(const struct rating_steps *steps, const struct embedding *embedding)
 {
     float squares = 0;
 
     for (size_t i = 0; i < steps->count; i++) {
-        float *user = table_row(table, steps->pairs[2 * i]);
-        float *item = table_row(table, steps->pairs[2 * i + 1]);
-        const float error = step_rating(steps, table->width - 1, steps->targets[i], user, item);
+        float *user = embedding_row(embedding, steps->pairs[2 * i]);
+        float *item = embedding_row(embedding, steps->pairs[2 * i + 1]);
+        const float error = step_rating(steps, embedding->width - 1, steps->targets[i], user, item);
 
         squares += error * error;
     }

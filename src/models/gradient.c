@@ -1,12 +1,12 @@
 #include "models/gradient.h"
 
-void drove_multiply_out(const struct pass *pass, size_t count, const struct tile *tile,
-                        const float *start, float *sums)
+void drove_accumulate(const struct pass *pass, size_t count, const struct tile *tile,
+                      const float *start, float *sums)
 {
     static const float one = 1;
     const struct tensor *tensor = tile->tensor;
-    const float *inputs = pass->factors->inputs[tensor->layer];
-    const float *deltas = pass->factors->deltas[tensor->layer];
+    const float *inputs = pass->activations->inputs[tensor->layer];
+    const float *deltas = pass->activations->deltas[tensor->layer];
     struct product product = {
         .rows = tile->rows.count,
         .columns = tensor->width,
@@ -27,7 +27,7 @@ void drove_multiply_out(const struct pass *pass, size_t count, const struct tile
         product.left_row_stride = 1;
         product.left_depth_stride = tensor->rows;
     } else {
-        /* With one output, deltas' inputs gives the same numbers and fills the vectors. */
+        /* With one output, the transposed product has the same numbers and fills the vectors. */
         product.rows = 1;
         product.columns = tile->rows.count;
         product.left = deltas;
@@ -46,8 +46,8 @@ void drove_add_dense_gradient(const struct pass *pass, float *gradient)
         const struct tile tile = whole_tensor(&model->tensors[i]);
         float *sums = gradient + tile.tensor->offset;
 
-        if (is_dense(tile.tensor, model, pass->view)) {
-            drove_multiply_out(pass, pass->count, &tile, sums, sums);
+        if (is_dense(tile.tensor, pass->view)) {
+            drove_accumulate(pass, pass->count, &tile, sums, sums);
         }
     }
 }

@@ -1,4 +1,4 @@
-/* Multiplying factors out into a gradient. */
+/* Accumulating the products of activations and deltas into a gradient. */
 #ifndef DROVE_MODELS_GRADIENT_H
 #define DROVE_MODELS_GRADIENT_H
 
@@ -23,18 +23,16 @@ static inline struct range tile_parameters(const struct tile *tile)
                           tile->rows.count * tensor->width};
 }
 
-/* Whether a tensor is trained and its factors are dense matrices. */
-static inline bool is_dense(const struct tensor *tensor, const struct model *model,
-                            const struct view *view)
+/* Whether a tensor is trained, and every step touches all of it. */
+static inline bool is_dense(const struct tensor *tensor, const struct view *view)
 {
-    return tensor->role != TENSOR_FIXED &&
-           !(tensor == feature_tensor(model) && has_table(model, view));
+    return tensor->role != TENSOR_FIXED && !is_embedding(tensor, view);
 }
 
-/* sums = start + the tile's gradient over the first `count` rows of the pass's factors, added in
- * the order of the rows. `start` is NULL for zero, and may be `sums`. */
-void drove_multiply_out(const struct pass *pass, size_t count, const struct tile *tile,
-                        const float *start, float *sums);
+/* sums = start + the tile's gradient over the first `count` rows of the pass's activations, added
+ * in the order of the rows. `start` is NULL for zero, and may be `sums`. */
+void drove_accumulate(const struct pass *pass, size_t count, const struct tile *tile,
+                      const float *start, float *sums);
 
 /* Adds the pass's gradient for every dense tensor to `gradient`, laid out as the parameters. */
 void drove_add_dense_gradient(const struct pass *pass, float *gradient);

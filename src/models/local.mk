@@ -1,18 +1,33 @@
 libinternal_la_SOURCES += \
-	src/models/custom.c \
 	src/models/eigen.c src/models/eigen.h \
-	src/models/factorization.c \
+	src/models/folded.c src/models/folded.h \
+	src/models/fused.h \
 	src/models/gradient.c src/models/gradient.h \
-	src/models/linear.c \
-	src/models/loss.c src/models/loss.h \
-	src/models/mlp.c \
+	src/models/inverse_frequency.c src/models/inverse_frequency.h \
 	src/models/model.c src/models/model.h \
 	src/models/network.c src/models/network.h \
 	src/models/pass.c src/models/pass.h \
-	src/models/pca.c \
 	src/models/predictor.c src/models/predictor.h \
 	src/models/recipe.c src/models/recipe.h \
 	src/models/score.c src/models/score.h \
+	src/models/kinds/custom.c \
+	src/models/kinds/factorization.c \
+	src/models/kinds/factorization_step.c \
+	src/models/kinds/kinds.c \
+	src/models/kinds/linear.c \
+	src/models/kinds/linear_step.c \
+	src/models/kinds/mlp.c \
+	src/models/kinds/pca.c \
+	src/models/layers/activations.c \
+	src/models/layers/affine.c \
+	src/models/layers/layer.h \
+	src/models/layers/relu.c \
+	src/models/layers/tanh.c \
+	src/models/losses/hinge.c \
+	src/models/losses/logistic.c \
+	src/models/losses/loss.h \
+	src/models/losses/softmax.c \
+	src/models/losses/squared.c \
 	src/models/metrics/metrics.c src/models/metrics/metrics.h \
 	src/models/metrics/ranking.c src/models/metrics/ranking.h
 
@@ -21,6 +36,6 @@ TESTS += tests/models/run
 tests_models_run_LDADD = $(TEST_LIBS)
 tests_models_run_SOURCES = \
 	tests/models/main.c \
-	tests/models/test_factorization.c \
+	tests/models/kinds/test_factorization.c \
 	tests/models/test_gradients.c \
-	tests/models/test_pca.c
+	tests/models/kinds/test_pca.c

@@ -7,12 +7,8 @@
 
 #define MAX_HIDDEN_LAYERS 63
 #define MAX_LAYERS (MAX_HIDDEN_LAYERS + 1)
+#define MAX_STACK (4 * MAX_LAYERS)
 #define MAX_LAYER_WIDTH ((size_t)1 << 24)
-
-enum activation {
-    ACTIVATION_RELU,
-    ACTIVATION_TANH,
-};
 
 struct layer_widths {
     size_t count;
@@ -23,7 +19,7 @@ struct layer_widths {
 struct model_settings {
     const struct model_kind *kind;
     struct layer_widths hidden;
-    enum activation activation;
+    unsigned activation; /* its place in drove_activations */
     size_t rank;
 };
 
@@ -44,6 +40,14 @@ enum tensor_role {
     TENSOR_FIXED,   /* set before training, and left alone */
 };
 
+enum storage {
+    STORAGE_DENSE, /* every step reads and writes all of it */
+
+    /* One row a feature, of which a step on sparse rows touches few. It ends the flat vector, so
+     * that the dense weights and the most frequent features form one run at the front. */
+    STORAGE_EMBEDDING,
+};
+
 /* logistic, svm, linear    "bias", "weights"
  * mlp                      "bias.N", "weights.N", N from 0 at the input
  * pca                      "mean", "components" [features x rank]
@@ -51,20 +55,31 @@ enum tensor_role {
 struct tensor {
     char name[16];
     enum tensor_role role;
+    enum storage storage;
     size_t layer;
     size_t offset; /* into the parameters; a multiple of a cache line */
     size_t rows;
     size_t width;
 };
 
+/* An entry of a network's stack: an affine layer, or something applied to that layer's outputs. */
+struct layer {
+    const struct layer_kind *kind;
+    size_t depth; /* the affine layer's number, from 0 at the input */
+};
+
 struct model {
-    struct model_settings settings; /* with nothing left to default */
-    const struct custom_model *custom;
+    struct model_settings settings;    /* with nothing left to default */
+    const struct custom_model *custom; /* NULL for a built-in model */
     const struct loss *loss;
 
     size_t layers;
     size_t widths[MAX_LAYERS + 1]; /* layer i maps widths[i] numbers to widths[i + 1] */
     size_t outputs;                /* scores a row: 1 for two classes, positive for the second */
+    size_t terms_per_row;          /* outer products that a row adds to the gradient */
+
+    struct layer stack[MAX_STACK]; /* of a network, from the input up */
+    size_t stack_size;
 
     /* The last tensor has one row a feature. Gaps between tensors stay zero. */
     struct tensor tensors[2 * MAX_LAYERS];
@@ -73,40 +88,77 @@ struct model {
     float *parameters;
 };
 
+/* What a model reads. */
+enum model_input {
+    INPUT_FEATURES,
+    INPUT_RATINGS, /* rows of user, item and rating */
+};
+
+/* Which weights the workers keep copies of, and average. */
+enum averaged_weights {
+    HOT_WEIGHTS,
+    ALL_WEIGHTS,
+};
+
+struct block_step;
+struct folding;
 struct pass;
+struct penalty;
 struct profile;
 struct rate_query;
 struct recipe;
+struct row_step;
 
+/* A kind of model. It needs `shape`, `recipe` and `choose_rate`, and either `forward` and
+ * `backward` or `sum_gradient`. Every other hook may be NULL. */
 struct model_kind {
     const char *name;
-    enum task task;  /* TASK_AUTO takes classes or values */
-    bool on_ratings; /* reads pairs, and nothing else does */
-    bool densifies;  /* treats a sparse row as a dense one */
-    bool is_linear;
+    enum task task; /* TASK_AUTO takes classes or values */
+    enum model_input input;
+    bool is_convex;           /* its objective has no minimum but the lowest */
     bool gives_probabilities; /* by the sigmoid of one score, or the softmax of several */
 
     /* Sets the loss, the widths and the tensors. */
     bool (*shape)(struct model *model, const struct schema *schema, drove_error *error);
 
+    /* The starting weights, which are otherwise zero. */
+    bool (*start)(struct model *model, const struct view *view, uint64_t seed,
+                  const struct ranks *ranks, drove_error *error);
+
     /* The defaults that suit this model on such data. */
     struct recipe (*recipe)(const struct model *model, const struct profile *profile);
     bool (*choose_rate)(const struct rate_query *query, double *rate, drove_error *error);
 
-    /* Optional: the starting weights, which are otherwise zero. */
-    bool (*start)(struct model *model, const struct view *view, uint64_t seed,
-                  const struct ranks *ranks, drove_error *error);
+    /* Averaging takes the noise out of the workers' steps, and dilutes what few of them have
+     * learnt. This is the factor by which an automatic, adaptive rate can make up for that. */
+    double (*averaging_gain)(double workers, enum averaged_weights which);
 
-    /* Scores and losses; then, for training, the factors of the gradient. See pass.h. */
+    /* Scores and losses; then, for training, the deltas. See pass.h. */
     void (*forward)(const struct pass *pass);
     void (*backward)(const struct pass *pass);
 
-    /* Optional: restores a constraint after each step. */
+    /* In place of those two: adds the rows' gradients to sums[size], and returns their losses. */
+    double (*sum_gradient)(const struct model *model, const float *weights, const uint32_t *rows,
+                           size_t count, float *sums);
+
+    /* The penalty on a tensor, for a model that charges it once for each row that uses a feature.
+     * Otherwise each weight is charged once. */
+    double (*penalize_by_use)(const struct tensor *tensor, const float *values,
+                              const struct penalty *penalty, const struct profile *profile);
+
+    /* Plain SGD without the general step's lists; see fused.h. */
+    const struct row_step *row_step;
+    const struct block_step *block_step;
+
+    /* Restores a constraint after each step. */
     void (*project)(const struct model *model, const struct kernels *kernels, float *parameters);
 
-    /* Optional: a last touch after training. */
+    /* A last touch after training. */
     bool (*finish)(struct model *model, const struct view *view, const struct kernels *kernels,
                    const struct ranks *ranks, drove_error *error);
+
+    /* How its weights are exported in the data's own units; see folded.h. */
+    const struct folding *folding;
 };
 
 /* Ends with NULL. */
@@ -114,6 +166,11 @@ extern const struct model_kind *const drove_model_kinds[];
 
 /* NULL for an unknown name. */
 const struct model_kind *drove_model_kind_named(const char *name);
+
+static inline bool reads_source(const struct model_kind *kind, const struct schema *schema)
+{
+    return (kind->input == INPUT_RATINGS) == (schema->source == SOURCE_RATINGS);
+}
 
 /* Lays out a model for the schema, with all parameters zero. */
 bool drove_model_create(struct model *model, const struct model_settings *settings,
@@ -132,9 +189,8 @@ static inline const struct tensor *feature_tensor(const struct model *model)
     return &model->tensors[model->tensor_count - 1];
 }
 
-/* For a kind's `shape`: appends a tensor to the flat vector. */
-void drove_model_add_tensor(struct model *model, const char *name, enum tensor_role role,
-                            size_t layer, size_t rows, size_t width);
+/* For a kind's `shape`: appends a tensor to the flat vector, and sets its offset. */
+void drove_model_add_tensor(struct model *model, struct tensor tensor);
 
 /* For a kind's `start`: fills a tensor uniformly between -bound and bound. */
 void drove_model_randomize(struct model *model, const struct tensor *tensor, uint64_t seed,

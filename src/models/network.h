@@ -3,7 +3,7 @@
 #ifndef DROVE_MODELS_NETWORK_H
 #define DROVE_MODELS_NETWORK_H
 
-#include "models/loss.h"
+#include "models/losses/loss.h"
 #include "models/pass.h"
 
 /* Lays out the model's hidden layers, if any, and an output layer for the schema's task. With no

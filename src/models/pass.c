@@ -1,31 +1,31 @@
 #include "models/pass.h"
 
-void drove_factors_take(struct factors *factors, const struct model *model, const struct view *view,
-                        size_t rows, struct pool *pool)
+void drove_activations_take(struct activations *activations, const struct model *model,
+                            const struct view *view, size_t rows, struct pool *pool)
 {
-    const size_t terms = rows * terms_per_row(model);
+    const size_t terms = rows * model->terms_per_row;
 
     for (size_t layer = 0; layer < model->layers; layer++) {
-        if (layer == 0 && has_table(model, view)) {
-            factors->entries = drove_pool_take(pool, terms, sizeof *factors->entries);
+        if (layer == 0 && has_embedding(model, view)) {
+            activations->entries = drove_pool_take(pool, terms, sizeof *activations->entries);
         } else {
-            factors->inputs[layer] =
+            activations->inputs[layer] =
                 drove_pool_take(pool, terms, model->widths[layer] * sizeof(float));
         }
-        factors->deltas[layer] =
+        activations->deltas[layer] =
             drove_pool_take(pool, terms, model->widths[layer + 1] * sizeof(float));
     }
 }
 
-size_t drove_factor_bytes(const struct model *model, const struct view *view)
+size_t drove_activation_bytes(const struct model *model, const struct view *view)
 {
     size_t bytes =
-        has_table(model, view) ? sizeof(struct sparse_row) : model->widths[0] * sizeof(float);
+        has_embedding(model, view) ? sizeof(struct sparse_row) : model->widths[0] * sizeof(float);
 
     for (size_t layer = 0; layer < model->layers; layer++) {
         bytes += 2 * model->widths[layer + 1] * sizeof(float);
     }
-    return bytes * terms_per_row(model);
+    return bytes * model->terms_per_row;
 }
 
 struct pass drove_pass_take(const struct model *model, const struct view *view,
@@ -39,8 +39,8 @@ struct pass drove_pass_take(const struct model *model, const struct view *view,
         .kernels = kernels,
         .view = view,
         .weights = model->parameters,
-        .table = {.shared = model->parameters + last->offset, .width = last->width},
-        .room = drove_pool_take(pool, has_table(model, view) ? entries : 0, sizeof(float)),
+        .embedding = {.shared = model->parameters + last->offset, .width = last->width},
+        .room = drove_pool_take(pool, has_embedding(model, view) ? entries : 0, sizeof(float)),
         .scores = drove_pool_take(pool, rows, model->outputs * sizeof(float)),
         .losses = drove_pool_take(pool, rows, sizeof(float)),
     };
@@ -58,19 +58,19 @@ void drove_pass_fetch_dense(const struct pass *pass)
 }
 
 void drove_pass_multiply(const struct pass *pass, const struct tensor *tensor, const float *bias,
-                         float *outputs)
+                         struct range columns, float *outputs)
 {
     struct product product = {
         .rows = pass->count,
-        .columns = tensor->width,
+        .columns = columns.count,
         .depth = tensor->rows,
         .left = pass_inputs(pass, tensor->layer),
         .left_row_stride = tensor->rows,
         .left_depth_stride = 1,
-        .right = pass->weights + tensor->offset,
+        .right = pass->weights + tensor->offset + columns.first,
         .right_stride = tensor->width,
-        .start = bias,
-        .result = outputs,
+        .start = bias != NULL ? bias + columns.first : NULL,
+        .result = outputs + columns.first,
         .result_stride = tensor->width,
     };
 

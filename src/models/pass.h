@@ -4,8 +4,9 @@
  *
  *     weights:  sum of inputs[row]' deltas[row]        bias:  sum of deltas[row]
  *
- * A model only works out these factors. Whoever multiplies them out (gradient.h) may do so for any
- * part of the weights, on any thread. Factors are copies, so the weights may change meanwhile. */
+ * A model only works out these activations and deltas. Whoever accumulates their products
+ * (gradient.h) may do so for any part of the weights, on any thread. They are copies, so the
+ * weights may change meanwhile. */
 #ifndef DROVE_MODELS_PASS_H
 #define DROVE_MODELS_PASS_H
 
@@ -15,7 +16,7 @@
 #define ROWS_AHEAD 3
 
 /* A row gives one term to the sum; a rating gives two, its user's and its item's. */
-struct factors {
+struct activations {
     float *inputs[MAX_LAYERS];  /* [terms x widths[layer]] */
     float *deltas[MAX_LAYERS];  /* [terms x widths[layer + 1]] */
     struct sparse_row *entries; /* [terms], in place of inputs[0] where rows are sparse */
@@ -25,49 +26,55 @@ struct pass {
     const struct model *model;
     const struct kernels *kernels;
     const struct view *view;
-    const float *weights; /* laid out as model->parameters; racy */
-    struct table table;   /* where rows are sparse, the last tensor is read here instead */
+    const float *weights;       /* laid out as model->parameters; racy */
+    struct embedding embedding; /* where rows are sparse, the embedding is read here instead */
 
     /* The optimiser rescales each weight's gradient, so under a constraint the gradient has to
      * vanish at the optimum, and not merely point out of bounds. */
     bool wants_tangent;
 
-    bool updates_tiles; /* a hint: each tile's weights are written once it is multiplied out */
+    bool updates_tiles; /* a hint: each tile's weights are written once it is accumulated */
 
     const uint32_t *rows;
     size_t count;
     size_t upcoming; /* rows after these that are worth prefetching */
 
-    const struct factors *factors;
-    size_t first;  /* the place of rows[0] among the factors' rows */
+    const struct activations *activations;
+    size_t first;  /* the place of rows[0] among the batch's rows */
     float *room;   /* for the scaled values of these rows, if sparse */
     float *scores; /* [count x outputs] */
     float *losses; /* [count], weighted; NULL where only scores are wanted */
 };
 
-/* Whether a step touches only some rows of the model's last tensor. */
-static inline bool has_table(const struct model *model, const struct view *view)
+/* Whether a step on these rows touches only some rows of the tensor. */
+static inline bool is_embedding(const struct tensor *tensor, const struct view *view)
 {
     const enum layout layout = view->data->rows.layout;
 
-    return layout == LAYOUT_PAIRS || (layout == LAYOUT_SPARSE && !model->settings.kind->densifies);
+    return tensor->storage == STORAGE_EMBEDDING &&
+           (layout == LAYOUT_SPARSE || layout == LAYOUT_PAIRS);
 }
 
-static inline size_t terms_per_row(const struct model *model)
+static inline bool has_embedding(const struct model *model, const struct view *view)
 {
-    return model->settings.kind->on_ratings ? 2 : 1;
+    return is_embedding(feature_tensor(model), view);
 }
 
 static inline float *pass_inputs(const struct pass *pass, size_t layer)
 {
-    return pass->factors->inputs[layer] + pass->first * pass->model->widths[layer];
+    return pass->activations->inputs[layer] + pass->first * pass->model->widths[layer];
+}
+
+static inline float *pass_outputs(const struct pass *pass, size_t layer)
+{
+    return layer + 1 == pass->model->layers ? pass->scores : pass_inputs(pass, layer + 1);
 }
 
 static inline float *pass_deltas(const struct pass *pass, size_t layer)
 {
-    const size_t first_term = pass->first * terms_per_row(pass->model);
+    const size_t first_term = pass->first * pass->model->terms_per_row;
 
-    return pass->factors->deltas[layer] + first_term * pass->model->widths[layer + 1];
+    return pass->activations->deltas[layer] + first_term * pass->model->widths[layer + 1];
 }
 
 /* Call before working on row i. Shuffled rows are otherwise a cache miss each. */
@@ -78,15 +85,15 @@ static inline void prefetch_after(const struct pass *pass, size_t i)
     }
 }
 
-/* Room for the factors of `rows` rows, in the pool. */
-void drove_factors_take(struct factors *factors, const struct model *model, const struct view *view,
-                        size_t rows, struct pool *pool);
+/* Room for the activations of `rows` rows, in the pool. */
+void drove_activations_take(struct activations *activations, const struct model *model,
+                            const struct view *view, size_t rows, struct pool *pool);
 
 /* About how many bytes that is for each row. */
-size_t drove_factor_bytes(const struct model *model, const struct view *view);
+size_t drove_activation_bytes(const struct model *model, const struct view *view);
 
 /* A pass with the model's own weights, and room in the pool for `rows` rows that hold `entries`
- * entries. The caller sets the factors and the rows. */
+ * entries. The caller sets the activations and the rows. */
 struct pass drove_pass_take(const struct model *model, const struct view *view,
                             const struct kernels *kernels, size_t rows, size_t entries,
                             struct pool *pool);
@@ -94,8 +101,9 @@ struct pass drove_pass_take(const struct model *model, const struct view *view,
 /* Copies the rows, dense and scaled, to the first layer's inputs. */
 void drove_pass_fetch_dense(const struct pass *pass);
 
-/* outputs[count x width] = bias + inputs of the tensor's layer x tensor. `bias` may be NULL. */
+/* Some columns of outputs[count x width] = bias + inputs of the tensor's layer x tensor. `bias` may
+ * be NULL. */
 void drove_pass_multiply(const struct pass *pass, const struct tensor *tensor, const float *bias,
-                         float *outputs);
+                         struct range columns, float *outputs);
 
 #endif

@@ -1,7 +1,7 @@
 #include "models/recipe.h"
 
 #include "data/curvature.h"
-#include "models/loss.h"
+#include "models/losses/loss.h"
 
 #include <float.h>
 #include <math.h>
@@ -35,9 +35,8 @@ bool drove_step_curvature(const struct rate_query *query, double *curvature, dro
         return false;
     }
 
-    /* A squared loss has no bound on its gradient, so a step must not be unstable on any one row.
-     */
-    if (query->model->loss == &drove_squared_loss &&
+    /* With no bound on the gradient, a step must not be unstable on any one row. */
+    if (!query->model->loss->has_bounded_slope &&
         !drove_steepest_row(query->view, query->diagonal, &of_steepest, error)) {
         return false;
     }

@@ -8,8 +8,9 @@
 
 struct recipe {
     const char *optimizer;
-    size_t batch;     /* of a synchronous step */
-    size_t own_batch; /* of one worker's step, in the other modes */
+    size_t batch;        /* of a synchronous step */
+    size_t worker_batch; /* of one worker's step, in the other modes */
+    size_t chunk_rows;   /* that a Hogwild! worker claims at once; 0 for the usual number */
     size_t epochs;
     double l2; /* on scaled data */
 };

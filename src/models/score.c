@@ -7,7 +7,7 @@
 
 struct workspace {
     struct pool pool;
-    struct factors factors;
+    struct activations activations;
     struct pass pass;
     size_t capacity;
 };
@@ -17,14 +17,14 @@ static bool open_workspace(struct workspace *space, const struct model *model,
                            const struct view *view, const struct kernels *kernels, size_t rows,
                            size_t longest_row, drove_error *error)
 {
-    const size_t fitting = ((size_t)8 << 20) / larger(drove_factor_bytes(model, view), 1);
+    const size_t fitting = ((size_t)8 << 20) / larger(drove_activation_bytes(model, view), 1);
 
     space->capacity = clamp(smaller(rows, fitting), 1, ROWS_AT_ONCE);
     space->pool = (struct pool){.error = error};
-    drove_factors_take(&space->factors, model, view, space->capacity, &space->pool);
+    drove_activations_take(&space->activations, model, view, space->capacity, &space->pool);
     space->pass = drove_pass_take(model, view, kernels, space->capacity,
                                   space->capacity * longest_row, &space->pool);
-    space->pass.factors = &space->factors;
+    space->pass.activations = &space->activations;
     return !space->pool.failed;
 }
 
@@ -58,13 +58,13 @@ bool drove_score(const struct model *model, const struct view *view, const struc
     return ready && drove_view_intact(view, error);
 }
 
-static void add_table_gradient(const struct pass *pass, float *gradient)
+static void add_embedding_gradient(const struct pass *pass, float *gradient)
 {
     const struct tensor *tensor = feature_tensor(pass->model);
 
-    for (size_t term = 0; term < pass->count * terms_per_row(pass->model); term++) {
-        const struct sparse_row *row = &pass->factors->entries[term];
-        const float *deltas = pass->factors->deltas[0] + term * tensor->width;
+    for (size_t term = 0; term < pass->count * pass->model->terms_per_row; term++) {
+        const struct sparse_row *row = &pass->activations->entries[term];
+        const float *deltas = pass->activations->deltas[0] + term * tensor->width;
 
         for (size_t i = 0; i < row->count; i++) {
             pass->kernels->add_scaled(tensor->width, row->values[i], deltas,
@@ -79,8 +79,8 @@ static void add_pass(const struct pass *pass, float *gradient, double *loss)
     pass->model->settings.kind->backward(pass);
 
     drove_add_dense_gradient(pass, gradient);
-    if (has_table(pass->model, pass->view)) {
-        add_table_gradient(pass, gradient);
+    if (has_embedding(pass->model, pass->view)) {
+        add_embedding_gradient(pass, gradient);
     }
     for (size_t i = 0; i < pass->count; i++) {
         *loss += pass->losses[i];
@@ -91,12 +91,12 @@ bool drove_sum_gradient(const struct model *model, const struct view *view,
                         const struct kernels *kernels, const uint32_t *rows, size_t count,
                         float *gradient, double *loss, drove_error *error)
 {
-    const struct custom_model *custom = model->custom;
+    const struct model_kind *kind = model->settings.kind;
     struct workspace space;
     size_t longest = 0;
 
-    if (custom != NULL) {
-        *loss += custom->gradient(custom->context, model->parameters, rows, count, gradient);
+    if (kind->sum_gradient != NULL) {
+        *loss += kind->sum_gradient(model, model->parameters, rows, count, gradient);
         return true;
     }
 

@@ -1,5 +1,6 @@
 #include "optim/update.h"
 
+#include <math.h>
 #include <string.h>
 
 static struct span span_of(const struct update *update)
@@ -8,8 +9,8 @@ static struct span span_of(const struct update *update)
         .step = update->step,
         .count = update->count,
         .gradient = update->gradient,
-        .weights = update->planes.of[PLANE_WEIGHTS],
-        .state = {update->planes.of[PLANE_STATE_0], update->planes.of[PLANE_STATE_1]},
+        .weights = update->state.of[STATE_WEIGHTS],
+        .state = {update->state.of[STATE_OPTIMIZER_0], update->state.of[STATE_OPTIMIZER_1]},
         .divisors = update->divisors,
     };
 }
@@ -17,7 +18,7 @@ static struct span span_of(const struct update *update)
 /* Weight i moves at the step's rate over divisors[i]. */
 static void find_divisors(const struct update *update)
 {
-    const float *curvature = update->planes.of[PLANE_CURVATURE];
+    const float *curvature = update->state.of[STATE_CURVATURE];
 
     if (update->optimizer->find_divisors != NULL) {
         const struct span span = span_of(update);
@@ -37,7 +38,7 @@ ELEMENTWISE void add_l2(const struct update *update)
 {
     const float scale = update->scale;
     const float l2 = update->penalty.l2;
-    const float *weights = update->planes.of[PLANE_WEIGHTS];
+    const float *weights = update->state.of[STATE_WEIGHTS];
     float *gradient = update->gradient;
 
 #pragma omp simd
@@ -53,7 +54,7 @@ ELEMENTWISE void add_shared_l2(const struct update *update)
     const float scale = update->scale;
     const float l2 = update->penalty.l2;
     const float inverse_rate = 1 / update->step->rate;
-    const float *weights = update->planes.of[PLANE_WEIGHTS];
+    const float *weights = update->state.of[STATE_WEIGHTS];
     const float *shares = update->shares;
     const float *divisors = update->divisors;
     float *gradient = update->gradient;
@@ -91,9 +92,9 @@ void drove_form_gradient(const struct update *update)
 static void shrink(const struct update *update)
 {
     const float charge = update->step->rate * update->penalty.l1;
-    float *weights = update->planes.of[PLANE_WEIGHTS];
-    float *owed_down = update->planes.of[PLANE_OWED_DOWN];
-    float *owed_up = update->planes.of[PLANE_OWED_UP];
+    float *weights = update->state.of[STATE_WEIGHTS];
+    float *owed_down = update->state.of[STATE_OWED_DOWN];
+    float *owed_up = update->state.of[STATE_OWED_UP];
 
     find_divisors(update);
     for (size_t i = 0; i < update->count; i++) {
@@ -119,7 +120,7 @@ static void shrink(const struct update *update)
 
 static void precondition(const struct update *update)
 {
-    const float *curvature = update->planes.of[PLANE_CURVATURE];
+    const float *curvature = update->state.of[STATE_CURVATURE];
 
 #pragma omp simd
     for (size_t i = 0; i < update->count; i++) {
@@ -130,8 +131,8 @@ static void precondition(const struct update *update)
 static void record_lag(const struct update *update)
 {
     const float earlier_steps = (float)(update->step->number - 1);
-    const float *weights = update->planes.of[PLANE_WEIGHTS];
-    float *lag = update->planes.of[PLANE_LAG];
+    const float *weights = update->state.of[STATE_WEIGHTS];
+    float *lag = update->state.of[STATE_LAG];
 
 #pragma omp simd
     for (size_t i = 0; i < update->count; i++) {
@@ -142,12 +143,12 @@ static void record_lag(const struct update *update)
 void drove_descend(const struct update *update)
 {
     const struct span span = span_of(update);
-    const bool averages = update->planes.of[PLANE_LAG] != NULL;
+    const bool averages = update->state.of[STATE_LAG] != NULL;
 
     if (averages) {
         memcpy(update->previous, span.weights, update->count * sizeof *span.weights);
     }
-    if (update->planes.of[PLANE_CURVATURE] != NULL) {
+    if (update->state.of[STATE_CURVATURE] != NULL) {
         precondition(update);
     }
 
@@ -161,13 +162,25 @@ void drove_descend(const struct update *update)
     }
 }
 
-void drove_average_iterates(const struct planes *planes, struct range part, uint64_t steps,
+void drove_average_iterates(const struct weight_state *state, struct range part, uint64_t steps,
                             float *mean)
 {
-    const float *weights = planes->of[PLANE_WEIGHTS];
-    const float *lag = planes->of[PLANE_LAG];
+    const float *weights = state->of[STATE_WEIGHTS];
+    const float *lag = state->of[STATE_LAG];
 
     for (size_t i = part.first; i < part.first + part.count; i++) {
         mean[i] = weights[i] - (steps > 0 ? lag[i] / (float)steps : 0);
     }
+}
+
+double drove_penalize(struct penalty penalty, const float *weights, size_t count)
+{
+    double squares = 0;
+    double sizes = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        squares += (double)weights[i] * weights[i];
+        sizes += fabsf(weights[i]);
+    }
+    return penalty.l2 * squares / 2 + penalty.l1 * sizes;
 }

@@ -7,22 +7,22 @@
 #include "base/sizes.h"
 #include "optim/optimizer.h"
 
-/* A plane is an array with one number for each weight. */
-enum plane {
-    PLANE_WEIGHTS,
-    PLANE_STATE_0, /* the optimiser's */
-    PLANE_STATE_1,
-    PLANE_OWED_DOWN, /* L1 shrinkage that a positive weight has yet to receive, undivided */
-    PLANE_OWED_UP,   /* and a negative one */
-    PLANE_LAG,       /* the sum of (t - 1) times the change in step t; see drove_average_iterates */
-    PLANE_MEAN,      /* of the weights at the ends of epochs; steps leave it alone */
-    PLANE_CURVATURE, /* what a preconditioned gradient is divided by; never changes */
-    PLANE_COUNT,
+/* The weights, and all that the optimiser keeps for each of them. */
+enum state_part {
+    STATE_WEIGHTS,
+    STATE_OPTIMIZER_0, /* the optimiser's */
+    STATE_OPTIMIZER_1,
+    STATE_OWED_DOWN, /* L1 shrinkage that a positive weight has yet to receive, undivided */
+    STATE_OWED_UP,   /* and a negative one */
+    STATE_LAG,       /* the sum of (t - 1) times the change in step t; see drove_average_iterates */
+    STATE_MEAN,      /* of the weights at the ends of epochs; steps leave it alone */
+    STATE_CURVATURE, /* what a preconditioned gradient is divided by; never changes */
+    STATE_COUNT,
 };
 
-/* NULL for those that a run does not need. */
-struct planes {
-    float *of[PLANE_COUNT];
+/* Each part has one number a weight, or is NULL where a run does not need it. */
+struct weight_state {
+    float *of[STATE_COUNT];
 };
 
 struct penalty {
@@ -30,13 +30,16 @@ struct penalty {
     float l1;
 };
 
+/* (l2 / 2) |w|^2 + l1 |w|_1 */
+double drove_penalize(struct penalty penalty, const float *weights, size_t count);
+
 struct update {
     const struct optimizer *optimizer;
     enum isa isa;
     const struct step *step;
     struct penalty penalty;
     size_t count;
-    struct planes planes;
+    struct weight_state state;
 
     float *gradient; /* arrives as a sum over rows */
     float scale;     /* which this makes a mean */
@@ -57,7 +60,7 @@ void drove_descend(const struct update *update);
 
 /* The mean of the weights after each of `steps` steps. It follows from the last weights and the
  * lag, which changes only when its weight does, so averaging costs a sparse step nothing more. */
-void drove_average_iterates(const struct planes *planes, struct range part, uint64_t steps,
+void drove_average_iterates(const struct weight_state *state, struct range part, uint64_t steps,
                             float *mean);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/sizes.h"
+#include "models/losses/loss.h"
 
 #include <csv.h>
 #include <limits.h>
@@ -131,14 +132,13 @@ static bool liblinear_can_index(const struct listing *listing, drove_error *erro
 static void write_liblinear_classes(FILE *file, const struct predictor *predictor)
 {
     const struct names *classes = &predictor->schema.classes;
-    const bool gives_probabilities = predictor->model.settings.kind->gives_probabilities;
 
+    fprintf(file, "solver_type %s\n", predictor->model.loss->liblinear_type);
     if (predictor->schema.task == TASK_REGRESS) {
-        fputs("solver_type L2R_L2LOSS_SVR\nnr_class 2\n", file);
+        fputs("nr_class 2\n", file);
         return;
     }
-    fprintf(file, "solver_type %s\nnr_class %zu\nlabel",
-            gives_probabilities ? "L2R_LR" : "L2R_L1LOSS_SVC_DUAL", classes->count);
+    fprintf(file, "nr_class %zu\nlabel", classes->count);
 
     /* A positive score means our second class of two, and LIBLINEAR's first. */
     for (size_t i = 0; i < classes->count; i++) {
@@ -169,7 +169,7 @@ bool drove_export_liblinear(const struct predictor *predictor, const char *path,
     const struct model_kind *kind = predictor->model.settings.kind;
     struct listing listing = {.predictor = predictor};
 
-    if (!kind->is_linear) {
+    if (!kind->is_convex || predictor->model.loss->liblinear_type == NULL) {
         return FAIL(error, DROVE_BAD_OPTION,
                     "a LIBLINEAR model is logistic, svm or linear, and this one is %s", kind->name);
     }
@@ -225,16 +225,8 @@ static void write_csv_header(const struct listing *listing, char *room, size_t s
     fputs("name", file);
     for (size_t k = 0; k < outputs; k++) {
         fputc(',', file);
-        if (kind->is_linear && outputs == 1) {
-            fputs("weight", file);
-        } else if (kind->is_linear) {
-            snprintf(room + 1, size - 1, "%s", name_at(&listing->predictor->schema.classes, k));
-            write_name(file, room);
-        } else if (kind->on_ratings && k + 1 == outputs) {
-            fputs("bias", file);
-        } else {
-            fprintf(file, "%s%zu", kind->on_ratings ? "factor" : "component", k + 1);
-        }
+        kind->folding->name_output(listing->predictor, k, room + 1, size - 1);
+        write_name(file, room);
     }
     fputc('\n', file);
 }

@@ -3,15 +3,11 @@
 #include "base/memory.h"
 #include "base/sizes.h"
 #include "formats/safetensors/schema_json.h"
+#include "models/layers/layer.h"
 
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
-
-static const char *const activations[] = {
-    [ACTIVATION_RELU] = "relu",
-    [ACTIVATION_TANH] = "tanh",
-};
 
 static struct tensor_form vector_form(const char *name, size_t count)
 {
@@ -35,7 +31,8 @@ static json_t *architecture_as_json(const struct model_settings *settings)
         return NULL;
     }
     return json_pack("{sssosssI}", "kind", settings->kind->name, "hidden", hidden, "activation",
-                     activations[settings->activation], "rank", (json_int_t)settings->rank);
+                     drove_activations[settings->activation]->name, "rank",
+                     (json_int_t)settings->rank);
 }
 
 /* As tensors, which keep every bit. */
@@ -108,7 +105,7 @@ static bool parse_architecture(json_t *object, struct model_settings *settings)
         return false;
     }
     settings->kind = drove_model_kind_named(kind);
-    settings->activation = drove_word_number(activation, activations, COUNT_OF(activations));
+    settings->activation = drove_activation_number(activation);
     settings->rank = (size_t)rank;
     settings->hidden.count = json_array_size(hidden);
 
@@ -118,13 +115,13 @@ static bool parse_architecture(json_t *object, struct model_settings *settings)
             return false;
         }
     }
-    return settings->kind != NULL && settings->activation < COUNT_OF(activations) &&
+    return settings->kind != NULL && drove_activations[settings->activation] != NULL &&
            settings->rank <= MAX_LAYER_WIDTH;
 }
 
 static bool kind_suits_schema(const struct model_kind *kind, const struct schema *schema)
 {
-    if (kind->on_ratings != (schema->source == SOURCE_RATINGS)) {
+    if (!reads_source(kind, schema)) {
         return false;
     }
     if (kind->task == TASK_AUTO) {

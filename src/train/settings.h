@@ -12,22 +12,14 @@
 #define BATCH_ALL SIZE_MAX
 #define HOT_AUTO SIZE_MAX
 
-enum sampling {
-    SAMPLING_SHUFFLE,
-    SAMPLING_REPLACE,
-    SAMPLING_FILE,
-};
-
 enum reduction {
     REDUCE_ORDERED,
     REDUCE_CLAUSE,
 };
 
 /* What users call the values of an enumeration, in order. Each ends with NULL. */
-extern const char *const drove_sampling_words[];
 extern const char *const drove_reduction_words[];
 extern const char *const drove_scale_words[];
-extern const char *const drove_activation_words[];
 
 struct objective_settings {
     enum scale_method scale;
@@ -48,7 +40,7 @@ struct step_settings {
     bool precondition;
     size_t batch;
     size_t base_batch;
-    enum sampling sampling;
+    const struct sampling *sampling;
     uint64_t seed;
 };
 
@@ -81,32 +73,5 @@ struct train_settings {
 };
 
 struct train_settings drove_default_settings(void);
-
-struct run;
-struct worker;
-
-/* A way for workers to share an epoch. */
-struct mode {
-    const char *name;
-    bool asynchronous; /* each worker takes whole steps of its own */
-    bool replicated;   /* on its own copy of all the weights */
-    bool serialized;   /* or on the shared weights, one worker at a time */
-
-    /* Settles what depends on the number of workers, and takes memory from the run's pool. */
-    void (*arrange)(struct run *run);
-
-    /* Takes memory from the worker's pool, on the worker's own thread. */
-    void (*equip)(struct run *run, struct worker *worker);
-
-    /* What each member of the team does from the run's position to the end of the epoch, or until
-     * the run is halted. The leader notes the position that was reached. */
-    void (*run_epoch)(struct run *run, struct worker *worker);
-};
-
-/* Ends with NULL. */
-extern const struct mode *const drove_modes[];
-
-/* NULL for an unknown name. */
-const struct mode *drove_mode_named(const char *name);
 
 #endif

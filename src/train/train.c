@@ -1,133 +1,87 @@
+/* Training from start to end: prepare the problem, let a team run the epochs, hand over the model.
+ */
 #include "train/train.h"
 
 #include "base/output.h"
-#include "train/advice.h"
+#include "train/control/result.h"
+#include "train/control/setup.h"
 #include "train/epochs.h"
-#include "train/judge.h"
+#include "train/modes/mode.h"
 #include "train/options/record.h"
-#include "train/threads.h"
+#include "train/plan/advice.h"
+#include "train/plan/threads.h"
 
-#include <math.h>
+struct run {
+    const struct problem *problem;
+    struct control control;
+};
 
 static void work(const struct member *member, void *context)
 {
     struct run *run = context;
-    struct worker *worker = drove_run_join(run, member);
+    struct worker *worker = drove_join_run(&run->control, run->problem, member);
 
     if (worker != NULL) {
-        drove_run_epochs(run, worker);
+        drove_run_epochs(&run->control, worker);
     }
 }
 
-/* One parallel region lasts the whole run. Ranks on one host divide its cores among them. */
-static bool run_team(struct run *run)
+/* Ranks on one host divide its cores among them. */
+static size_t ranks_on_host(const struct job *job)
 {
-    const struct ranks *ranks = run->ranks;
-    struct parallel_settings *parallel = &run->problem->settings.parallel;
-    const size_t neighbours = ranks != NULL ? larger(ranks->count_on_host, 1) : 1;
+    return job->ranks != NULL ? larger(job->ranks->count_on_host, 1) : 1;
+}
 
-    if (parallel->threads == 0) {
-        parallel->threads = drove_choose_threads(
-            run->problem, larger(drove_usable_cores() / neighbours, 1), &run->job->warnings);
+static size_t count_threads(const struct problem *problem, const struct job *job)
+{
+    const struct parallel_settings *parallel = &problem->settings.parallel;
+
+    if (parallel->threads > 0 || !drove_is_worth_a_team(problem)) {
+        return larger(parallel->threads, 1);
     }
 
+    const size_t cores = larger(drove_usable_cores() / ranks_on_host(job), 1);
+
+    return parallel->mode->choose_threads(problem, cores, &job->warnings);
+}
+
+/* One parallel region lasts the whole run. */
+static bool run_team(struct run *run, const struct job *job, drove_error *error)
+{
+    const struct parallel_settings *parallel = &run->problem->settings.parallel;
     struct team_job team = {
         .workers = parallel->simulate ? 1 : parallel->threads,
         .pinning = parallel->pinning,
-        .warnings = run->job->warnings,
+        .warnings = job->warnings,
         .work = work,
         .context = run,
-        .cpus = run->report->cpus,
+        .cpus = run->control.report->cpus,
     };
 
-    team.pinning.part = ranks != NULL ? ranks->index_on_host : 0;
-    team.pinning.parts = neighbours;
+    team.pinning.part = job->ranks != NULL ? job->ranks->index_on_host : 0;
+    team.pinning.parts = ranks_on_host(job);
 
-    /* The other ranks' teams first meet in an agreement, which a team that never starts must join.
-     */
-    if (!drove_team_run(&team, run->error)) {
-        return ranks_agree(ranks, false, run->error);
+    /* The other ranks wait to hear whether this one's team has started. */
+    if (!drove_team_run(&team, error)) {
+        return ranks_agree(job->ranks, false, error);
     }
-    return run->halt != HALT_FAILED;
-}
-
-static void report_measures(const struct run *run, struct report *report)
-{
-    double sums[PHASE_COUNT + 2] = {0};
-    double total = 0;
-
-    for (size_t i = 0; i < run->worker_count; i++) {
-        for (size_t phase = 0; phase < PHASE_COUNT; phase++) {
-            sums[phase] += fmax(run->workers[i]->stopwatch.seconds[phase], 0);
-        }
-        sums[PHASE_COUNT] += run->workers[i]->staleness;
-        sums[PHASE_COUNT + 1] += run->workers[i]->stale_steps;
-    }
-    sum_over_ranks(run->ranks, sums, COUNT_OF(sums), SUM_DOUBLES);
-
-    for (size_t phase = 0; phase < PHASE_COUNT; phase++) {
-        total += sums[phase];
-    }
-    for (size_t phase = 0; phase < PHASE_COUNT; phase++) {
-        report->shares[phase] = total > 0 ? sums[phase] / total : NAN;
-    }
-    report->staleness = sums[PHASE_COUNT + 1] > 0 ? sums[PHASE_COUNT] / sums[PHASE_COUNT + 1] : NAN;
-}
-
-static void fill_report(const struct run *run, struct report *report)
-{
-    report->settings = *run->settings;
-    if (run->course.retreats > 0) {
-        report->settings.steps.rate = run->course.rate;
-    }
-    report->rows = run->problem->profile.rows;
-    report->epochs = (size_t)run->course.epoch;
-    report->train_seconds = run->course.seconds;
-    report->ending = (enum ending)run->course.ending;
-    if (!has_ended(run)) {
-        report->ending = run->halt == HALT_OUT_OF_TIME ? ENDED_OUT_OF_TIME : ENDED_BY_OBSERVER;
-    }
-
-    for (size_t i = 1; run->settings->parallel.simulate && i < run->settings->parallel.threads;
-         i++) {
-        report->cpus[i] = report->cpus[0];
-    }
-    report_measures(run, report);
-}
-
-static void warn_of_missed_target(const struct job *job, const struct report *report)
-{
-    const double target = job->settings.stop.target_loss;
-
-    if (report->ending == ENDED_ALL_EPOCHS && report->objective > target) {
-        drove_warn(&job->warnings, "--target-loss %g was not reached in %zu epochs", target,
-                   report->epochs);
-    }
+    return run->control.halt != HALT_FAILED;
 }
 
 static bool descend(struct problem *problem, const struct job *job, struct report *report,
                     drove_error *error)
 {
-    struct run run = {
-        .job = job,
-        .ranks = job->ranks,
-        .problem = problem,
-        .settings = &problem->settings,
-        .model = &problem->model,
-        .report = report,
-        .error = error,
-        .pool.error = error,
-    };
+    struct run run = {problem, {.job = job, .report = report, .error = error, .pool.error = error}};
 
     drove_advise(problem, job);
+    problem->settings.parallel.threads = count_threads(problem, job);
 
-    const bool succeeded = run_team(&run);
+    const bool succeeded = run_team(&run, job, error);
 
     if (succeeded) {
-        fill_report(&run, report);
-        warn_of_missed_target(job, report);
+        drove_fill_report(&run.control);
     }
-    drove_run_free(&run);
+    drove_control_free(&run.control);
     return succeeded;
 }
 

@@ -1,5 +1,6 @@
 #include "api/options.h"
 #include "api/samples.h"
+#include "train/modes/mode.h"
 
 #include <string.h>
 

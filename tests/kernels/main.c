@@ -4,12 +4,12 @@ TCase *choose_tests(void);
 TCase *elementwise_tests(void);
 TCase *multiply_tests(void);
 TCase *picking_tests(void);
-TCase *table_tests(void);
+TCase *embedding_tests(void);
 
 int main(void)
 {
     TCase *(*const cases[])(void) = {
-        choose_tests, elementwise_tests, multiply_tests, picking_tests, table_tests,
+        choose_tests, elementwise_tests, multiply_tests, picking_tests, embedding_tests,
     };
 
     return run_suites("kernels", cases, COUNT_OF(cases));

@@ -1,4 +1,5 @@
 /* Every model's loss against a formula, and its gradient against finite differences. */
+#include "models/layers/layer.h"
 #include "models/score.h"
 #include "support/training.h"
 
@@ -55,7 +56,8 @@ static void apply_layer(const struct subject *subject, size_t layer, double *uni
         }
     }
     for (size_t k = 0; layer + 1 < model->layers && k < width; k++) {
-        sums[k] = model->settings.activation == ACTIVATION_TANH ? tanh(sums[k]) : fmax(sums[k], 0);
+        sums[k] = model->settings.activation == drove_activation_number("tanh") ? tanh(sums[k])
+                                                                                : fmax(sums[k], 0);
     }
     memcpy(units, sums, sizeof sums);
 }

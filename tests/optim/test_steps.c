@@ -163,7 +163,7 @@ START_TEST(averaging_returns_the_mean_of_the_iterates)
     const struct dataset *data = values_in(_i);
     const struct outcome *outcome = train(
         data, PLAIN "--lr 0.1 --batch 4 --epochs 3 --sampling file --average %s", sharing[_i / 2]);
-    const size_t stride = outcome->report.settings.parallel.mode->asynchronous ? ROWS / 4 : 1;
+    const size_t stride = is_asynchronous(outcome->report.settings.parallel.mode) ? ROWS / 4 : 1;
     const size_t steps = 3 * ROWS / 4;
     double weights[FEATURES + 1] = {0};
     double mean[FEATURES + 1] = {0};

@@ -154,7 +154,7 @@ START_TEST(without_replacement_a_batch_varies_less_by_the_finite_population_fact
     const double expected = (rows - batch) / (batch * (rows - 1));
 
     assert_near(mean_scatter(centres, job), expected, 0.1 * expected + 1e-9);
-    job.settings.steps.sampling = SAMPLING_REPLACE;
+    job.settings.steps.sampling = &drove_replace;
     assert_near(mean_scatter(centres, job), 1 / batch, 0.25 / batch);
 }
 

@@ -1,6 +1,7 @@
 #include "store/samples.h"
 
 #include "base/random.h"
+#include "models/layers/layer.h"
 #include "models/score.h"
 
 #include <jansson.h>
@@ -108,8 +109,8 @@ struct predictor *random_predictor(const struct dataset *data, const char *kind,
 
     if (strcmp(kind, "mlp") == 0) {
         settings.hidden = (struct layer_widths){2, {3, 2}};
-        settings.activation = ACTIVATION_TANH;
-    } else if (!settings.kind->is_linear) {
+        settings.activation = drove_activation_number("tanh");
+    } else if (!settings.kind->is_convex) {
         settings.rank = 2;
     }
     assert_succeeds(drove_schema_copy(&predictor->schema, &data->schema, &error), error);

@@ -4,7 +4,7 @@
 
 #include "support/generated.h"
 #include "support/support.h"
-#include "train/train.h"
+#include "train/modes/mode.h"
 
 #include <stdatomic.h>
 

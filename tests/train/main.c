@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-TCase *combinations_tests(void);
+TCase *refusal_tests(void);
 TCase *defaults_tests(void);
 TCase *fast_path_tests(void);
 TCase *identical_tests(void);
@@ -12,8 +12,8 @@ TCase *stopping_tests(void);
 int main(void)
 {
     TCase *(*const cases[])(void) = {
-        combinations_tests, defaults_tests, fast_path_tests, identical_tests,
-        modes_tests,        ranks_tests,    resume_tests,    stopping_tests,
+        refusal_tests, defaults_tests, fast_path_tests, identical_tests,
+        modes_tests,   ranks_tests,    resume_tests,    stopping_tests,
     };
 
     return run_suites("train", cases, COUNT_OF(cases));

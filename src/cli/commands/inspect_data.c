@@ -32,7 +32,7 @@ static bool suits_hogwild(const struct findings *findings)
     const double cells =
         (double)findings->problem->training.count * (double)findings->schema->features;
 
-    return (kind->is_linear || kind->on_ratings) && nonzeros >= LARGE_NONZEROS &&
+    return (kind->row_step != NULL || kind->block_step != NULL) && nonzeros >= LARGE_NONZEROS &&
            (double)nonzeros <= SPARSE_SHARE * cells;
 }
 

@@ -3,6 +3,7 @@
 #include "cli/commands/studies.h"
 #include "cli/output/json.h"
 #include "cli/output/table.h"
+#include "models/folded.h"
 #include "store/model_file.h"
 #include "study/inspect/heaviest.h"
 
@@ -98,11 +99,12 @@ static void print_schema(const struct predictor *predictor)
 
 static void print_weights(const struct predictor *predictor, const struct heaviest *heaviest)
 {
+    const struct folding *folding = predictor->model.settings.kind->folding;
     const bool is_network = heaviest->intercepts == NULL;
     const struct table_column columns[] = {
         {"feature", "feature", AS_TEXT},
         {"output", predictor->schema.task == TASK_NONE ? "component" : "for class", AS_TEXT},
-        {"weight", predictor->model.settings.kind->on_ratings ? "bias" : "weight", AS_LOSS},
+        {"weight", folding != NULL ? folding->weight_name : "weight", AS_LOSS},
         {"scaled_weight", is_network ? "length into the first layer" : "after scaling", AS_FIGURE},
     };
     json_t *rows = json_weights(predictor, heaviest);

@@ -5,6 +5,7 @@
 #include "cli/output/json.h"
 #include "cli/output/table.h"
 #include "machine/topology.h"
+#include "train/modes/mode.h"
 
 #include <math.h>
 #include <string.h>
@@ -142,7 +143,7 @@ static json_t *json_setting(const struct setting *setting)
         snprintf(key, sizeof key, "%s_share", phase_names[phase]);
         set_figure(row, key, ran && !asked->simulate ? run->shares[phase] : NAN);
     }
-    set_figure(row, "staleness", ran && asked->mode->asynchronous ? run->staleness : NAN);
+    set_figure(row, "staleness", ran && is_asynchronous(asked->mode) ? run->staleness : NAN);
 
     json_object_set_new(row, "oversubscribed", json_boolean(setting->oversubscribed));
     json_object_set_new(row, "simulated", json_boolean(asked->simulate));

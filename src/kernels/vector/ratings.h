@@ -9,7 +9,7 @@
 #define RATINGS_AHEAD ((size_t)12) /* enough steps to cover a trip to memory */
 
 /* For writing: that also takes the lines from any other core that holds them. */
-INLINE void prefetch_pair(struct table view, const uint32_t *pair, size_t width)
+INLINE void prefetch_pair(struct embedding view, const uint32_t *pair, size_t width)
 {
     UNROLLED
     for (size_t side = 0; side < 2; side++) {
@@ -43,9 +43,10 @@ INLINE void step_factors(size_t rank, float keep, float pull, float *user, float
     }
 }
 
-INLINE float step_ratings_of_rank(struct rating_steps steps, const struct table *table, size_t rank)
+INLINE float step_ratings_of_rank(struct rating_steps steps, const struct embedding *embedding,
+                                  size_t rank)
 {
-    const struct table view = *table;
+    const struct embedding view = *embedding;
     const float keep = 1 - steps.rate * steps.l2;
     float squares = 0;
 
@@ -74,15 +75,15 @@ INLINE float step_ratings_of_rank(struct rating_steps steps, const struct table 
 }
 
 /* The usual ranks get copies with no inner loops. */
-static float step_ratings(const struct rating_steps *steps, const struct table *table)
+static float step_ratings(const struct rating_steps *steps, const struct embedding *embedding)
 {
-    switch (table->width - 1) {
+    switch (embedding->width - 1) {
     case 16:
-        return step_ratings_of_rank(*steps, table, 16);
+        return step_ratings_of_rank(*steps, embedding, 16);
     case 32:
-        return step_ratings_of_rank(*steps, table, 32);
+        return step_ratings_of_rank(*steps, embedding, 32);
     default:
-        return step_ratings_of_rank(*steps, table, table->width - 1);
+        return step_ratings_of_rank(*steps, embedding, embedding->width - 1);
     }
 }
 

@@ -1,5 +1,5 @@
-/* Kernels on a few scattered rows of a table. Wide rows are vectorised across the width. Rows of
- * one float take scalar loads, which beat a hardware gather. */
+/* Kernels on a few scattered rows of an embedding. Wide rows are vectorised across the width. Rows
+ * of one float take scalar loads, which beat a hardware gather. */
 #ifndef DROVE_KERNELS_VECTOR_SPARSE_H
 #define DROVE_KERNELS_VECTOR_SPARSE_H
 
@@ -12,9 +12,9 @@
 #define SPARSE_VECTORS 4
 #define SCATTER_GROUP 8
 
-INLINE float sparse_dot(const struct sparse_row *row, const struct table *table)
+INLINE float sparse_dot(const struct sparse_row *row, const struct embedding *embedding)
 {
-    const struct table view = *table;
+    const struct embedding view = *embedding;
     float chains[SPARSE_CHAINS] = {0};
     size_t at = 0;
 
@@ -33,10 +33,10 @@ INLINE float sparse_dot(const struct sparse_row *row, const struct table *table)
 }
 
 /* Adds to sums[columns], which stay in a constant number of registers meanwhile. */
-INLINE void sparse_multiply_columns(const struct sparse_row *row, const struct table *table,
+INLINE void sparse_multiply_columns(const struct sparse_row *row, const struct embedding *embedding,
                                     struct range columns, size_t vectors, float *sums)
 {
-    const struct table view = *table;
+    const struct embedding view = *embedding;
     vector parts[SPARSE_VECTORS];
 
     UNROLLED
@@ -45,7 +45,7 @@ INLINE void sparse_multiply_columns(const struct sparse_row *row, const struct t
     }
 
     for (size_t entry = 0; entry < row->count; entry++) {
-        const float *weights = look_up(view, row->columns[entry], table->width) + columns.first;
+        const float *weights = look_up(view, row->columns[entry], embedding->width) + columns.first;
         const vector value = broadcast(row->values[entry]);
 
         UNROLLED
@@ -61,37 +61,40 @@ INLINE void sparse_multiply_columns(const struct sparse_row *row, const struct t
 }
 
 /* Not inlined, or every short row of width 1 would pay for saving its registers. */
-__attribute__((noinline)) static void sparse_multiply_wide(const struct sparse_row *row,
-                                                           const struct table *table, float *sums)
+__attribute__((noinline)) static void
+sparse_multiply_wide(const struct sparse_row *row, const struct embedding *embedding, float *sums)
 {
-    for (size_t first = 0; first < table->width; first += SPARSE_VECTORS * LANES) {
-        const struct range columns = {first, smaller(table->width - first, SPARSE_VECTORS * LANES)};
+    for (size_t first = 0; first < embedding->width; first += SPARSE_VECTORS * LANES) {
+        const struct range columns = {first,
+                                      smaller(embedding->width - first, SPARSE_VECTORS * LANES)};
 
         if (columns.count <= LANES) {
-            sparse_multiply_columns(row, table, columns, 1, sums);
+            sparse_multiply_columns(row, embedding, columns, 1, sums);
         } else if (columns.count <= 2 * LANES) {
-            sparse_multiply_columns(row, table, columns, 2, sums);
+            sparse_multiply_columns(row, embedding, columns, 2, sums);
         } else if (columns.count <= 3 * LANES) {
-            sparse_multiply_columns(row, table, columns, 3, sums);
+            sparse_multiply_columns(row, embedding, columns, 3, sums);
         } else {
-            sparse_multiply_columns(row, table, columns, 4, sums);
+            sparse_multiply_columns(row, embedding, columns, 4, sums);
         }
     }
 }
 
-static void sparse_multiply(const struct sparse_row *row, const struct table *table, float *sums)
+static void sparse_multiply(const struct sparse_row *row, const struct embedding *embedding,
+                            float *sums)
 {
-    if (table->width == 1) {
-        *sums += sparse_dot(row, table);
+    if (embedding->width == 1) {
+        *sums += sparse_dot(row, embedding);
     } else {
-        sparse_multiply_wide(row, table, sums);
+        sparse_multiply_wide(row, embedding, sums);
     }
 }
 
-static void gather(const struct table *table, size_t count, const uint32_t *rows, float *packed)
+static void gather(const struct embedding *embedding, size_t count, const uint32_t *rows,
+                   float *packed)
 {
-    const struct table view = *table;
-    const size_t width = table->width;
+    const struct embedding view = *embedding;
+    const size_t width = embedding->width;
 
     if (width == 1) {
         for (size_t i = 0; i < count; i++) {
@@ -106,7 +109,7 @@ static void gather(const struct table *table, size_t count, const uint32_t *rows
 
 /* A load may wait until the addresses of all earlier stores are known, so a group's loads all come
  * before its stores. */
-INLINE void scatter_narrow(struct table view, size_t count, const uint32_t *rows,
+INLINE void scatter_narrow(struct embedding view, size_t count, const uint32_t *rows,
                            const float *packed)
 {
     size_t at = 0;
@@ -131,11 +134,11 @@ INLINE void scatter_narrow(struct table view, size_t count, const uint32_t *rows
     }
 }
 
-static void scatter(const struct table *table, size_t count, const uint32_t *rows,
+static void scatter(const struct embedding *embedding, size_t count, const uint32_t *rows,
                     const float *packed)
 {
-    const struct table view = *table;
-    const size_t width = table->width;
+    const struct embedding view = *embedding;
+    const size_t width = embedding->width;
 
     if (width == 1) {
         scatter_narrow(view, count, rows, packed);

@@ -49,15 +49,13 @@ struct slope {
 static void draw_rows(struct probe *probe, size_t count)
 {
     const struct view *view = &probe->problem->training;
-    const struct custom_model *custom = probe->model.custom;
-    const size_t total = custom != NULL ? custom->rows : view->count;
 
     probe->key = random_bits(probe->key, 0);
     probe->row_count = count;
     for (size_t i = 0; i < count; i++) {
-        const size_t position = random_below(~probe->key, i, total);
+        const size_t position = random_below(~probe->key, i, view->count);
 
-        probe->rows[i] = custom != NULL ? (uint32_t)position : view_row(view, position);
+        probe->rows[i] = view_row(view, position);
     }
 }
 
@@ -88,7 +86,7 @@ static void scatter_weights(struct probe *probe, double spread)
                 start[i] + (float)(spread * (2 * random_uniform(probe->key, i) - 1));
         }
     }
-    if (model->custom == NULL && model->settings.kind->project != NULL) {
+    if (model->settings.kind->project != NULL) {
         model->settings.kind->project(model, probe->problem->settings.parallel.kernels,
                                       model->parameters);
     }

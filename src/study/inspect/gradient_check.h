@@ -3,7 +3,7 @@
 #define DROVE_STUDY_INSPECT_GRADIENT_CHECK_H
 
 #include "base/sizes.h"
-#include "train/problem.h"
+#include "train/plan/problem.h"
 
 /* A gradient that is off by more than this share of its size is wrong. */
 #define GRADIENT_TOLERANCE 5e-3

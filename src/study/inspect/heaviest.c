@@ -54,11 +54,11 @@ bool drove_heaviest(const struct predictor *predictor, size_t most, struct heavi
                     drove_error *error)
 {
     const struct model *model = &predictor->model;
-    const struct tensor *table = feature_tensor(model);
+    const struct tensor *first_layer = feature_tensor(model);
     const bool is_network = model->layers > 1;
     struct folded folded = {0};
 
-    most = clamp(most, 1, larger(table->rows * table->width, 1));
+    most = clamp(most, 1, larger(first_layer->rows * first_layer->width, 1));
     *heaviest =
         (struct heaviest){.weights = drove_allocate(2 * most, sizeof *heaviest->weights, error)};
     if (heaviest->weights == NULL ||
@@ -66,16 +66,14 @@ bool drove_heaviest(const struct predictor *predictor, size_t most, struct heavi
         return false;
     }
 
-    const size_t first_output = model->settings.kind->on_ratings ? folded.outputs - 1 : 0;
-
-    for (size_t j = 0; j < table->rows; j++) {
-        const float *scaled = model->parameters + table->offset + j * table->width;
+    for (size_t j = 0; j < first_layer->rows; j++) {
+        const float *scaled = model->parameters + first_layer->offset + j * first_layer->width;
 
         if (is_network) {
             offer(heaviest, most,
-                  (struct heavy_weight){j, 0, NAN, length_of(scaled, table->width)});
+                  (struct heavy_weight){j, 0, NAN, length_of(scaled, first_layer->width)});
         }
-        for (size_t k = first_output; k < folded.outputs; k++) {
+        for (size_t k = folded.first_readable; k < folded.outputs; k++) {
             offer(heaviest, most,
                   (struct heavy_weight){j, k, folded.weights[j * folded.outputs + k], scaled[k]});
         }

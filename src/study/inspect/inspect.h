@@ -4,7 +4,7 @@
 
 #include "study/inspect/hessian.h"
 #include "study/inspect/sparsity.h"
-#include "train/problem.h"
+#include "train/plan/problem.h"
 
 /* In the data's own units. */
 struct target_summary {

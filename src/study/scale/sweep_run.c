@@ -6,6 +6,7 @@
 #include "base/random.h"
 #include "base/sizes.h"
 #include "data/split.h"
+#include "train/modes/mode.h"
 
 #include <math.h>
 
@@ -129,7 +130,7 @@ static struct job job_for(const struct bench *bench, const struct setting *setti
     /* Each worker gets what the serial setting, which has run already, had for itself. */
     if (bench->request->weak) {
         rows = larger(rows * threads / bench->most_threads, 1);
-        if (threads > 1 && !job.settings.parallel.mode->asynchronous &&
+        if (threads > 1 && !is_asynchronous(job.settings.parallel.mode) &&
             job.settings.steps.batch != BATCH_ALL) {
             job.settings.steps.batch = serial->batch * threads;
         }

@@ -3,17 +3,10 @@
 
 #include "base/memory.h"
 #include "base/sizes.h"
+#include "train/modes/mode.h"
+#include "train/options/of_modes.h"
 
 #include <string.h>
-
-/* Options that only some modes take, in the order of the modes. */
-static const struct {
-    const char *option;
-    const char *mode;
-} owners[] = {
-    {"reduce", "sync"},  {"hot", "hogwild"},   {"period", "hogwild"},
-    {"period", "local"}, {"elastic", "local"},
-};
 
 struct thread_counts {
     size_t count;
@@ -22,17 +15,17 @@ struct thread_counts {
 
 bool drove_applies_to_mode(const char *option, const struct mode *mode)
 {
-    bool is_owned = false;
+    return drove_mode_takes(mode, drove_option_named(option), 1);
+}
 
-    for (size_t i = 0; i < COUNT_OF(owners); i++) {
-        if (strcmp(option, owners[i].option) == 0) {
-            if (strcmp(mode->name, owners[i].mode) == 0) {
-                return true;
-            }
-            is_owned = true;
+static bool names_option_of(const struct drove_options *options, const struct mode *mode)
+{
+    for (size_t i = 0; drove_option_table[i].name != NULL; i++) {
+        if (options->given[i] != NULL && drove_mode_lists(mode, &drove_option_table[i], 1)) {
+            return true;
         }
     }
-    return !is_owned;
+    return false;
 }
 
 /* Without --mode: the modes whose options were given, and if none were, sync alone or the
@@ -41,10 +34,9 @@ static size_t implied_modes(const struct sweep_request *request, bool compares, 
 {
     size_t count = 0;
 
-    for (size_t i = 0; i < COUNT_OF(owners); i++) {
-        if (drove_options_given(request->options, owners[i].option) != NULL &&
-            (count == 0 || strcmp(modes[count - 1], owners[i].mode) != 0)) {
-            modes[count++] = owners[i].mode;
+    for (const struct mode *const *mode = drove_modes; *mode != NULL; mode++) {
+        if (names_option_of(request->options, *mode)) {
+            modes[count++] = (*mode)->name;
         }
     }
     if (count > 0) {
@@ -60,7 +52,7 @@ static size_t implied_modes(const struct sweep_request *request, bool compares, 
     return count;
 }
 
-/* The mode comes first, and threads are left out. `modes` has room for each owner. */
+/* The mode comes first, and threads are left out. `modes` has room for every mode. */
 static void complete_grid(const struct sweep_request *request, const char **modes,
                           struct grid *grid)
 {
@@ -137,23 +129,10 @@ static bool repeats_another(const struct grid *grid, size_t combination)
 }
 
 /* The trainer would warn of another mode's option, and sync has no staleness to simulate. */
-static void keep_what_applies(struct parallel_settings *parallel)
+static void keep_what_applies(struct train_settings *settings)
 {
-    const struct parallel_settings defaults = drove_default_settings().parallel;
-
-    if (!drove_applies_to_mode("reduce", parallel->mode)) {
-        parallel->reduction = defaults.reduction;
-    }
-    if (!drove_applies_to_mode("hot", parallel->mode)) {
-        parallel->hot = defaults.hot;
-    }
-    if (!drove_applies_to_mode("period", parallel->mode)) {
-        parallel->period = defaults.period;
-    }
-    if (!drove_applies_to_mode("elastic", parallel->mode)) {
-        parallel->elastic = defaults.elastic;
-    }
-    parallel->simulate = parallel->simulate && parallel->mode->asynchronous;
+    drove_drop_other_modes_options(settings);
+    settings->parallel.simulate &= is_asynchronous(settings->parallel.mode);
 }
 
 /* One combination at each thread count, after a serial setting if that is not among them. */
@@ -179,7 +158,7 @@ static bool add_family(const struct sweep_request *request, const struct grid *g
         }
         setting->options.train.parallel.threads =
             setting->listed ? threads->values[i - unlisted] : 1;
-        keep_what_applies(&setting->options.train.parallel);
+        keep_what_applies(&setting->options.train);
 
         setting->timings = drove_allocate(sweep->repeats, sizeof *setting->timings, error);
         if (setting->timings == NULL) {
@@ -192,7 +171,7 @@ static bool add_family(const struct sweep_request *request, const struct grid *g
 bool drove_sweep_plan(const struct sweep_request *request, struct sweep *sweep, drove_error *error)
 {
     const size_t sizes = larger(request->row_count_count, 1);
-    const char *modes[COUNT_OF(owners)];
+    const char *modes[MAX_MODES];
     struct thread_counts threads;
     struct grid grid;
 

@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/random.h"
 #include "base/sizes.h"
-#include "train/problem.h"
+#include "train/plan/problem.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,8 @@
 #include "train/options/choices.h"
 
 #include "base/sizes.h"
-#include "train/settings.h"
+#include "models/layers/layer.h"
+#include "train/modes/mode.h"
 
 #include <string.h>
 
@@ -50,7 +51,7 @@ void drove_choose_mode(void *setting, size_t index)
 
 const char *drove_activation_names(size_t index)
 {
-    return drove_activation_words[index];
+    return DESCRIPTOR_NAME(drove_activations, index);
 }
 
 const char *drove_reduction_names(size_t index)
@@ -60,7 +61,12 @@ const char *drove_reduction_names(size_t index)
 
 const char *drove_sampling_names(size_t index)
 {
-    return drove_sampling_words[index];
+    return DESCRIPTOR_NAME(drove_samplings, index);
+}
+
+void drove_choose_sampling(void *setting, size_t index)
+{
+    *(const struct sampling **)setting = drove_samplings[index];
 }
 
 const char *drove_scale_names(size_t index)

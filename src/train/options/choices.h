@@ -8,17 +8,18 @@
 name_source drove_model_names;
 name_source drove_optimizer_names;
 name_source drove_schedule_names;
+name_source drove_sampling_names;
 name_source drove_mode_names;
 
 void drove_choose_model(void *setting, size_t index);
 void drove_choose_optimizer(void *setting, size_t index);
 void drove_choose_schedule(void *setting, size_t index);
+void drove_choose_sampling(void *setting, size_t index);
 void drove_choose_mode(void *setting, size_t index);
 
 /* In the order of their enumerations. */
 name_source drove_activation_names;
 name_source drove_reduction_names;
-name_source drove_sampling_names;
 name_source drove_scale_names;
 name_source drove_task_names;
 

@@ -3,6 +3,7 @@
 #include "train/options/table.h"
 
 #include "base/sizes.h"
+#include "train/modes/mode.h"
 #include "train/options/choices.h"
 
 #include <string.h>
@@ -29,14 +30,14 @@ static bool uses_momentum(const struct train_settings *settings)
     return settings->steps.optimizer->uses_momentum;
 }
 
-static bool is_asynchronous(const struct train_settings *settings)
+static bool is_async(const struct train_settings *settings)
 {
-    return settings->parallel.mode->asynchronous;
+    return is_asynchronous(settings->parallel.mode);
 }
 
-static bool is_synchronous(const struct train_settings *settings)
+static bool is_sync(const struct train_settings *settings)
 {
-    return !is_asynchronous(settings);
+    return !is_async(settings);
 }
 
 // clang-format off
@@ -129,8 +130,8 @@ const struct option_spec drove_option_table[] = {
     {"base-batch", "N", "multiply the rate by batch / N", NULL,
      "Steps", FITTING, IN_TUNE, AT(train.steps.base_batch), COUNT(1, MOST_ROWS), RECORDED_IF_SET},
     {"sampling", "HOW", "the order of rows", "shuffle",
-     "Steps", FITTING, IN_TUNE, AT(train.steps.sampling), ENUMERATION(drove_sampling_names),
-     RECORDED},
+     "Steps", FITTING, IN_TUNE, AT(train.steps.sampling),
+     CHOICE(drove_sampling_names, drove_choose_sampling), RECORDED},
     {"seed", "N", "for every random choice", "1",
      "Steps", FITTING | IN_INSPECT | IN_GENERATE, 0, AT(train.steps.seed), {.kind = VALUE_SEED},
      RECORDED},
@@ -161,20 +162,20 @@ const struct option_spec drove_option_table[] = {
      CHOICE(drove_mode_names, drove_choose_mode), RECORDED},
     {"reduce", "HOW", "sync mode's sum", "ordered",
      "Parallel", FITTING, IN_SCALE, AT(train.parallel.reduction),
-     ENUMERATION(drove_reduction_names), {.when = RECORD_ALWAYS, .applies = is_synchronous}},
+     ENUMERATION(drove_reduction_names), {.when = RECORD_ALWAYS, .applies = is_sync}},
     {"pin", "HOW", "compact, scatter, none, or CPUs as in 0,2,8-11", "compact",
      "Parallel", FITTING | IN_TOPOLOGY, IN_SCALE, AT(train.parallel.pinning),
      {.kind = VALUE_PINNING}, UNRECORDED},
     {"hot", "N|auto", "frequent features a Hogwild! worker keeps private", "auto",
      "Parallel", FITTING, IN_TUNE | IN_SCALE, AT(train.parallel.hot),
      COUNT_OR("auto", HOT_AUTO, 0, UINT32_MAX),
-     {.when = RECORD_UNLESS_DEFAULT, .as_given = true, .applies = is_asynchronous}},
+     {.when = RECORD_UNLESS_DEFAULT, .as_given = true, .applies = is_async}},
     {"period", "K", "steps between merges of the workers' copies", NULL,
      "Parallel", FITTING, IN_TUNE | IN_SCALE, AT(train.parallel.period), COUNT(1, MOST_ROWS),
-     {.when = RECORD_UNLESS_DEFAULT, .applies = is_asynchronous}},
+     {.when = RECORD_UNLESS_DEFAULT, .applies = is_async}},
     {"elastic", "RHO", "in local mode, pull the copies together (EASGD)", NULL,
      "Parallel", FITTING, IN_TUNE | IN_SCALE, AT(train.parallel.elastic), NUMBER(FROM_ZERO),
-     {.when = RECORD_UNLESS_DEFAULT, .applies = is_asynchronous}},
+     {.when = RECORD_UNLESS_DEFAULT, .applies = is_async}},
     {"simulate", NULL, "interleave the workers on one thread", NULL,
      "Parallel", FITTING, 0, AT(train.parallel.simulate), SWITCH, UNRECORDED},
     {"isa", "NAME", "kernels", "auto",

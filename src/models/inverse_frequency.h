@@ -1,0 +1,25 @@
+/* n / n_j for each feature, where n_j of all n rows hold feature j: how much more than its share a
+ * weight pays of its penalty when it is touched.
+ *
+ * A step would miss the cache as often here as in the weights. But features come in order of
+ * frequency, so nearly every cache line of this array repeats the one before, and is kept once. */
+#ifndef DROVE_MODELS_INVERSE_FREQUENCY_H
+#define DROVE_MODELS_INVERSE_FREQUENCY_H
+
+#include "data/profile.h"
+
+struct inverse_frequencies {
+    const uint32_t *lines; /* where each line of features starts among the values; NULL for none */
+    const float *values;
+};
+
+/* They live in the pool. */
+struct inverse_frequencies drove_find_inverse_frequencies(const struct profile *profile,
+                                                          size_t features, struct pool *pool);
+
+static inline float inverse_frequency(struct inverse_frequencies all, uint32_t feature)
+{
+    return all.values[all.lines[feature / FLOATS_PER_LINE] + feature % FLOATS_PER_LINE];
+}
+
+#endif

@@ -1,0 +1,85 @@
+/* The list of models, and the choice among them. */
+#include "base/memory.h"
+#include "machine/memory_limit.h"
+#include "models/model.h"
+
+#include <string.h>
+
+/* One line a model: the name of its descriptor. */
+#define MODEL_KINDS(X)     \
+    X(drove_logistic)      \
+    X(drove_svm)           \
+    X(drove_least_squares) \
+    X(drove_mlp)           \
+    X(drove_pca)           \
+    X(drove_factorization)
+
+#define DECLARE(name) extern const struct model_kind name;
+#define POINT_TO(name) &(name),
+
+MODEL_KINDS(DECLARE)
+
+const struct model_kind *const drove_model_kinds[] = {MODEL_KINDS(POINT_TO) NULL};
+
+const struct model_kind *drove_model_kind_named(const char *name)
+{
+    const struct model_kind *const *kind = drove_model_kinds;
+
+    while (*kind != NULL && strcmp((*kind)->name, name) != 0) {
+        kind++;
+    }
+    return *kind;
+}
+
+static const struct model_kind *default_kind(const struct model_settings *settings,
+                                             const struct schema *schema)
+{
+    if (schema->source == SOURCE_RATINGS) {
+        return &drove_factorization;
+    }
+    if (settings->hidden.count > 0) {
+        return &drove_mlp;
+    }
+    return schema->task == TASK_REGRESS ? &drove_least_squares : &drove_logistic;
+}
+
+static bool check_fit(const struct model_kind *kind, const struct schema *schema,
+                      drove_error *error)
+{
+    if (!reads_source(kind, schema)) {
+        return FAIL(error, DROVE_BAD_OPTION, "the model %s %s rows of user, item and rating",
+                    kind->name, kind->input == INPUT_RATINGS ? "needs" : "cannot learn from");
+    }
+    if (kind->task == TASK_NONE) {
+        return true;
+    }
+    if (schema->task != TASK_CLASSIFY && schema->task != TASK_REGRESS) {
+        return FAIL(error, DROVE_BAD_INPUT, "the model %s needs labels, and the data has none",
+                    kind->name);
+    }
+    if (kind->task != TASK_AUTO && kind->task != schema->task) {
+        return FAIL(error, DROVE_BAD_OPTION, "the model %s needs %s as labels", kind->name,
+                    kind->task == TASK_CLASSIFY ? "classes" : "numbers");
+    }
+    if (schema->task == TASK_CLASSIFY && schema->classes.count < 2) {
+        return FAIL(error, DROVE_BAD_INPUT, "a classifier needs at least two classes");
+    }
+    return true;
+}
+
+bool drove_model_create(struct model *model, const struct model_settings *settings,
+                        const struct schema *schema, drove_error *error)
+{
+    const struct model_kind *kind =
+        settings->kind != NULL ? settings->kind : default_kind(settings, schema);
+
+    *model = (struct model){.settings = *settings, .terms_per_row = 1};
+    model->settings.kind = kind;
+    if (!check_fit(kind, schema, error) || !kind->shape(model, schema, error) ||
+        !drove_memory_require((double)model->size * sizeof(float), "the model", error)) {
+        return false;
+    }
+
+    model->parameters = drove_allocate(model->size, sizeof(float), error);
+    return model->parameters != NULL;
+}

@@ -1,0 +1,110 @@
+/* The classic Hogwild! step, on one sparse row x of a linear model with one score:
+ *
+ *     w_j <- w_j - rate (delta x_j + l2 (n / n_j) w_j)        where x_j is not 0
+ *
+ * n_j of all n rows hold feature j, so on average each weight pays its whole penalty. */
+#include "kernels/racy.h"
+#include "models/fused.h"
+#include "models/losses/loss.h"
+
+#define GROUP 8
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+/* The intercept leads the flat vector. */
+static float find_gradient(const struct pass *pass, struct row_gradient *gradient)
+{
+    const size_t row = pass->rows[0];
+    const float weight = view_weight(pass->view, row);
+    const float target = view_target(pass->view, row);
+    float score = racy_load(pass->weights);
+
+    *gradient = (struct row_gradient){drove_view_sparse(pass->view, row, pass->room), 0};
+    prefetch_after(pass, 0);
+    if (target == UNSEEN_CLASS && pass->view->data->schema.task == TASK_CLASSIFY) {
+        return 0;
+    }
+
+    pass->kernels->sparse_multiply(&gradient->row, &pass->embedding, &score);
+
+    const float loss =
+        pass->model->loss->compare(pass->kernels, 1, &score, target, &gradient->delta);
+
+    gradient->delta *= weight;
+    return weight * loss;
+}
+
+/* By value, so that stores to the weights cannot alias it. */
+struct coefficients {
+    struct embedding embedding;
+    struct inverse_frequencies inverse_frequencies;
+    float pull;        /* -rate delta */
+    float shrink;      /* rate l2 */
+    float most_shrink; /* what just reaches zero, as in optim/update.c */
+};
+
+/* Returns the sum of the squared changes. All loads come before any store, since a load may wait
+ * for an earlier store's address. */
+ALWAYS_INLINE float move_group(struct coefficients step, size_t count, const uint32_t *columns,
+                               const float *values)
+{
+    float *places[GROUP];
+    float weights[GROUP];
+    float squares = 0;
+
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+        const float wanted = step.shrink * inverse_frequency(step.inverse_frequencies, columns[i]);
+        const float shrink = wanted < step.most_shrink ? wanted : step.most_shrink;
+
+        places[i] = look_up(step.embedding, columns[i], 1);
+
+        const float old = racy_load(places[i]);
+        const float change = step.pull * values[i] - shrink * old;
+
+        weights[i] = (1 - shrink) * old + step.pull * values[i];
+        squares += change * change;
+    }
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++) {
+        racy_store(places[i], weights[i]);
+    }
+    return squares;
+}
+
+ALWAYS_INLINE float move_weights(struct coefficients step, struct sparse_row row)
+{
+    float squares = 0;
+    size_t at = 0;
+
+    for (; at + GROUP <= row.count; at += GROUP) {
+        squares += move_group(step, GROUP, row.columns + at, row.values + at);
+    }
+    for (; at < row.count; at++) {
+        squares += move_group(step, 1, row.columns + at, row.values + at);
+    }
+    return squares;
+}
+
+static void descend(const struct descent *descent, const struct row_gradient *gradient,
+                    float *squared_norm)
+{
+    const float shrink = descent->rate * descent->l2;
+    const struct coefficients step = {
+        .embedding = descent->embedding,
+        .inverse_frequencies = descent->inverse_frequencies,
+        .pull = -descent->rate * gradient->delta,
+        .shrink = shrink,
+        .most_shrink = shrink > 1 ? shrink : 1,
+    };
+
+    /* Where the squares are not wanted, the compiler leaves them out. */
+    if (squared_norm == NULL) {
+        move_weights(step, gradient->row);
+    } else {
+        *squared_norm = move_weights(step, gradient->row) / descent->rate / descent->rate +
+                        gradient->delta * gradient->delta;
+    }
+    racy_store(descent->dense, racy_load(descent->dense) + step.pull);
+}
+
+const struct row_step drove_linear_step = {.find_gradient = find_gradient, .descend = descend};

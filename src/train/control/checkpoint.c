@@ -1,0 +1,205 @@
+#include "train/control/checkpoint.h"
+
+#include "store/checkpoint_file.h"
+#include "train/options/record.h"
+#include "train/plan/fingerprint.h"
+
+#include <string.h>
+
+/* A save is skipped unless the run has worked this many times as long as the last one took. */
+#define WORK_PER_SAVE 20
+#define LONGEST_UNSAVED_SECONDS 300
+
+#define MOST_PARTS 40
+
+/* The names are part of the file format. */
+static const char *const part_names[][2] = {
+    [STATE_WEIGHTS] = {"weights", "good.weights"},
+    [STATE_OPTIMIZER_0] = {"state.0", "good.state.0"},
+    [STATE_OPTIMIZER_1] = {"state.1", "good.state.1"},
+    [STATE_OWED_DOWN] = {"owed_down", "good.owed_down"},
+    [STATE_OWED_UP] = {"owed_up", "good.owed_up"},
+    [STATE_LAG] = {"lag", "good.lag"},
+    [STATE_MEAN] = {"mean", "good.mean"},
+};
+
+struct contents {
+    struct checkpoint checkpoint;
+    struct checkpoint_part parts[MOST_PARTS];
+
+    /* Plain copies of the state's atomic members. */
+    double rate;
+    double momentum;
+    int64_t is_automatic;
+};
+
+static void add_part(struct contents *contents, const char *name, enum part_type type, size_t count,
+                     void *values)
+{
+    if (values != NULL) {
+        contents->parts[contents->checkpoint.part_count++] =
+            (struct checkpoint_part){name, type, count, values};
+    }
+}
+
+static void list_state(struct contents *contents, struct training_state *state)
+{
+    add_part(contents, "epoch", PART_INT64S, 1, &state->epoch);
+    add_part(contents, "position", PART_INT64S, 1, &state->position);
+    add_part(contents, "ending", PART_INT64S, 1, &state->ending);
+    add_part(contents, "seconds", PART_DOUBLES, 1, &state->seconds);
+    add_part(contents, "losses", PART_INT64S, EXACT_SUM_BINS, state->tally.losses.bins);
+    add_part(contents, "squares", PART_INT64S, EXACT_SUM_BINS, state->tally.squares.bins);
+    add_part(contents, "steps", PART_INT64S, 1, &state->tally.steps);
+    add_part(contents, "rate", PART_DOUBLES, 1, &contents->rate);
+    add_part(contents, "momentum", PART_DOUBLES, 1, &contents->momentum);
+    add_part(contents, "may_retreat", PART_INT64S, 1, &contents->is_automatic);
+    add_part(contents, "plateau_share", PART_DOUBLES, 1, &state->rate.plateau_share);
+    add_part(contents, "plateau_loss", PART_DOUBLES, 1, &state->plateau_loss);
+    add_part(contents, "plateau_epochs", PART_INT64S, 1, &state->plateau_epochs);
+    add_part(contents, "best_loss", PART_DOUBLES, 1, &state->best_loss);
+    add_part(contents, "best_epoch", PART_INT64S, 1, &state->best_epoch);
+    add_part(contents, "baseline", PART_DOUBLES, 1, &state->baseline);
+    add_part(contents, "retreats", PART_INT64S, 1, &state->rollbacks);
+    add_part(contents, "good_epoch", PART_INT64S, 1, &state->snapshot_epoch);
+}
+
+static void list_contents(struct contents *contents, struct control *control)
+{
+    const size_t size = control->plan.model->size;
+
+    *contents = (struct contents){
+        .checkpoint = {&control->checkpointing.options, &control->checkpointing.data,
+                       contents->parts, 0},
+        .rate = control->state.rate.initial,
+        .momentum = control->state.rate.momentum,
+        .is_automatic = control->state.rate.is_automatic,
+    };
+    list_state(contents, &control->state);
+    for (size_t part = 0; part < COUNT_OF(part_names); part++) {
+        add_part(contents, part_names[part][0], PART_FLOATS, size, control->shared.state.of[part]);
+        add_part(contents, part_names[part][1], PART_FLOATS, size,
+                 control->rollback.snapshot.of[part]);
+    }
+    if (control->plan.settings.stop.patience > 0) {
+        add_part(contents, "best", PART_FLOATS, size, control->plan.model->parameters);
+    }
+}
+
+/* The other ranks add zeros to the first one's values. */
+static void broadcast(const struct checkpoint_part *part, const struct ranks *ranks)
+{
+    static const enum summand summands[] = {
+        [PART_FLOATS] = SUM_FLOATS,
+        [PART_DOUBLES] = SUM_DOUBLES,
+        [PART_INT64S] = SUM_INT64S,
+    };
+
+    if (rank_index(ranks) > 0) {
+        memset(part->values, 0,
+               part->count * (part->type == PART_FLOATS ? sizeof(float) : sizeof(int64_t)));
+    }
+    sum_over_ranks(ranks, part->values, part->count, summands[part->type]);
+}
+
+static bool is_possible(const struct control *control)
+{
+    const struct training_state *state = &control->state;
+
+    return (uint64_t)state->epoch <= control->plan.settings.stop.epochs &&
+           (uint64_t)state->snapshot_epoch <= (uint64_t)state->epoch &&
+           (uint64_t)state->best_epoch <= control->plan.settings.stop.epochs &&
+           (uint64_t)state->position < control->plan.total_rows &&
+           (uint64_t)state->ending <= ENDED_TARGET_MET &&
+           (!state->rate.is_automatic || control->plan.problem->rate_is_chosen);
+}
+
+static void resume(struct control *control)
+{
+    const char *path = control->job->resume_path;
+    struct contents contents;
+
+    list_contents(&contents, control);
+    if (!go_on_if(control, rank_index(control->job->ranks) > 0 ||
+                               drove_checkpoint_load(&contents.checkpoint, path, control->error))) {
+        return;
+    }
+    for (size_t i = 0; i < contents.checkpoint.part_count; i++) {
+        broadcast(&contents.parts[i], control->job->ranks);
+    }
+
+    control->state.rate.initial = contents.rate;
+    control->state.rate.momentum = contents.momentum;
+    control->state.rate.is_automatic = contents.is_automatic != 0;
+    go_on_if(control, is_possible(control) ||
+                          FAIL_AT(control->error, path, 0, "no run can have left this checkpoint"));
+}
+
+void drove_checkpoint_begin(struct control *control)
+{
+    struct checkpointing *checkpointing = &control->checkpointing;
+
+    if (control->job->checkpoint_path == NULL && control->job->resume_path == NULL) {
+        return;
+    }
+
+    drove_record_options(control->job, &control->plan.settings, &checkpointing->options);
+    if (go_on_if(control, drove_record_data(control->plan.problem, control->job->ranks,
+                                            &checkpointing->data, control->error)) &&
+        control->job->resume_path != NULL) {
+        resume(control);
+    }
+    checkpointing->last_time = seconds_now();
+}
+
+static bool has_worked(const struct control *control, double seconds)
+{
+    const double unsaved = seconds_now() - control->checkpointing.last_time;
+
+    return control->job->checkpoint_path != NULL && rank_index(control->job->ranks) == 0 &&
+           unsaved >= seconds && unsaved >= WORK_PER_SAVE * control->checkpointing.last_cost;
+}
+
+bool drove_checkpoint_is_due(const struct control *control)
+{
+    return has_worked(control, LONGEST_UNSAVED_SECONDS);
+}
+
+static bool save(struct control *control)
+{
+    const double started = seconds_now();
+    struct contents contents;
+
+    list_contents(&contents, control);
+
+    const bool saved =
+        drove_checkpoint_save(&contents.checkpoint, control->job->checkpoint_path, control->error);
+
+    control->checkpointing.last_time = seconds_now();
+    control->checkpointing.last_cost = control->checkpointing.last_time - started;
+    return saved;
+}
+
+void drove_checkpoint_pause(struct control *control)
+{
+    const char *path = control->job->checkpoint_path;
+    const bool is_needed =
+        control->halt != HALT_NONE || has_ended(control) || has_worked(control, 0);
+
+    if (control->halt == HALT_FAILED ||
+        (path != NULL &&
+         !go_on_if(control, rank_index(control->job->ranks) > 0 || !is_needed || save(control)))) {
+        return;
+    }
+
+    if (control->halt == HALT_TO_SAVE) {
+        control->halt = HALT_NONE;
+    } else if (control->halt == HALT_INTERRUPTED && path != NULL) {
+        drove_fail(control->error, DROVE_INTERRUPTED, "interrupted; add --resume %s to go on",
+                   path);
+        control->halt = HALT_FAILED;
+    } else if (control->halt == HALT_INTERRUPTED) {
+        drove_fail(control->error, DROVE_INTERRUPTED, "interrupted");
+        control->halt = HALT_FAILED;
+    }
+}

@@ -1,0 +1,112 @@
+/* What the leader keeps in order to judge, save and stop a run. No mode sees it. It changes only
+ * while the other workers stand still, so between those times all may read it. */
+#ifndef DROVE_TRAIN_CONTROL_CONTROL_H
+#define DROVE_TRAIN_CONTROL_CONTROL_H
+
+#include "train/control/training_state.h"
+#include "train/step/worker.h"
+
+/* Why the workers left an epoch, or should take no more. */
+enum halt {
+    HALT_NONE,
+    HALT_TO_SAVE, /* and then go on */
+    HALT_OUT_OF_TIME,
+    HALT_BY_OBSERVER,
+    HALT_INTERRUPTED,
+    HALT_FAILED,
+};
+
+/* See monitor.h. */
+struct monitor {
+    struct progress progress;
+    size_t interval; /* rows between polls */
+    size_t last_position;
+    double last_time;
+    double run_started;
+    double epoch_started;
+};
+
+/* See rollback.h. */
+struct rollback {
+    struct weight_state snapshot; /* all NULL unless the rate is automatic */
+    struct view probe;            /* a few of the training rows */
+    double probe_loss;
+
+    /* What the team has to do next. */
+    enum {
+        SNAPSHOT_KEEP,
+        SNAPSHOT_TAKE,
+        SNAPSHOT_RESTORE,
+    } action;
+};
+
+/* See checkpoint.h. */
+struct checkpointing {
+    struct facts options;
+    struct facts data;
+    double last_time;
+    double last_cost; /* seconds */
+};
+
+struct control {
+    const struct job *job;
+    struct report *report;
+    drove_error *error;
+    struct pool pool;
+
+    /* What the workers see. */
+    struct plan plan;
+    struct epoch epoch;
+    struct shared shared;
+
+    struct training_state state;
+    enum halt halt;
+    size_t reached;        /* the position at which the workers left the epoch */
+    float *average;        /* NULL, or of the weights after every step */
+    struct scores *scores; /* [members]; see evaluate.h */
+    double training_loss;
+
+    struct monitor monitor;
+    struct rollback rollback;
+    struct checkpointing checkpointing;
+};
+
+/* The leader acts while all others stand still. What it leaves holds until the next such call. */
+static inline void let_leader(struct control *control, const struct member *member,
+                              void (*act)(struct control *control))
+{
+    drove_team_wait(member);
+    if (member->index == 0) {
+        act(control);
+    }
+    drove_team_wait(member);
+}
+
+/* For the leader: halts the run with the error of any rank that did not succeed. */
+static inline bool go_on_if(struct control *control, bool succeeded)
+{
+    const bool agreed = ranks_agree(control->job->ranks, succeeded, control->error);
+
+    if (!agreed) {
+        control->halt = HALT_FAILED;
+    }
+    return agreed;
+}
+
+/* The same for the workers' errors. */
+bool drove_check_workers(struct control *control);
+
+static inline bool has_ended(const struct control *control)
+{
+    return control->state.ending != ENDED_ALL_EPOCHS ||
+           (size_t)control->state.epoch >= control->plan.settings.stop.epochs;
+}
+
+/* The share of the flat vector that a member copies or averages. */
+static inline struct range own_parameters(const struct control *control,
+                                          const struct member *member)
+{
+    return share_of(control->plan.model->size, member->index, member->count);
+}
+
+#endif

@@ -1,0 +1,99 @@
+#include "train/plan/advice.h"
+
+#include <math.h>
+
+#define SAMPLE_ROWS 256
+
+/* A column of whole numbers that reach this is more likely ids than counts. */
+#define LEAST_LARGEST_ID 50
+
+#define COMPARED_FEATURES 256 /* the most frequent */
+#define UNEVEN_SIZES 100.0
+
+static bool holds_ids(const struct view *view, size_t feature)
+{
+    const size_t count = smaller(view->count, SAMPLE_ROWS);
+    float largest = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        const float value =
+            view->data->rows.values[2 * (size_t)view_sample(view, i, count) + feature];
+
+        if (value < 0 || value != floorf(value)) {
+            return false;
+        }
+        largest = fmaxf(largest, value);
+    }
+    return largest >= LEAST_LARGEST_ID;
+}
+
+static bool looks_like_ratings(const struct view *view)
+{
+    const struct schema *schema = &view->data->schema;
+
+    return schema->source == SOURCE_TABLE && !schema->has_header && schema->features == 2 &&
+           view->data->rows.layout == LAYOUT_DENSE && holds_ids(view, 0) && holds_ids(view, 1);
+}
+
+/* The ratio of the largest mean size to the smallest, among features that most rows hold. */
+static double spread_of_sizes(const struct view *view)
+{
+    const size_t count = smaller(view->count, SAMPLE_ROWS);
+    struct view raw = *view;
+    double sums[COMPARED_FEATURES] = {0};
+    size_t holders[COMPARED_FEATURES] = {0};
+    double smallest = INFINITY;
+    double largest = 0;
+
+    raw.scaling = NO_SCALING;
+    for (size_t i = 0; i < count; i++) {
+        const struct sparse_row row = drove_view_sparse(&raw, view_sample(view, i, count), NULL);
+
+        for (size_t entry = 0; entry < row.count; entry++) {
+            if (row.columns[entry] < COMPARED_FEATURES && row.values[entry] != 0) {
+                sums[row.columns[entry]] += fabsf(row.values[entry]);
+                holders[row.columns[entry]]++;
+            }
+        }
+    }
+
+    for (size_t j = 0; j < COMPARED_FEATURES; j++) {
+        if (2 * holders[j] > count) {
+            smallest = fmin(smallest, sums[j] / (double)holders[j]);
+            largest = fmax(largest, sums[j] / (double)holders[j]);
+        }
+    }
+    return largest / smallest;
+}
+
+static bool has_one_factor(const struct problem *problem, const struct job *job)
+{
+    const struct dataset *data = problem->training.data;
+
+    return job->settings.objective.scale == SCALE_AUTO && job->start == NULL &&
+           data->rows.layout == LAYOUT_SPARSE && data->schema.source != SOURCE_TABLE &&
+           problem->model.settings.kind->task != TASK_NONE;
+}
+
+void drove_advise(const struct problem *problem, const struct job *job)
+{
+    const struct train_settings *settings = &problem->settings;
+    const double spread = has_one_factor(problem, job) ? spread_of_sizes(&problem->training) : 1;
+
+    if (job->settings.model.kind == NULL && job->start == NULL &&
+        looks_like_ratings(&problem->training)) {
+        drove_warn(&job->warnings, "the first two columns are fitted as numbers; if the rows are "
+                                   "user, item and rating, give --model mf");
+    }
+    if (spread > UNEVEN_SIZES) {
+        drove_warn(&job->warnings,
+                   "some features are %.0f times the size of others, which slows descent; --scale "
+                   "standard may give a better model",
+                   spread);
+    }
+    if (settings->steps.warmup > (double)settings->stop.epochs) {
+        drove_warn(&job->warnings,
+                   "--warmup is in epochs, and the run ends after %zu, before the rate has risen",
+                   settings->stop.epochs);
+    }
+}

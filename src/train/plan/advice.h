@@ -1,0 +1,10 @@
+/* Warnings about runs that are valid, but unlikely to be what the user wants. */
+#ifndef DROVE_TRAIN_PLAN_ADVICE_H
+#define DROVE_TRAIN_PLAN_ADVICE_H
+
+#include "train/plan/problem.h"
+
+/* For a problem whose defaults are chosen. It looks at a sample of this rank's rows. */
+void drove_advise(const struct problem *problem, const struct job *job);
+
+#endif

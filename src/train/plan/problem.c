@@ -1,0 +1,201 @@
+#include "train/plan/problem.h"
+
+#include "data/weighting.h"
+#include "models/pass.h"
+#include "train/plan/defaults.h"
+#include "train/plan/refusals.h"
+
+#include <string.h>
+
+/* Every rank was given all of these rows, so each keeps every n-th of them. */
+static bool deal_rows(struct view *view, const struct ranks *ranks, struct pool *pool)
+{
+    const struct deal deal = {rank_index(ranks), rank_count(ranks)};
+    const size_t count = deal_share(deal, view->count);
+    uint32_t *rows = drove_pool_take(pool, count, sizeof *rows);
+
+    for (size_t i = 0; rows != NULL && i < count; i++) {
+        rows[i] = view_row(view, i * deal.count + deal.index);
+    }
+    view->subset = rows;
+    view->count = count;
+    return ranks_agree(ranks, rows != NULL, pool->error);
+}
+
+static bool select_rows(struct view *view, const struct selection *selection,
+                        const struct ranks *ranks, struct pool *pool)
+{
+    *view = drove_view_of(selection->data, NO_SCALING);
+    if (selection->rows != NULL) {
+        view->subset = selection->rows;
+        view->count = selection->count;
+    }
+    return rank_count(ranks) == 1 || selection->data->dealt || deal_rows(view, ranks, pool);
+}
+
+static bool hold_out(struct problem *problem, const struct ranks *ranks, drove_error *error)
+{
+    const struct train_settings *settings = &problem->settings;
+    struct split *split = &problem->split;
+
+    if (!drove_split_holdout(split, &problem->training, settings->stop.holdout,
+                             settings->steps.seed, ranks, error)) {
+        return false;
+    }
+    problem->validation = problem->training;
+    problem->validation.subset = split->validation;
+    problem->validation.count = split->validation_count;
+    problem->training.subset = split->training;
+    problem->training.count = split->training_count;
+    return true;
+}
+
+static bool require_rows(const struct view *view, const char *purpose, const struct job *job,
+                         drove_error *error)
+{
+    int64_t rows = (int64_t)view->count;
+
+    sum_over_ranks(job->ranks, &rows, 1, SUM_INT64S);
+    if (rows == 0 && job->settings.stop.holdout > 0) {
+        return FAIL(error, DROVE_BAD_OPTION, "--holdout %g leaves no rows to %s on",
+                    job->settings.stop.holdout, purpose);
+    }
+    return rows > 0 || FAIL(error, DROVE_BAD_INPUT, "there are no rows to %s on", purpose);
+}
+
+static bool choose_rows(struct problem *problem, const struct job *job, drove_error *error)
+{
+    struct selection training = job->training;
+    const bool is_given = job->validation.data != NULL;
+
+    if (job->custom != NULL) {
+        problem->placeholder.schema = (struct schema){.source = SOURCE_GRID, .task = TASK_NONE};
+        problem->placeholder.rows =
+            (struct rows){.layout = LAYOUT_DENSE, .count = job->custom->rows};
+        training = (struct selection){.data = &problem->placeholder};
+    }
+
+    problem->validates = is_given || job->settings.stop.holdout > 0;
+    if (!select_rows(&problem->training, &training, job->ranks, &problem->pool)) {
+        return false;
+    }
+    if (problem->validates &&
+        !(is_given ? select_rows(&problem->validation, &job->validation, job->ranks, &problem->pool)
+                   : hold_out(problem, job->ranks, error))) {
+        return false;
+    }
+    return require_rows(&problem->training, "train", job, error) &&
+           (!problem->validates || require_rows(&problem->validation, "validate", job, error));
+}
+
+static bool create_model(struct problem *problem, const struct job *job, drove_error *error)
+{
+    struct model *model = &problem->model;
+    const struct model_settings *shape =
+        job->start != NULL ? &job->start->model.settings : &job->settings.model;
+    const bool created =
+        job->custom != NULL
+            ? drove_model_create_custom(model, job->custom, error)
+            : drove_model_create(model, shape, &problem->training.data->schema, error);
+
+    problem->settings.model = model->settings;
+    return ranks_agree(job->ranks, created, error);
+}
+
+static bool find_scaling(struct problem *problem, const struct job *job, drove_error *error)
+{
+    const struct schema *schema = &problem->training.data->schema;
+    enum scale_method method = problem->settings.objective.scale;
+
+    if (job->start != NULL) {
+        return ranks_agree(
+            job->ranks,
+            drove_scaling_copy(&problem->scaling, &job->start->scaling, schema->features, error),
+            error);
+    }
+
+    /* A model with no target studies the features' sizes, so they are left as they are. A table's
+     * columns are still scaled, since each has units of its own. */
+    if (method == SCALE_AUTO && problem->model.settings.kind->task == TASK_NONE &&
+        schema->source != SOURCE_TABLE) {
+        method = SCALE_NONE;
+    }
+    if (!drove_scaling_fit(&problem->scaling, method, &problem->training, job->ranks, error)) {
+        return false;
+    }
+    if (problem->model.settings.kind->task == TASK_NONE) {
+        problem->scaling.target_shift = 0;
+        problem->scaling.target_scale = 1;
+    }
+    return true;
+}
+
+static bool study_rows(struct problem *problem, const struct job *job, drove_error *error)
+{
+    const bool is_whole = job->training.rows == NULL && job->settings.stop.holdout == 0;
+
+    if (!find_scaling(problem, job, error)) {
+        return false;
+    }
+    problem->training.scaling = problem->validation.scaling = problem->scaling;
+
+    if (!drove_weigh_rows(&problem->training, problem->settings.objective.balance_classes,
+                          job->ranks, &problem->pool)) {
+        return false;
+    }
+    problem->validation.class_weights = problem->training.class_weights;
+
+    return drove_profile(&problem->profile, &problem->training, is_whole, job->ranks,
+                         &problem->pool);
+}
+
+/* No step reaches a feature or an id that no training row holds, as when all of its rows are held
+ * out. Its random start is cleared, so that it counts for nothing, like one never seen. */
+static void clear_absent_features(struct problem *problem)
+{
+    struct model *model = &problem->model;
+    const struct tensor *embedding = feature_tensor(model);
+
+    for (size_t j = 0; has_embedding(model, &problem->training) && j < embedding->rows; j++) {
+        if (problem->profile.frequencies[j] == 0) {
+            memset(model->parameters + embedding->offset + j * embedding->width, 0,
+                   embedding->width * sizeof(float));
+        }
+    }
+}
+
+static bool start_model(struct problem *problem, const struct job *job, drove_error *error)
+{
+    struct model *model = &problem->model;
+    const struct model_kind *kind = model->settings.kind;
+
+    if (job->start != NULL) {
+        memcpy(model->parameters, job->start->model.parameters, model->size * sizeof(float));
+        return true;
+    }
+    if (kind->start == NULL) {
+        return true;
+    }
+    if (!kind->start(model, &problem->training, problem->settings.steps.seed, job->ranks, error)) {
+        return false;
+    }
+    clear_absent_features(problem);
+    return true;
+}
+
+bool drove_problem_prepare(struct problem *problem, const struct job *job, drove_error *error)
+{
+    *problem = (struct problem){.settings = job->settings, .pool.error = error};
+
+    return choose_rows(problem, job, error) && create_model(problem, job, error) &&
+           drove_check_combinations(problem, job, error) && study_rows(problem, job, error) &&
+           start_model(problem, job, error) && drove_choose_defaults(problem, job, error);
+}
+
+void drove_problem_free(struct problem *problem)
+{
+    drove_model_free(&problem->model);
+    drove_scaling_free(&problem->scaling);
+    drove_split_free(&problem->split);
+    drove_pool_free(&problem->pool);
+}

@@ -1,0 +1,53 @@
+/* A job made definite: rows split and scaled, a model laid out and started, defaults chosen. */
+#ifndef DROVE_TRAIN_PLAN_PROBLEM_H
+#define DROVE_TRAIN_PLAN_PROBLEM_H
+
+#include "data/profile.h"
+#include "data/split.h"
+#include "optim/update.h"
+#include "train/train.h"
+
+struct problem {
+    struct train_settings settings; /* with nothing left to default but what the team decides */
+    struct model model;
+    struct scaling scaling;
+    struct view training;
+    struct view validation; /* this rank's part, which may be empty */
+    bool validates;
+    struct profile profile;
+
+    /* On scaled data. Only the first layer's weights feel a factor on the features. */
+    struct penalty first_penalty;
+    struct penalty later_penalty;
+
+    bool rate_is_chosen; /* and not the user's */
+    size_t chunk_rows;   /* from the model's recipe */
+
+    /* NULL, or the preconditioner: for each feature and then the intercept, and for each weight. */
+    const float *diagonal;
+    float *curvature;
+
+    struct dataset placeholder; /* counts the rows of a caller's own model */
+    struct split split;
+    struct pool pool;
+};
+
+/* Free the problem also after a failure. It points into itself, so it cannot be moved. */
+bool drove_problem_prepare(struct problem *problem, const struct job *job, drove_error *error);
+void drove_problem_free(struct problem *problem);
+
+static inline struct penalty penalty_of(const struct problem *problem, const struct tensor *tensor)
+{
+    if (tensor->role != TENSOR_WEIGHTS) {
+        return (struct penalty){0};
+    }
+    return tensor->layer == 0 ? problem->first_penalty : problem->later_penalty;
+}
+
+/* What turns a loss on scaled targets into one in the data's units. */
+static inline double loss_unit(const struct problem *problem)
+{
+    return (double)problem->scaling.target_scale * problem->scaling.target_scale;
+}
+
+#endif

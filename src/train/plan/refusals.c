@@ -1,0 +1,126 @@
+#include "train/plan/refusals.h"
+
+#include "train/modes/mode.h"
+#include "train/options/of_modes.h"
+
+#include <math.h>
+#include <string.h>
+
+struct rule {
+    bool is_broken;
+    const char *message;
+};
+
+static bool enforce(const struct rule *rules, size_t count, drove_error *error)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (rules[i].is_broken) {
+            return FAIL(error, DROVE_BAD_OPTION, "%s", rules[i].message);
+        }
+    }
+    return true;
+}
+
+static bool check_constrained(const struct train_settings *given, drove_error *error)
+{
+    const struct rule rules[] = {
+        {given->objective.l2 > 0 || given->objective.l1 > 0,
+         "pca takes no --l2 or --l1: its components have length 1"},
+        {given->steps.average,
+         "pca takes no --average: a mean of orthonormal components is not orthonormal"},
+    };
+
+    return enforce(rules, COUNT_OF(rules), error);
+}
+
+static bool differ(const struct layer_widths *a, const struct layer_widths *b)
+{
+    return a->count != b->count || memcmp(a->widths, b->widths, a->count * sizeof *a->widths) != 0;
+}
+
+static bool check_warm_start(const struct model_settings *given, const struct model_settings *start,
+                             drove_error *error)
+{
+    const struct rule rules[] = {
+        {given->kind != NULL && given->kind != start->kind,
+         "--model differs from the model that --init names"},
+        {given->hidden.count > 0 && differ(&given->hidden, &start->hidden),
+         "--hidden differs from the model that --init names"},
+        {given->activation != 0 && given->activation != start->activation,
+         "--activation differs from the model that --init names"},
+        {given->rank > 0 && given->rank != start->rank,
+         "--rank differs from the model that --init names"},
+    };
+
+    return enforce(rules, COUNT_OF(rules), error);
+}
+
+static bool check_any(const struct problem *problem, const struct train_settings *given,
+                      drove_error *error)
+{
+    const struct step_settings *steps = &given->steps;
+    const struct parallel_settings *parallel = &given->parallel;
+    const struct rule rules[] = {
+        {given->model.rank > 0 && given->model.kind == NULL && problem->model.settings.rank == 0,
+         "--rank needs --model pca, or --model mf for rows of user, item and rating"},
+        {given->stop.patience > 0 && !problem->validates,
+         "--patience needs something to watch: give --validate or --holdout"},
+        {given->objective.balance_classes && problem->training.data->schema.task != TASK_CLASSIFY,
+         "--class-weight needs classes, and this model is not fitted to any"},
+        {steps->precondition && !problem->model.settings.kind->is_convex,
+         "--precondition needs a linear model, whose Hessian's diagonal is known"},
+        {steps->precondition && steps->optimizer != NULL && steps->optimizer->find_divisors != NULL,
+         "--precondition needs sgd, momentum or nesterov: the others rescale the gradient already"},
+        {parallel->elastic > 1, "--elastic is at most 1: a stronger pull would overshoot"},
+    };
+
+    return enforce(rules, COUNT_OF(rules), error);
+}
+
+static bool asks_other_scaling(enum scale_method given, const struct predictor *start)
+{
+    const char *used = drove_facts_find(&start->options, "scale");
+
+    return given != SCALE_AUTO && (used == NULL || strcmp(used, drove_scale_words[given]) != 0);
+}
+
+static void warn_of_idle_options(const struct problem *problem, const struct job *job)
+{
+    const struct train_settings *given = &job->settings;
+    const struct model_settings *made = &problem->model.settings;
+    const struct optimizer *optimizer = given->steps.optimizer;
+    const struct rule rules[] = {
+        {given->model.hidden.count > 0 && made->hidden.count == 0, "--hidden is for --model mlp"},
+        {given->model.activation != made->activation && job->start == NULL,
+         "--activation is for --model mlp"},
+        {given->model.rank > 0 && made->rank == 0, "--rank is for --model pca and mf"},
+        {!isnan(given->steps.momentum) && optimizer != NULL && !optimizer->uses_momentum,
+         "--momentum is for momentum, nesterov, adam and nadam"},
+        {job->start != NULL && asks_other_scaling(given->objective.scale, job->start),
+         "--scale gives way to the scaling of the model that --init names"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        if (rules[i].is_broken) {
+            drove_warn(&job->warnings, "%s, and has no effect here", rules[i].message);
+        }
+    }
+}
+
+bool drove_check_combinations(const struct problem *problem, const struct job *job,
+                              drove_error *error)
+{
+    const struct train_settings *given = &job->settings;
+    const struct model_settings *made = &problem->model.settings;
+    const struct mode *mode = given->parallel.mode;
+
+    if (!check_any(problem, given, error) ||
+        (mode->check != NULL && !mode->check(problem, error)) ||
+        (made->kind->project != NULL && !check_constrained(given, error)) ||
+        (job->start != NULL && !check_warm_start(&given->model, made, error))) {
+        return false;
+    }
+    warn_of_idle_options(problem, job);
+    drove_warn_of_other_modes_options(job);
+    return true;
+}

@@ -1,0 +1,89 @@
+#include "train/plan/threads.h"
+
+#include "models/gradient.h"
+
+/* Costs on a current server core. Only their order of magnitude matters. */
+#define ROW_SECONDS 30e-9
+#define FETCH_SECONDS 0.15e-9        /* for a number of a dense row */
+#define MULTIPLY_ADD_SECONDS 0.02e-9 /* each dense weight takes two a row */
+#define ENTRY_SECONDS 3e-9           /* for a non-zero of a sparse row */
+#define ENTRY_WIDTH_SECONDS 0.2e-9   /* and for each weight that it meets */
+#define CUSTOM_WEIGHT_SECONDS 1e-9
+
+/* A worker must gain more than its barriers, and the cache lines that it has to fetch from the
+ * others, cost it. Sparse steps move the most. */
+#define LEAST_DENSE_SHARD_SECONDS 12e-6
+#define LEAST_SPARSE_SHARD_SECONDS 40e-6
+#define LEAST_EPOCH_SECONDS 0.3e-3 /* of an asynchronous worker */
+#define LEAST_RUN_SECONDS 40e-3    /* to pay for finding the machine's layout */
+
+#define REGISTER_TILE_ROWS 6
+
+static double row_seconds(const struct problem *problem)
+{
+    const struct model *model = &problem->model;
+    const double entries = entries_per_row(&problem->profile);
+    double seconds = ROW_SECONDS;
+
+    if (model->settings.kind->sum_gradient != NULL) {
+        return seconds + (double)model->size * CUSTOM_WEIGHT_SECONDS;
+    }
+
+    for (size_t i = 0; i < model->tensor_count; i++) {
+        const struct tensor *tensor = &model->tensors[i];
+
+        if (is_dense(tensor, &problem->training)) {
+            seconds += 2 * (double)(tensor->rows * tensor->width) * MULTIPLY_ADD_SECONDS;
+        }
+    }
+    if (has_embedding(model, &problem->training)) {
+        return seconds + entries * (ENTRY_SECONDS + (double)model->widths[1] * ENTRY_WIDTH_SECONDS);
+    }
+    return seconds + (double)model->widths[0] * FETCH_SECONDS;
+}
+
+double drove_step_seconds(const struct problem *problem)
+{
+    return row_seconds(problem) * (double)problem->settings.steps.batch;
+}
+
+static double epoch_seconds(const struct problem *problem)
+{
+    return row_seconds(problem) * (double)problem->training.count;
+}
+
+bool drove_is_worth_a_team(const struct problem *problem)
+{
+    return epoch_seconds(problem) * (double)problem->settings.stop.epochs >= LEAST_RUN_SECONDS;
+}
+
+size_t drove_threads_to_share_steps(const struct problem *problem, size_t cores,
+                                    const struct warnings *warnings)
+{
+    const double own_share = (double)problem->training.count / (double)problem->profile.rows;
+    const double least = has_embedding(&problem->model, &problem->training)
+                             ? LEAST_SPARSE_SHARD_SECONDS
+                             : LEAST_DENSE_SHARD_SECONDS;
+    const size_t batch = (size_t)((double)problem->settings.steps.batch * own_share);
+    const size_t by_time =
+        clamp((size_t)(drove_step_seconds(problem) * own_share / least), 1, cores);
+    const size_t by_rows = larger(batch / REGISTER_TILE_ROWS, 1);
+
+    if (by_rows < by_time) {
+        drove_warn(warnings,
+                   "a batch of %zu rows keeps only %zu of %zu cores busy; a larger --batch would "
+                   "use more",
+                   problem->settings.steps.batch, by_rows, cores);
+    }
+    return smaller(by_time, by_rows);
+}
+
+size_t drove_threads_for_own_steps(const struct problem *problem, size_t cores,
+                                   const struct warnings *warnings)
+{
+    const size_t by_time = (size_t)(epoch_seconds(problem) / LEAST_EPOCH_SECONDS);
+    const size_t by_steps = problem->training.count / problem->settings.steps.batch;
+
+    (void)warnings;
+    return clamp(smaller(by_time, by_steps), 1, cores);
+}

@@ -1,0 +1,47 @@
+/* The ways in which a team adds up the gradient of one batch. */
+#ifndef DROVE_TRAIN_REDUCE_REDUCER_H
+#define DROVE_TRAIN_REDUCE_REDUCER_H
+
+#include "train/step/update.h"
+
+struct reducer {
+    /* Each returns NULL, or leaves the pool failed, if memory runs out. */
+    void *(*init_shared)(const struct plan *plan, struct pool *pool);
+    void (*init_worker)(struct worker *worker, void *shared);
+
+    /* Called by all workers, with this rank's positions in the epoch. It returns the sums that this
+     * worker has yet to apply, after a barrier that follows every read of the weights. */
+    struct gradient_slice (*sum)(struct worker *worker, void *shared, struct range batch);
+};
+
+extern const struct reducer drove_ordered_reducer;
+extern const struct reducer drove_tree_reducer;
+extern const struct reducer drove_clause_reducer;
+
+/* A worker's part in a synchronous step. */
+struct sync_worker {
+    struct range tiles; /* that it applies */
+    struct gradient_slice slice;
+    float *tile_sums; /* for the ordered reducer */
+    size_t steps;     /* so far, for the clause */
+};
+
+static inline struct sync_worker *sync_of(const struct worker *worker)
+{
+    return worker->mode;
+}
+
+const struct reducer *drove_choose_reducer(const struct plan *plan);
+
+/* Draws the worker's even share of the positions into its list of rows, and returns that share,
+ * counted from the first of them. */
+static inline struct range draw_shard(struct worker *worker, struct range positions)
+{
+    const struct range shard = share_of(positions.count, worker->index, worker->plan->workers);
+
+    drove_sample(&worker->epoch->sampler,
+                 (struct range){positions.first + shard.first, shard.count}, worker->rows);
+    return shard;
+}
+
+#endif

@@ -1,0 +1,33 @@
+/* The order in which an epoch meets the rows. It is a pure function of the seed, the epoch and a
+ * position, so any worker can read any part of it, and a resumed run needs no state. */
+#ifndef DROVE_TRAIN_SAMPLING_SAMPLER_H
+#define DROVE_TRAIN_SAMPLING_SAMPLER_H
+
+#include "train/plan/plan.h"
+#include "train/sampling/sampling.h"
+
+struct sampler {
+    const struct view *view;
+    const struct sampling *sampling;
+    uint64_t key;
+
+    /* Data that does not fit in memory is shuffled by blocks, and then within a window of them. */
+    struct permutation block_order;
+    size_t block_rows;
+    size_t window_rows; /* 0 shuffles all rows together */
+
+    /* Among ranks, an epoch's positions count the rows of all. */
+    size_t total;
+    size_t stagger; /* spreads the ranks' roundings, so that they do not all fall in one batch */
+};
+
+struct sampler drove_sampler(const struct plan *plan, size_t epoch);
+
+/* This rank's part of some of the epoch's positions. Each rank goes through its rows at a pace that
+ * ends with the epoch, so all take the same number of steps however the rows are divided. */
+struct range drove_own_positions(const struct sampler *sampler, struct range positions);
+
+/* Fills rows[own.count]. */
+void drove_sample(const struct sampler *sampler, struct range own, uint32_t *rows);
+
+#endif
