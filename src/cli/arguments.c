@@ -288,7 +288,7 @@ bool parse_arguments(struct arguments *arguments, const struct command *command,
         return false;
     }
     drove_options_on_warning(arguments->options, hear_warning, NULL);
-    arguments->options->train.parallel.pinning.policy = PIN_COMPACT;
+    arguments->options->train.parallel.pinning.policy = PIN_AUTO;
     arguments->options->ranks = command->spans_ranks ? launch_ranks() : NULL;
     return take_words(&parser);
 }

@@ -32,7 +32,7 @@ struct arguments {
     bool json;
     bool quiet;
 
-    /* Pinned compactly by default, with warnings going to standard error. An option with a list
+    /* With --pin auto by default, with warnings going to standard error. An option with a list
      * has its first value here. */
     drove_options *options;
 

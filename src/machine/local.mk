@@ -2,6 +2,8 @@ libinternal_la_SOURCES += \
 	src/machine/barrier.c src/machine/barrier.h \
 	src/machine/cgroup.c src/machine/cgroup.h \
 	src/machine/cpus.c src/machine/cpus.h \
+	src/machine/idle_cores.c src/machine/idle_cores.h \
+	src/machine/load.c src/machine/load.h \
 	src/machine/memory_limit.c src/machine/memory_limit.h \
 	src/machine/placement.c src/machine/placement.h \
 	src/machine/system_file.c src/machine/system_file.h \
@@ -17,6 +19,7 @@ tests_machine_run_LDADD = $(TEST_LIBS)
 tests_machine_run_SOURCES = \
 	tests/machine/main.c \
 	tests/machine/test_barrier.c \
+	tests/machine/test_idle_cores.c \
 	tests/machine/test_limits.c \
 	tests/machine/test_placement.c \
 	tests/machine/test_team.c

@@ -9,6 +9,7 @@ enum pin_policy {
     PIN_COMPACT,
     PIN_SCATTER,
     PIN_LIST,
+    PIN_AUTO, /* compact, on the cores that idle_cores.h chooses */
 };
 
 struct pinning {
@@ -32,7 +33,7 @@ struct place {
 /* Fills places[workers] from allowed[count], which is not empty and has each core's hardware
  * threads together. Every core gets one worker, fast cores first, before any gets a second; when
  * all CPUs are taken, the order repeats. A worker's place does not depend on how many follow it.
- * PIN_NONE is planned as PIN_COMPACT. */
+ * PIN_NONE and PIN_AUTO are planned as PIN_COMPACT. */
 bool drove_place_workers(const struct place *allowed, size_t count, const struct pinning *pinning,
                          size_t workers, struct place *places, drove_error *error);
 

@@ -96,8 +96,7 @@ static bool plan(struct team *team, drove_error *error)
 
     team->places = drove_allocate(job->workers, sizeof *team->places, error);
     return team->places != NULL && drove_topology_load(&team->topology, error) &&
-           drove_place_workers(team->topology.allowed, team->topology.allowed_count, &job->pinning,
-                               job->workers, team->places, error);
+           drove_topology_place(&team->topology, &job->pinning, job->workers, team->places, error);
 }
 
 bool drove_team_run(const struct team_job *job, drove_error *error)

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/sizes.h"
-#include "machine/cpus.h"
+#include "machine/idle_cores.h"
 
 #include <hwloc.h>
 #include <stdio.h>
@@ -124,6 +124,7 @@ void drove_topology_free(struct topology *topology)
     if (topology->hwloc != NULL) {
         hwloc_topology_destroy(topology->hwloc);
     }
+    drove_reservation_close(&topology->reservation);
     free(topology->allowed);
     *topology = (struct topology){0};
 }
@@ -134,6 +135,36 @@ size_t drove_topology_usable_cores(const struct topology *topology)
         return drove_usable_cores();
     }
     return drove_count_cores(topology->allowed, topology->allowed_count);
+}
+
+/* Ranks on one host divide the cores by a rule instead, so that they need not agree on the load. An
+ * imagined machine has none. */
+static bool has_a_choice(const struct topology *topology, const struct pinning *pinning,
+                         size_t workers)
+{
+    return pinning->policy == PIN_AUTO && pinning->parts <= 1 &&
+           hwloc_topology_is_thissystem(topology->hwloc) &&
+           workers < drove_count_cores(topology->allowed, topology->allowed_count);
+}
+
+bool drove_topology_place(struct topology *topology, const struct pinning *pinning, size_t workers,
+                          struct place *places, drove_error *error)
+{
+    const struct place *allowed = topology->allowed;
+    const size_t count = topology->allowed_count;
+    struct machine_load load = {.home = sched_getcpu()};
+
+    if (!has_a_choice(topology, pinning, workers)) {
+        return drove_place_workers(allowed, count, pinning, workers, places, error);
+    }
+
+    drove_find_busy_cpus("", &load.busy);
+    drove_reservation_open(&topology->reservation, "", &load.busy);
+    if (!drove_choose_idle_cores(allowed, count, &load, workers, places, error)) {
+        return false;
+    }
+    drove_reserve_cpus(&topology->reservation, places, workers);
+    return true;
 }
 
 bool drove_topology_pin(const struct topology *topology, int cpu, struct cpu_mask *before)

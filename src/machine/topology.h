@@ -5,6 +5,7 @@
 #define DROVE_MACHINE_TOPOLOGY_H
 
 #include "machine/cpus.h"
+#include "machine/load.h"
 #include "machine/placement.h"
 
 struct machine_summary {
@@ -21,6 +22,7 @@ struct topology {
     struct place *allowed;          /* inside that binding, as drove_place_workers takes them */
     size_t allowed_count;
     struct hwloc_topology *hwloc;
+    struct reservation reservation;
 };
 
 bool drove_topology_load(struct topology *topology, drove_error *error);
@@ -30,6 +32,11 @@ void drove_topology_free(struct topology *topology);
 
 /* drove_usable_cores, or for an imagined machine all of its cores. */
 size_t drove_topology_usable_cores(const struct topology *topology);
+
+/* drove_place_workers, but under PIN_AUTO a team that is smaller than the machine gets idle cores,
+ * which stay reserved until the topology is freed. */
+bool drove_topology_place(struct topology *topology, const struct pinning *pinning, size_t workers,
+                          struct place *places, drove_error *error);
 
 /* Pins the calling thread and notes the binding that it had. False if the system refuses. */
 bool drove_topology_pin(const struct topology *topology, int cpu, struct cpu_mask *before);

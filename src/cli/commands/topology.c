@@ -63,9 +63,9 @@ static void explain_freedom(const struct pinning *pinning)
 static bool plan_seating(struct seating *seating, const struct parallel_settings *parallel,
                          drove_error *error)
 {
-    const struct topology *topology = &seating->topology;
+    struct topology *topology = &seating->topology;
 
-    if (!drove_topology_load(&seating->topology, error)) {
+    if (!drove_topology_load(topology, error)) {
         return false;
     }
     seating->workers =
@@ -73,8 +73,8 @@ static bool plan_seating(struct seating *seating, const struct parallel_settings
     seating->pinned = drove_team_pins(&parallel->pinning, seating->workers);
     seating->places = drove_allocate(seating->workers, sizeof *seating->places, error);
     return seating->places != NULL &&
-           drove_place_workers(topology->allowed, topology->allowed_count, &parallel->pinning,
-                               seating->workers, seating->places, error);
+           drove_topology_place(topology, &parallel->pinning, seating->workers, seating->places,
+                                error);
 }
 
 static bool run(const struct arguments *arguments, drove_error *error)
@@ -101,9 +101,11 @@ const struct command topology_command = {
     .summary = "show where each worker would run",
     .example = "drove topology --threads 8 --pin scatter\n"
                "HWLOC_SYNTHETIC='package:2 core:4 pu:2' drove topology",
-    .description = "Every core gets one worker, fast cores first, before any gets a second. The "
-                   "plan stays inside this process's CPU binding and quota. Training with "
-                   "--threads auto uses fewer workers when a step is too small to share.",
+    .description =
+        "Every core gets one worker, fast cores first, before any gets a second. By default a team "
+        "that is smaller than the machine gets cores that are idle now. The "
+        "plan stays inside this process's CPU binding and quota. Training with "
+        "--threads auto uses fewer workers when a step is too small to share.",
     .use = IN_TOPOLOGY,
     .run = run,
 };

@@ -163,7 +163,7 @@ const struct option_spec drove_option_table[] = {
     {"reduce", "HOW", "sync mode's sum", "ordered",
      "Parallel", FITTING, IN_SCALE, AT(train.parallel.reduction),
      ENUMERATION(drove_reduction_names), {.when = RECORD_ALWAYS, .applies = is_sync}},
-    {"pin", "HOW", "compact, scatter, none, or CPUs as in 0,2,8-11", "compact",
+    {"pin", "HOW", "auto (idle cores), compact, scatter, none, or CPUs as in 0,2,8-11", "auto",
      "Parallel", FITTING | IN_TOPOLOGY, IN_SCALE, AT(train.parallel.pinning),
      {.kind = VALUE_PINNING}, UNRECORDED},
     {"hot", "N|auto", "frequent features a Hogwild! worker keeps private", "auto",

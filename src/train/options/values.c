@@ -215,6 +215,8 @@ static bool parse_pinning(const struct value *value, struct pinning *setting)
 {
     if (is_word(value, "none")) {
         setting->policy = PIN_NONE;
+    } else if (is_word(value, "auto")) {
+        setting->policy = PIN_AUTO;
     } else if (is_word(value, "compact")) {
         setting->policy = PIN_COMPACT;
     } else if (is_word(value, "scatter")) {
@@ -222,7 +224,7 @@ static bool parse_pinning(const struct value *value, struct pinning *setting)
     } else if (is_made_of(value->text, DIGITS ",-") && strspn(value->text, DIGITS) > 0) {
         setting->policy = PIN_LIST;
     } else {
-        return refuse(value, "compact, scatter, none or CPUs as in 0,2,8-11");
+        return refuse(value, "auto, compact, scatter, none or CPUs as in 0,2,8-11");
     }
     setting->list = setting->policy == PIN_LIST ? value->text : NULL;
     return true;
