@@ -1,5 +1,6 @@
 #!/bin/bash
-# No folder of src/ includes a header from one above it.
+# No folder of src/ includes a header from one above it, and nothing that takes steps sees the
+# leader's control state.
 set -euo pipefail
 cd "$DROVE_SOURCE/src"
 
@@ -25,6 +26,11 @@ while IFS=: read -r file line directive; do
     fi
     checked=$((checked + 1))
 done < <(grep -rnoE --include='*.[ch]' '^# *include *"[^"]+/[^"]+' -- */)
+
+if grep -rn '"train/control/' train/{modes,options,plan,reduce,sampling,step}; then
+    echo "only the leader's code may include train/control"
+    status=1
+fi
 
 echo "$checked includes checked"
 ((checked > 0))
