@@ -8,6 +8,7 @@ dist_doc_DATA = \
 	docs/extending.md \
 	docs/file-formats.md \
 	docs/generated-data.md \
+	docs/judging.md \
 	docs/large-data.md \
 	docs/library.md \
 	docs/models.md \

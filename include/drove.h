@@ -237,9 +237,10 @@ drove_status drove_model_predict(const drove_model *model, const drove_data *dat
                                  const drove_options *options, drove_prediction kind,
                                  float *predictions, size_t capacity, drove_error *error);
 
-/* Reports "rows", "loss" and, as they fit the model, "accuracy", "auc", "rmse", "r2" and
- * "explained_variance". Beside each, "baseline_loss" and so on is what the best constant guess
- * would get. The second form reads a file in bounded memory. */
+/* Reports "rows", "loss" and, as they fit the model, "accuracy", "auc", "average_precision",
+ * "precision", "recall", "f1", "calibration_error", "rmse", "r2", "mae" and "explained_variance".
+ * Beside each, "baseline_loss" and so on is what the best constant guess would get. The second
+ * form reads a file in bounded memory. */
 drove_status drove_model_evaluate(drove_report **report, const drove_model *model,
                                   const drove_data *data, const drove_options *options,
                                   drove_error *error);

@@ -1,4 +1,6 @@
 /* A model's metrics on data in memory or in a file, as a public report. */
+#include "api/evaluate.h"
+
 #include "api/entry.h"
 #include "api/handles.h"
 #include "api/report.h"
@@ -6,8 +8,8 @@
 #include "base/memory.h"
 
 struct evaluation {
-    struct drove_options options;
-    struct metrics metrics;
+    struct metrics *metrics;
+    const struct drove_options *options;
     const char *name;
 };
 
@@ -16,41 +18,52 @@ static bool add_block(void *metrics, const struct scored *block, drove_error *er
     return drove_metrics_add(metrics, block, error);
 }
 
-static bool add_rows(void *context, const struct dataset *set, drove_error *error)
+bool drove_measure_rows(struct metrics *metrics, const struct selection *rows,
+                        const struct drove_options *options, drove_error *error)
 {
-    struct evaluation *evaluation = context;
-    const struct scoring scoring = {.predictor = evaluation->metrics.predictor,
-                                    .options = &evaluation->options,
+    const struct scoring scoring = {.predictor = metrics->predictor,
+                                    .options = options,
+                                    .only = rows,
                                     .with_losses = true,
                                     .take = add_block,
-                                    .context = &evaluation->metrics};
+                                    .context = metrics};
 
-    return drove_require_labels(set, evaluation->name, error) &&
-           drove_score_rows(&scoring, set, error);
+    return drove_score_rows(&scoring, rows->data, error);
 }
 
-static bool add_data(struct evaluation *evaluation, const drove_model *model,
-                     const drove_data *data, drove_error *error)
+static bool add_rows(void *context, const struct dataset *set, drove_error *error)
 {
+    const struct evaluation *evaluation = context;
+    const struct selection all = {.data = set, .count = set->rows.count};
+
+    return drove_require_labels(set, evaluation->name, error) &&
+           drove_measure_rows(evaluation->metrics, &all, evaluation->options, error);
+}
+
+static bool measure_data(struct metrics *metrics, const drove_model *model, const drove_data *data,
+                         const struct drove_options *options, drove_error *error)
+{
+    struct evaluation evaluation = {metrics, options, drove_data_name(data)};
     struct adapted rows = {0};
     const bool done = drove_adapt_to_schema(&rows, data, &model->predictor.schema, &model->index,
-                                            &evaluation->options.read.warnings, error) &&
-                      add_rows(evaluation, rows.set, error);
+                                            &options->read.warnings, error) &&
+                      add_rows(&evaluation, rows.set, error);
 
     drove_adapted_free(&rows);
     return done;
 }
 
-static bool add_file(struct evaluation *evaluation, const drove_model *model, const char *path,
-                     drove_error *error)
+bool drove_measure_file(struct metrics *metrics, const drove_model *model, const char *path,
+                        const struct drove_options *options, drove_error *error)
 {
-    const struct batch_sink sink = {add_rows, evaluation};
+    struct evaluation evaluation = {metrics, options, name_of_input(path)};
+    const struct batch_sink sink = {add_rows, &evaluation};
     const bool labelled = model->predictor.schema.task != TASK_NONE;
 
-    return drove_stream_for_model(path, model, &evaluation->options, labelled, &sink, error);
+    return drove_stream_for_model(path, model, options, labelled, &sink, error);
 }
 
-static bool make_report(drove_report **report, struct metrics *metrics, drove_error *error)
+bool drove_report_metrics(drove_report **report, struct metrics *metrics, drove_error *error)
 {
     struct metric results[MAX_METRICS];
     const size_t count = drove_metrics_finish(metrics, results);
@@ -69,19 +82,17 @@ static bool make_report(drove_report **report, struct metrics *metrics, drove_er
 
 /* On `data`, or else on the file at `path`. */
 static bool evaluate(drove_report **report, const drove_model *model, const drove_data *data,
-                     const char *path, const drove_options *options, drove_error *error)
+                     const char *path, const drove_options *given, drove_error *error)
 {
-    struct evaluation evaluation = {
-        .options = options_or_defaults(options),
-        .name = data != NULL ? drove_data_name(data) : name_of_input(path),
-    };
+    const struct drove_options options = options_or_defaults(given);
+    struct metrics metrics = {0};
     const bool done = drove_require_built_in(model, error) &&
-                      drove_metrics_start(&evaluation.metrics, &model->predictor, error) &&
-                      (data != NULL ? add_data(&evaluation, model, data, error)
-                                    : add_file(&evaluation, model, path, error)) &&
-                      make_report(report, &evaluation.metrics, error);
+                      drove_metrics_start(&metrics, &model->predictor, error) &&
+                      (data != NULL ? measure_data(&metrics, model, data, &options, error)
+                                    : drove_measure_file(&metrics, model, path, &options, error)) &&
+                      drove_report_metrics(report, &metrics, error);
 
-    drove_metrics_free(&evaluation.metrics);
+    drove_metrics_free(&metrics);
     return done;
 }
 

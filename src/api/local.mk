@@ -4,7 +4,7 @@ libinternal_la_SOURCES += \
 	src/api/data.c \
 	src/api/describe.c src/api/describe.h \
 	src/api/entry.c src/api/entry.h \
-	src/api/evaluate.c \
+	src/api/evaluate.c src/api/evaluate.h \
 	src/api/handles.h \
 	src/api/inputs.c \
 	src/api/likeness.c src/api/likeness.h \

@@ -89,11 +89,22 @@ static bool score_blocks(const struct scoring *scoring, struct block_job *job, s
     return true;
 }
 
+static struct view view_for(const struct scoring *scoring, const struct dataset *set)
+{
+    struct view view = drove_view_of(set, scoring->predictor->scaling);
+
+    if (scoring->only != NULL) {
+        view.subset = scoring->only->rows;
+        view.count = scoring->only->count;
+    }
+    return view;
+}
+
 bool drove_score_rows(const struct scoring *scoring, const struct dataset *set, drove_error *error)
 {
     const struct model *model = &scoring->predictor->model;
     const struct kernels *asked = scoring->options->train.parallel.kernels;
-    const struct view view = drove_view_of(set, scoring->predictor->scaling);
+    const struct view view = view_for(scoring, set);
     const size_t block_rows = smaller(divide_up(BLOCK_SCORES, model->outputs), view.count);
     struct pool pool = {.error = error};
     struct block_job job = {

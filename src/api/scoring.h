@@ -9,6 +9,7 @@
 struct scoring {
     const struct predictor *predictor;
     const struct drove_options *options;
+    const struct selection *only; /* NULL, or the rows of the set to score */
     bool with_losses;
     bool (*take)(void *context, const struct scored *block, drove_error *error);
     void *context;

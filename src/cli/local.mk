@@ -12,6 +12,8 @@ src_cli_libcli_la_SOURCES = \
 	src/cli/commands/inspect.c src/cli/commands/inspect.h src/cli/commands/inspect_data.c src/cli/commands/inspect_model.c \
 	src/cli/interrupt.c src/cli/interrupt.h \
 	src/cli/output/json.c src/cli/output/json.h \
+	src/cli/output/judgement.c src/cli/output/judgement.h \
+	src/cli/output/judgement_figure.c src/cli/output/judgement_figure.h \
 	src/cli/commands/model_operand.c src/cli/commands/model_operand.h \
 	src/cli/launcher.c src/cli/launcher.h \
 	src/cli/outputs.c \
@@ -58,6 +60,7 @@ TESTS += tests/cli/run.sh
 EXTRA_DIST += \
 	tests/cli/program.py \
 	tests/cli/run.sh \
+	tests/cli/test_judging.py \
 	tests/cli/test_safety.py \
 	tests/cli/test_scoring.py \
 	tests/cli/test_train.py \

@@ -28,6 +28,8 @@ libinternal_la_SOURCES += \
 	src/models/losses/loss.h \
 	src/models/losses/softmax.c \
 	src/models/losses/squared.c \
+	src/models/metrics/calibration.c src/models/metrics/calibration.h \
+	src/models/metrics/confusion.c src/models/metrics/confusion.h \
 	src/models/metrics/metrics.c src/models/metrics/metrics.h \
 	src/models/metrics/ranking.c src/models/metrics/ranking.h
 

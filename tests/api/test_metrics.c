@@ -192,7 +192,8 @@ START_TEST(the_area_stays_close_beyond_the_bins)
     }
     ck_assert(added);
     ck_assert_uint_le(ranking.bin_count, MAX_RANKING_BINS);
-    ck_assert_double_eq_tol(drove_ranking_finish(&ranking), 0.875, 1e-5);
+    drove_ranking_sort(&ranking);
+    ck_assert_double_eq_tol(drove_ranking_area(&ranking), 0.875, 1e-5);
     drove_ranking_free(&ranking);
 }
 END_TEST

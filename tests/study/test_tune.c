@@ -16,7 +16,7 @@ static const struct axis batch_axis = {"batch", COUNT_OF(batches), batches};
 static struct search search_of(const struct sample *sample, struct grid grid)
 {
     return (struct search){.options = &sample->options,
-                           .validation = {&sample->inputs.job, FOLDS, NULL},
+                           .validation = {.job = &sample->inputs.job, .folds = FOLDS},
                            .grid = grid};
 }
 

@@ -1,11 +1,21 @@
+#include "api/evaluate.h"
+#include "api/handles.h"
 #include "cli/command.h"
 #include "cli/commands/model_operand.h"
 #include "cli/output/json.h"
+#include "cli/output/judgement.h"
+#include "cli/output/judgement_figure.h"
+#include "cli/output/plot.h"
 
 #include <math.h>
 #include <string.h>
 
 #define BASELINE "baseline_"
+
+static const struct flag flags[] = {
+    {"plot", "FILE", "draw the ROC, precision-recall and calibration curves, or the errors"},
+    {NULL, NULL, NULL},
+};
 
 static void print_figure(double figure, int width)
 {
@@ -32,20 +42,61 @@ static void print_metrics(const drove_report *report)
     }
 }
 
+static bool print_results(struct metrics *metrics, bool as_json, drove_error *error)
+{
+    const bool has_classes = metrics->predictor->schema.task == TASK_CLASSIFY;
+    drove_report *report = NULL;
+    bool done = drove_report_metrics(&report, metrics, error);
+
+    if (done && as_json) {
+        json_t *result = json_report(report);
+
+        if (has_classes) {
+            add_classes_to_json(result, metrics);
+        }
+        done = print_json(result, error);
+    } else if (done) {
+        print_metrics(report);
+        if (has_classes) {
+            print_classes(metrics);
+        }
+    }
+    drove_report_destroy(report);
+    return done;
+}
+
+static bool check_plot(const struct arguments *arguments, const drove_model *model,
+                       drove_error *error)
+{
+    if (model->predictor.schema.task == TASK_NONE) {
+        return FAIL(error, DROVE_BAD_OPTION, "--plot: a model without targets has no curves");
+    }
+    return check_outputs(arguments, (const char *const[]){"plot", NULL}, error) &&
+           probe_plot(flag_text(arguments, "plot"), error);
+}
+
+static bool judge(const struct arguments *arguments, const drove_model *model, drove_error *error)
+{
+    const char *plot = flag_text(arguments, "plot");
+    struct metrics metrics = {0};
+    bool done = (plot == NULL || check_plot(arguments, model, error)) &&
+                drove_metrics_start(&metrics, &model->predictor, error);
+
+    metrics.ranks_errors = plot != NULL;
+    done = done &&
+           drove_measure_file(&metrics, model, arguments->operands[1], arguments->options, error) &&
+           print_results(&metrics, arguments->json, error) &&
+           (plot == NULL || draw_judgement(&metrics, plot, error));
+    drove_metrics_free(&metrics);
+    return done;
+}
+
 static bool run(const struct arguments *arguments, drove_error *error)
 {
     drove_model *model = NULL;
-    drove_report *report = NULL;
-    bool done = load_model_operand(&model, arguments, error) &&
-                drove_model_evaluate_file(&report, model, arguments->operands[1],
-                                          arguments->options, error) == DROVE_OK;
+    const bool done =
+        load_model_operand(&model, arguments, error) && judge(arguments, model, error);
 
-    if (done && arguments->json) {
-        done = print_json(json_report(report), error);
-    } else if (done) {
-        print_metrics(report);
-    }
-    drove_report_destroy(report);
     drove_model_destroy(model);
     return done;
 }
@@ -54,10 +105,15 @@ const struct command eval_command = {
     .name = "eval",
     .operands = {"MODEL", "DATA"},
     .summary = "measure a model on labelled data, beside a constant guess",
-    .example = "drove eval model.drove test.csv",
-    .description = "Prints the mean loss and, as they fit the model, accuracy, AUC, RMSE, R2 and "
-                   "the variance explained. Beside each is what the best constant guess would get "
-                   "on the same rows. Text of any size is read in bounded memory.",
+    .example = "drove eval model.drove test.csv\n"
+               "drove eval model.drove test.csv --plot curves.png",
+    .description =
+        "Prints the mean loss and the metrics that fit the model: accuracy, AUC, average "
+        "precision and calibration, with each class's precision, recall and F1 and the "
+        "confusion matrix; RMSE, R2 and MAE; or the variance explained. Beside each is "
+        "what the best constant guess would get on the same rows. Text of any size is "
+        "read in bounded memory.",
     .use = IN_EVAL,
+    .flags = flags,
     .run = run,
 };

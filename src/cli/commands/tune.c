@@ -16,6 +16,7 @@ static const struct flag flags[] = {
     {"output", "MODEL", "train the best settings on all rows, and save that model"},
     {"folds", "K", "parts that take turns as validation rows (default: 5)"},
     {"trials", "N", "draw N settings at random; a list of two real numbers is then a range"},
+    {"metric", "NAME", "select on this metric of eval, or on one class's, as in recall:fraud"},
     {NULL, NULL, NULL},
 };
 
@@ -64,20 +65,34 @@ static json_t *json_trials(const struct search *search, const struct tuning *tun
         if (score_name(search) != NULL) {
             set_estimate(row, score_name(search), trial->score);
         }
+        if (search->validation.criterion.text != NULL) {
+            set_estimate(row, "metric", trial->metric);
+        }
         json_array_append_new(rows, row);
     }
     return rows;
 }
 
+static const char *selected_by(const struct search *search, const struct tuning *tuning)
+{
+    if (search->validation.criterion.text != NULL) {
+        return search->validation.criterion.text;
+    }
+    return tuning->by_score ? score_name(search) : "validation loss";
+}
+
 static void print_trials(const struct search *search, const struct tuning *tuning, json_t *rows)
 {
-    static const struct table_column results[] = {
+    const char *metric = search->validation.criterion.text;
+    const struct table_column results[] = {
         {"loss", "validation loss", AS_LOSS},
         {"loss_spread", "spread", AS_FIGURE},
         {"accuracy", "accuracy", AS_LOSS},
         {"accuracy_spread", "spread", AS_FIGURE},
         {"rmse", "rmse", AS_LOSS},
         {"rmse_spread", "spread", AS_FIGURE},
+        {"metric", metric, AS_LOSS},
+        {"metric_spread", "spread", AS_FIGURE},
         {"note", "", AS_TEXT},
     };
     struct table_column columns[MAX_OPTIONS + COUNT_OF(results)];
@@ -98,7 +113,7 @@ static void print_trials(const struct search *search, const struct tuning *tunin
     }
     print_table(columns, tuning->searched_count + COUNT_OF(results), rows);
 
-    printf("\nbest by %s:", tuning->by_score ? score_name(search) : "validation loss");
+    printf("\nbest by %s:", selected_by(search, tuning));
     for (size_t i = 0; i < tuning->searched_count; i++) {
         printf(" --%s %s", tuning->searched[i], drove_options_given(best, tuning->searched[i]));
     }
@@ -179,6 +194,15 @@ static bool read_search(const struct arguments *arguments, struct search *search
            check_outputs(arguments, (const char *const[]){"output", NULL}, error);
 }
 
+static bool read_criterion(const struct arguments *arguments, struct validation *validation,
+                           drove_error *error)
+{
+    const char *metric = flag_text(arguments, "metric");
+
+    return metric == NULL || drove_criterion_parse(&validation->criterion, metric,
+                                                   &validation->job->training.data->schema, error);
+}
+
 static bool run(const struct arguments *arguments, drove_error *error)
 {
     const char *output = flag_text(arguments, "output");
@@ -188,7 +212,8 @@ static bool run(const struct arguments *arguments, drove_error *error)
     bool done = read_search(arguments, &search, error) && load_subject(&subject, arguments, error);
 
     search.validation.job = &subject.inputs.job;
-    done = done && drove_tune(&search, &tuning, error);
+    done = done && read_criterion(arguments, &search.validation, error) &&
+           drove_tune(&search, &tuning, error);
     clear_status();
 
     /* The results come first, so that a failure to refit does not lose them. */

@@ -22,8 +22,8 @@ static struct cell cell_of(const json_t *value, enum notation notation)
         return cell;
     } else if (notation == AS_COUNT || (notation == AS_FIGURE && fabs(number) >= 1000)) {
         snprintf(cell.text, sizeof cell.text, "%.0f", number);
-    } else if (notation == AS_RATIO) {
-        snprintf(cell.text, sizeof cell.text, "%.2f", number);
+    } else if (notation == AS_RATIO || notation == AS_SHARE) {
+        snprintf(cell.text, sizeof cell.text, "%.*f", notation == AS_RATIO ? 2 : 3, number);
     } else if (notation == AS_PERCENT) {
         snprintf(cell.text, sizeof cell.text, "%.0f%%", 100 * number);
     } else {

@@ -13,6 +13,7 @@ enum notation {
     AS_LOSS,    /* six significant digits */
     AS_FIGURE,  /* three */
     AS_RATIO,   /* two decimals */
+    AS_SHARE,   /* three */
     AS_PERCENT, /* of a share, whole */
 };
 

@@ -11,35 +11,44 @@ bool drove_metrics_start(struct metrics *metrics, const struct predictor *predic
                          drove_error *error)
 {
     *metrics = (struct metrics){.predictor = predictor};
-    metrics->class_weights =
-        drove_allocate(predictor->schema.classes.count, sizeof *metrics->class_weights, error);
-    return metrics->class_weights != NULL;
+    return drove_confusion_start(&metrics->confusion, predictor->schema.classes.count, error);
+}
+
+static bool gives_probabilities(const struct model *model)
+{
+    return model->settings.kind->gives_probabilities;
 }
 
 static bool add_class(struct metrics *metrics, const float *scores, float target, double weight,
                       drove_error *error)
 {
-    const size_t outputs = metrics->predictor->model.outputs;
+    const struct model *model = &metrics->predictor->model;
+    const size_t actual = target != UNSEEN_CLASS ? (size_t)target : NO_CLASS;
 
-    if (target == UNSEEN_CLASS) {
-        return true;
+    drove_confusion_add(&metrics->confusion, actual, drove_best_class(scores, model->outputs),
+                        weight);
+    if (gives_probabilities(model)) {
+        drove_calibration_add(&metrics->calibration, scores, model->outputs, actual, weight);
     }
-    metrics->class_weights[(size_t)target] += weight;
-    if (drove_best_class(scores, outputs) == (size_t)target) {
-        metrics->correct += weight;
-    }
-    return outputs > 1 || drove_ranking_add(&metrics->ranking, *scores, target == 1, weight, error);
+    return model->outputs > 1 || actual == NO_CLASS ||
+           drove_ranking_add(&metrics->ranking, *scores, actual == 1, weight, error);
 }
 
 /* Welford's update, which a large mean does not upset. */
-static void add_value(struct metrics *metrics, float score, float target, double weight)
+static bool add_value(struct metrics *metrics, float score, float target, double weight,
+                      drove_error *error)
 {
     const double residual = value_of_score(&metrics->predictor->scaling, score) - target;
     const double deviation = target - metrics->mean;
 
     metrics->loss += weight * residual * residual / 2;
+    metrics->distance += weight * fabs(residual);
     metrics->mean += deviation * (weight / metrics->weight);
     metrics->squares += weight * deviation * (target - metrics->mean);
+
+    return drove_ranking_add(&metrics->targets, target, true, weight, error) &&
+           (!metrics->ranks_errors ||
+            drove_ranking_add(&metrics->errors, (float)fabs(residual), true, weight, error));
 }
 
 static void add_projection(struct metrics *metrics, const float *scores, double weight)
@@ -65,7 +74,9 @@ bool drove_metrics_add(struct metrics *metrics, const struct scored *block, drov
         }
         metrics->weight += weight;
         if (task == TASK_REGRESS) {
-            add_value(metrics, *scores, targets[row], weight);
+            if (!add_value(metrics, *scores, targets[row], weight, error)) {
+                return false;
+            }
             continue;
         }
 
@@ -83,46 +94,80 @@ bool drove_metrics_add(struct metrics *metrics, const struct scored *block, drov
  * a term of the entropy, or the hinge loss of that class against the rest. */
 static double constant_loss(const struct model *model, double share)
 {
-    if (model->settings.kind->gives_probabilities) {
+    if (gives_probabilities(model)) {
         return share > 0 ? -share * log(share) : 0;
     }
     return fmin(share, 1 - share) * (model->outputs == 1 ? 1 : 2);
 }
 
-static size_t finish_classes(struct metrics *metrics, struct metric *results)
+static struct metric loss_of_classes(const struct metrics *metrics)
 {
-    const struct predictor *predictor = metrics->predictor;
+    const struct confusion *confusion = &metrics->confusion;
     double seen = 0;
-    double commonest = 0;
-    double baseline_loss = 0;
+    double baseline = 0;
 
-    for (size_t k = 0; k < predictor->schema.classes.count; k++) {
-        seen += metrics->class_weights[k];
-        commonest = fmax(commonest, metrics->class_weights[k]);
+    for (size_t k = 0; k < confusion->classes; k++) {
+        seen += confusion->tallies[k].actual;
     }
-    for (size_t k = 0; k < predictor->schema.classes.count; k++) {
-        baseline_loss += constant_loss(&predictor->model, metrics->class_weights[k] / seen);
+    for (size_t k = 0; k < confusion->classes; k++) {
+        baseline += constant_loss(&metrics->predictor->model, confusion->tallies[k].actual / seen);
     }
-
-    results[0] = METRIC("loss", metrics->loss / seen, seen > 0 ? baseline_loss : NAN);
-    results[1] =
-        METRIC("accuracy", metrics->correct / metrics->weight, commonest / metrics->weight);
-    if (predictor->model.outputs > 1) {
-        return 2;
-    }
-    results[2] = METRIC("auc", drove_ranking_finish(&metrics->ranking), 0.5);
-    return 3;
+    return METRIC("loss", metrics->loss / seen, seen > 0 ? baseline : NAN);
 }
 
-static size_t finish_values(const struct metrics *metrics, struct metric *results)
+static struct metric accuracy_of(const struct metrics *metrics)
+{
+    double right = 0;
+    double commonest = 0;
+
+    for (size_t k = 0; k < metrics->confusion.classes; k++) {
+        right += metrics->confusion.tallies[k].right;
+        commonest = fmax(commonest, metrics->confusion.tallies[k].actual);
+    }
+    return METRIC("accuracy", right / metrics->weight, commonest / metrics->weight);
+}
+
+static size_t finish_classes(struct metrics *metrics, struct metric *results)
+{
+    const struct model *model = &metrics->predictor->model;
+    const struct class_figures own = drove_confusion_summary(&metrics->confusion);
+    const struct class_figures guess =
+        drove_confusion_baseline(&metrics->confusion, metrics->weight);
+    struct ranking *ranking = &metrics->ranking;
+    size_t count = 0;
+
+    results[count++] = loss_of_classes(metrics);
+    results[count++] = accuracy_of(metrics);
+    if (model->outputs == 1) {
+        drove_ranking_sort(ranking);
+        results[count++] = METRIC("auc", drove_ranking_area(ranking), 0.5);
+        results[count++] = METRIC("average_precision", drove_ranking_average_precision(ranking),
+                                  ranking->positives / (ranking->positives + ranking->negatives));
+    }
+
+    results[count++] = METRIC("precision", own.precision, guess.precision);
+    results[count++] = METRIC("recall", own.recall, guess.recall);
+    results[count++] = METRIC("f1", own.f1, guess.f1);
+    if (gives_probabilities(model)) {
+        results[count++] =
+            METRIC("calibration_error", drove_calibration_error(&metrics->calibration), 0);
+    }
+    return count;
+}
+
+static size_t finish_values(struct metrics *metrics, struct metric *results)
 {
     const double mean_square = 2 * metrics->loss / metrics->weight;
     const double variance = metrics->squares / metrics->weight;
 
+    drove_ranking_sort(&metrics->targets);
+    drove_ranking_sort(&metrics->errors);
     results[0] = METRIC("loss", mean_square / 2, variance / 2);
     results[1] = METRIC("rmse", sqrt(mean_square), sqrt(variance));
     results[2] = METRIC("r2", variance > 0 ? 1 - mean_square / variance : NAN, 0);
-    return 3;
+    results[3] = METRIC("mae", metrics->distance / metrics->weight,
+                        drove_ranking_median_distance(&metrics->targets));
+    return 4;
 }
 
 /* The components are orthonormal, so a centred row's square is its projection's plus the rest's. */
@@ -149,7 +194,9 @@ size_t drove_metrics_finish(struct metrics *metrics, struct metric results[MAX_M
 
 void drove_metrics_free(struct metrics *metrics)
 {
-    free(metrics->class_weights);
+    drove_confusion_free(&metrics->confusion);
     drove_ranking_free(&metrics->ranking);
+    drove_ranking_free(&metrics->targets);
+    drove_ranking_free(&metrics->errors);
     *metrics = (struct metrics){0};
 }

@@ -5,10 +5,12 @@
 #define DROVE_MODELS_METRICS_METRICS_H
 
 #include "base/sizes.h"
+#include "models/metrics/calibration.h"
+#include "models/metrics/confusion.h"
 #include "models/metrics/ranking.h"
 #include "models/predictor.h"
 
-#define MAX_METRICS 3
+#define MAX_METRICS 8
 
 /* What drove_score gave for a range of a view. */
 struct scored {
@@ -26,13 +28,19 @@ struct metrics {
     double loss;
 
     /* Classes */
-    double correct;
-    double *class_weights;
-    struct ranking ranking;
+    struct confusion confusion;
+    struct calibration calibration; /* where there are probabilities */
+    struct ranking ranking;         /* where there are two classes */
 
     /* Values, and projections */
     double mean;    /* of the targets */
     double squares; /* of the targets about their mean, or of the projections */
+
+    /* Values */
+    double distance;        /* of the predictions from the targets */
+    struct ranking targets; /* for their median; all count as positive */
+    bool ranks_errors;      /* set this before adding rows, to have the next */
+    struct ranking errors;  /* each row's distance */
 };
 
 struct metric {

@@ -4,16 +4,10 @@
 #include "base/random.h"
 #include "base/sizes.h"
 
+#include <math.h>
 #include <string.h>
 
 #define FIRST_SLOTS 1024
-
-struct ranking_bin {
-    uint32_t key;
-    bool used;
-    double negatives;
-    double positives;
-};
 
 /* Keys are in the order of their scores. */
 static uint32_t key_of(float score)
@@ -89,13 +83,10 @@ static int compare_bins(const void *a, const void *b)
     return (a_key > b_key) - (a_key < b_key);
 }
 
-double drove_ranking_finish(struct ranking *ranking)
+void drove_ranking_sort(struct ranking *ranking)
 {
     struct ranking_bin *bins = ranking->slots;
     size_t count = 0;
-    double negatives = 0;
-    double positives = 0;
-    double pairs_in_order = 0;
 
     for (size_t i = 0; i < ranking->slot_count; i++) {
         if (bins[i].used) {
@@ -105,13 +96,66 @@ double drove_ranking_finish(struct ranking *ranking)
     if (count > 0) {
         qsort(bins, count, sizeof *bins, compare_bins);
     }
-
     for (size_t i = 0; i < count; i++) {
-        pairs_in_order += bins[i].positives * (negatives + bins[i].negatives / 2);
-        negatives += bins[i].negatives;
-        positives += bins[i].positives;
+        ranking->negatives += bins[i].negatives;
+        ranking->positives += bins[i].positives;
     }
-    return pairs_in_order / (negatives * positives);
+}
+
+float drove_ranking_score(const struct ranking *ranking, size_t bin)
+{
+    const uint32_t middle = ranking->slots[bin].key + (1U << ranking->lost_bits) / 2;
+    const uint32_t bits = middle >> 31 ? middle & 0x7FFFFFFFU : ~middle;
+    float score = 0;
+
+    memcpy(&score, &bits, sizeof score);
+    return score;
+}
+
+double drove_ranking_area(const struct ranking *ranking)
+{
+    double negatives_below = 0;
+    double pairs_in_order = 0;
+
+    for (size_t i = 0; i < ranking->bin_count; i++) {
+        const struct ranking_bin *bin = &ranking->slots[i];
+
+        pairs_in_order += bin->positives * (negatives_below + bin->negatives / 2);
+        negatives_below += bin->negatives;
+    }
+    return pairs_in_order / (ranking->negatives * ranking->positives);
+}
+
+double drove_ranking_average_precision(const struct ranking *ranking)
+{
+    double found = 0;
+    double taken = 0;
+    double sum = 0;
+
+    for (size_t i = ranking->bin_count; i-- > 0;) {
+        const struct ranking_bin *bin = &ranking->slots[i];
+
+        found += bin->positives;
+        taken += bin->positives + bin->negatives;
+        sum += bin->positives * found / taken;
+    }
+    return sum / ranking->positives;
+}
+
+double drove_ranking_median_distance(const struct ranking *ranking)
+{
+    double median = 0;
+    double below = 0;
+    double sum = 0;
+
+    for (size_t i = 0; i < ranking->bin_count && 2 * below < ranking->positives; i++) {
+        below += ranking->slots[i].positives;
+        median = drove_ranking_score(ranking, i);
+    }
+    for (size_t i = 0; i < ranking->bin_count; i++) {
+        sum += ranking->slots[i].positives * fabs(drove_ranking_score(ranking, i) - median);
+    }
+    return sum / ranking->positives;
 }
 
 void drove_ranking_free(struct ranking *ranking)

@@ -10,6 +10,7 @@
 struct fold_result {
     double loss;
     double score;
+    double metric;
     drove_error outcome;
 };
 
@@ -28,6 +29,7 @@ static void run_fold(const struct validation *validation, const struct trial *tr
 {
     const struct dataset *data = validation->job->training.data;
     const struct view all = drove_view_of(data, NO_SCALING);
+    const struct criterion *criterion = &validation->criterion;
     struct job job = *validation->job;
     struct split split = {0};
     struct predictor predictor = {0};
@@ -49,7 +51,9 @@ static void run_fold(const struct validation *validation, const struct trial *tr
         job.validation = (struct selection){data, split.validation, split.validation_count};
     }
 
-    if (ready && drove_train(&job, &predictor, &report, &error)) {
+    if (ready && drove_train(&job, &predictor, &report, &error) &&
+        (criterion->text == NULL ||
+         drove_criterion_measure(criterion, &predictor, &job, &result->metric, &error))) {
         result->loss = report.validation_loss;
         result->score = report.validation_score;
     } else {
@@ -89,24 +93,31 @@ static void add_fold(struct estimate *estimate, double value, size_t folds_so_fa
     estimate->spread += change * (value - estimate->mean);
 }
 
+static void finish_spread(struct estimate *estimate, size_t folds)
+{
+    estimate->spread = folds > 1 ? sqrt(estimate->spread / (double)(folds - 1)) : NAN;
+}
+
 static void summarise(struct trial *trial, const struct fold_result *results, size_t folds)
 {
     trial->outcome.status = DROVE_OK;
-    trial->loss = trial->score = (struct estimate){0, 0};
+    trial->loss = trial->score = trial->metric = (struct estimate){0, 0};
 
     for (size_t fold = 0; fold < folds && trial->outcome.status == DROVE_OK; fold++) {
         trial->outcome = results[fold].outcome;
         add_fold(&trial->loss, results[fold].loss, fold + 1);
         add_fold(&trial->score, results[fold].score, fold + 1);
+        add_fold(&trial->metric, results[fold].metric, fold + 1);
     }
-    trial->loss.spread = folds > 1 ? sqrt(trial->loss.spread / (double)(folds - 1)) : NAN;
-    trial->score.spread = folds > 1 ? sqrt(trial->score.spread / (double)(folds - 1)) : NAN;
+    finish_spread(&trial->loss, folds);
+    finish_spread(&trial->score, folds);
+    finish_spread(&trial->metric, folds);
 
     if (trial->outcome.status == DROVE_OK && !isfinite(trial->loss.mean)) {
         drove_fail(&trial->outcome, DROVE_DIVERGED, "the validation loss is not finite");
     }
     if (trial->outcome.status != DROVE_OK) {
-        trial->loss = trial->score = (struct estimate){NAN, NAN};
+        trial->loss = trial->score = trial->metric = (struct estimate){NAN, NAN};
     }
 }
 

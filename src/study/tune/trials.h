@@ -3,6 +3,7 @@
 #ifndef DROVE_STUDY_TUNE_TRIALS_H
 #define DROVE_STUDY_TUNE_TRIALS_H
 
+#include "study/tune/criterion.h"
 #include "study/tune/grid.h"
 
 /* Over the folds. The spread is their standard deviation, and NaN for one fold. */
@@ -13,9 +14,10 @@ struct estimate {
 
 struct trial {
     struct drove_options options;
-    drove_error outcome;   /* of the first fold that diverged or was refused, else DROVE_OK */
-    struct estimate loss;  /* on the validation rows, without penalties */
-    struct estimate score; /* accuracy for classes, RMSE for values */
+    drove_error outcome;    /* of the first fold that diverged or was refused, else DROVE_OK */
+    struct estimate loss;   /* on the validation rows, without penalties */
+    struct estimate score;  /* accuracy for classes, RMSE for values */
+    struct estimate metric; /* the criterion's, if there is one */
 };
 
 struct validation {
@@ -24,6 +26,8 @@ struct validation {
 
     /* Optional; called on the calling thread. */
     void (*tell)(size_t finished_runs, size_t runs);
+
+    struct criterion criterion; /* {0} for none */
 };
 
 /* Fills in each trial from its options. */

@@ -49,6 +49,9 @@ static double badness(const struct search *search, const struct tuning *tuning, 
     if (trial->outcome.status != DROVE_OK) {
         return INFINITY;
     }
+    if (search->validation.criterion.text != NULL) {
+        return search->validation.criterion.is_gain ? -trial->metric.mean : trial->metric.mean;
+    }
     if (!tuning->by_score) {
         return trial->loss.mean;
     }
