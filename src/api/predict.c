@@ -1,4 +1,6 @@
 /* From a model's scores to predictions in the user's terms. */
+#include "api/predict.h"
+
 #include "api/entry.h"
 #include "api/handles.h"
 #include "api/scoring.h"
@@ -12,6 +14,7 @@ struct prediction {
     const struct id_map *index;
     drove_prediction kind;
     size_t width;
+    double offset;  /* added to each value */
     float *results; /* [rows x width] */
 };
 
@@ -92,7 +95,7 @@ static void predict_row(const struct prediction *prediction, const float *scores
     const size_t outputs = predictor->model.outputs;
 
     if (predictor->schema.task == TASK_REGRESS) {
-        *result = (float)value_of_score(&predictor->scaling, *scores);
+        *result = (float)(prediction->offset + value_of_score(&predictor->scaling, *scores));
     } else if (predictor->schema.task == TASK_NONE || prediction->kind == DROVE_SCORES) {
         memcpy(result, scores, outputs * sizeof *scores);
     } else if (prediction->kind == DROVE_PROBABILITIES) {
@@ -149,6 +152,12 @@ static bool predict(struct prediction *prediction, const drove_data *data,
     struct adapted rows = {0};
 
     prediction->width = width_of(predictor, prediction->kind);
+    if (prediction->offset != 0) {
+        drove_warn(&options.read.warnings,
+                   "predictions near %.9g are rounded to a float's seven digits; `drove predict` "
+                   "prints the rest",
+                   prediction->offset);
+    }
 
     const bool done = check_room(prediction, drove_data_rows(data), capacity, error) &&
                       drove_adapt_to_schema(&rows, data, &predictor->schema, prediction->index,
@@ -159,23 +168,47 @@ static bool predict(struct prediction *prediction, const drove_data *data,
     return done;
 }
 
-drove_status drove_model_predict(const drove_model *model, const drove_data *data,
-                                 const drove_options *options, drove_prediction kind,
-                                 float *predictions, size_t capacity, drove_error *error)
+double drove_model_target_offset(const drove_model *model)
 {
+    return model->predictor.schema.target_offset;
+}
+
+static drove_status enter_and_predict(const drove_model *model, const drove_data *data,
+                                      const drove_options *options, struct prediction prediction,
+                                      size_t capacity, drove_error *error)
+{
+    const float *predictions = prediction.results;
     struct entry entry;
     bool done = drove_enter(&entry) && GIVEN(model, &entry) && GIVEN(data, &entry) &&
                 GIVEN(predictions, &entry) && drove_require_built_in(model, &entry.error);
 
     if (done) {
-        struct prediction prediction = {
-            .predictor = &model->predictor,
-            .index = &model->index,
-            .kind = kind,
-            .results = predictions,
-        };
-
+        prediction.predictor = &model->predictor;
+        prediction.index = &model->index;
         done = predict(&prediction, data, options, capacity, &entry.error);
     }
     return drove_leave(&entry, done, error);
+}
+
+drove_status drove_model_predict_less_offset(const drove_model *model, const drove_data *data,
+                                             const drove_options *options, drove_prediction kind,
+                                             float *predictions, size_t capacity,
+                                             drove_error *error)
+{
+    const struct prediction prediction = {.kind = kind, .results = predictions};
+
+    return enter_and_predict(model, data, options, prediction, capacity, error);
+}
+
+drove_status drove_model_predict(const drove_model *model, const drove_data *data,
+                                 const drove_options *options, drove_prediction kind,
+                                 float *predictions, size_t capacity, drove_error *error)
+{
+    const struct prediction prediction = {
+        .kind = kind,
+        .offset = model != NULL ? drove_model_target_offset(model) : 0,
+        .results = predictions,
+    };
+
+    return enter_and_predict(model, data, options, prediction, capacity, error);
 }

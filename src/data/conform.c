@@ -13,6 +13,7 @@ struct copier {
     const struct id_map *index;
     uint32_t *columns; /* for each of the source's features */
     bool *is_number;   /* for each of a table's features in `schema` */
+    double *shifts;    /* NULL, or likewise: the source's offset less its own */
     struct row_builder builder;
     struct sorting_room room;
     size_t unseen_values;
@@ -52,6 +53,9 @@ static uint32_t fetch(struct copier *copier, struct range values, size_t i, floa
 
     *value = rows->layout == LAYOUT_BYTES ? (float)rows->bytes[at] / 255 : rows->values[at];
     copier->unseen_values += column == NO_COLUMN && *value != 0;
+    if (copier->shifts != NULL && column < UNUSED_COLUMN && copier->shifts[column] != 0) {
+        *value = (float)(*value + copier->shifts[column]);
+    }
     return column == UNUSED_COLUMN ? NO_COLUMN : column;
 }
 
@@ -164,6 +168,31 @@ static bool mark_numbers(struct copier *copier, drove_error *error)
     return copier->is_number != NULL;
 }
 
+static bool find_shifts(struct copier *copier, drove_error *error)
+{
+    const struct schema *from = &copier->source->schema;
+    const struct schema *to = copier->schema;
+
+    if (!drove_schema_has_offsets(from) && !drove_schema_has_offsets(to)) {
+        return true;
+    }
+    copier->shifts = drove_allocate(to->features, sizeof *copier->shifts, error);
+    for (size_t i = 0; copier->shifts != NULL && i < to->column_count; i++) {
+        if (to->columns[i].kind == COLUMN_NUMBER) {
+            copier->shifts[to->columns[i].first_feature] -= to->columns[i].offset;
+        }
+    }
+    for (size_t i = 0; copier->shifts != NULL && i < from->column_count; i++) {
+        const struct column *column = &from->columns[i];
+
+        if (column->kind == COLUMN_NUMBER &&
+            copier->columns[column->first_feature] < UNUSED_COLUMN) {
+            copier->shifts[copier->columns[column->first_feature]] += column->offset;
+        }
+    }
+    return copier->shifts != NULL;
+}
+
 static bool check_pixels(const struct copier *copier, size_t row, drove_error *error)
 {
     const struct rows *rows = &copier->source->rows;
@@ -184,7 +213,7 @@ static bool copy_features(struct copier *copier, struct range range, drove_error
 {
     copier->columns =
         drove_match_features(&copier->source->schema, copier->schema, copier->index, error);
-    if (copier->columns == NULL || !mark_numbers(copier, error) ||
+    if (copier->columns == NULL || !mark_numbers(copier, error) || !find_shifts(copier, error) ||
         !admit(copier->source->rows.mapping, range, error) ||
         !drove_builder_reserve(&copier->builder, range.count, 0, error)) {
         return false;
@@ -217,6 +246,7 @@ bool drove_conform(struct rows *rows, const struct dataset *source, struct range
 
     free(copier.columns);
     free(copier.is_number);
+    free(copier.shifts);
     free(copier.room.items);
     drove_builder_finish(&copier.builder, rows);
     if (!copied || (rows->targets != NULL &&

@@ -22,6 +22,8 @@ static float *translate_classes(const struct names *classes, const struct schema
                        "the label \"%s\" is not a number, which regression needs", name);
             free(meanings);
             return NULL;
+        } else {
+            meanings[i] = (float)(meanings[i] - schema->target_offset);
         }
     }
     return meanings;
@@ -36,9 +38,9 @@ bool drove_conform_targets(float *targets, const struct dataset *source, struct 
         for (size_t i = 0; i < range.count; i++) {
             char name[NUMBER_NAME_SIZE];
 
-            targets[i] = given[i];
+            targets[i] = (float)(given[i] + (source->schema.target_offset - schema->target_offset));
             if (schema->task == TASK_CLASSIFY) {
-                drove_number_name(given[i], name);
+                drove_number_name(targets[i], name);
                 targets[i] = drove_class_named(schema, name);
             }
         }
@@ -99,6 +101,7 @@ bool drove_dataset_retarget(struct dataset *twin, const struct dataset *source, 
 
     *twin = *source;
     twin->schema.task = TASK_NONE;
+    twin->schema.target_offset = chosen == TASK_REGRESS ? source->schema.target_offset : 0;
     twin->schema.classes = (struct names){0};
     twin->rows.targets = NULL;
     if (chosen != TASK_NONE && !retarget(twin, source, chosen, error)) {

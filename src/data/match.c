@@ -247,3 +247,25 @@ bool drove_match_label(const struct schema *data, const struct schema *model, co
     }
     return true;
 }
+
+void drove_warn_of_new_columns(const struct schema *data, const struct schema *model,
+                               const char *path, const struct warnings *warnings)
+{
+    for (size_t i = 0; i < data->column_count; i++) {
+        const struct column *column = &data->columns[i];
+
+        if (column->kind == COLUMN_IGNORED || column->kind == COLUMN_LABEL ||
+            column->kind == COLUMN_WEIGHT) {
+            continue;
+        }
+
+        const struct column *known = find_column(model, column->name, i);
+
+        if (known == NULL || known->kind == COLUMN_IGNORED) {
+            drove_warn(warnings,
+                       "%s: the column \"%s\" is ignored, since the model was trained without it; "
+                       "train afresh to use it",
+                       path, column->name);
+        }
+    }
+}

@@ -17,6 +17,10 @@ uint32_t *drove_match_features(const struct schema *data, const struct schema *m
 bool drove_match_label(const struct schema *data, const struct schema *model, const char *path,
                        drove_error *error);
 
+/* For going on from a model: names each column that would give features but is new to it. */
+void drove_warn_of_new_columns(const struct schema *data, const struct schema *model,
+                               const char *path, const struct warnings *warnings);
+
 /* IDX bytes mean byte / 255 and other arrays mean what they hold, so the same picture can arrive
  * on two scales. A value this large is surely on the other one. */
 #define UNDIVIDED_PIXEL 2.0F

@@ -51,6 +51,7 @@ static bool copy_columns(struct schema *copy, const struct schema *schema, drove
 
         to->kind = from->kind;
         to->first_feature = from->first_feature;
+        to->offset = from->offset;
         to->name = drove_copy_text(from->name, strlen(from->name), error);
         if (to->name == NULL || !drove_names_copy(&to->categories, &from->categories, error)) {
             return false;
@@ -66,8 +67,11 @@ bool drove_schema_copy(struct schema *copy, const struct schema *schema, drove_e
         .features = schema->features,
         .is_pixels = schema->is_pixels,
         .has_header = schema->has_header,
+        .case_rule = schema->case_rule,
         .task = schema->task,
+        .target_offset = schema->target_offset,
     };
+    memcpy(copy->encoding, schema->encoding, sizeof copy->encoding);
 
     if (!copy_ids(copy, schema, error) || !copy_columns(copy, schema, error) ||
         !drove_derived_copy(&copy->derived, &schema->derived, error) ||
@@ -83,7 +87,8 @@ static bool columns_equal(const struct column *a, const struct column *b)
 {
     const bool has_features = a->kind == COLUMN_NUMBER || a->kind == COLUMN_CATEGORY;
 
-    return a->kind == b->kind && (!has_features || a->first_feature == b->first_feature) &&
+    return a->kind == b->kind && a->offset == b->offset &&
+           (!has_features || a->first_feature == b->first_feature) &&
            strcmp(a->name, b->name) == 0 && drove_names_equal(&a->categories, &b->categories);
 }
 
@@ -91,7 +96,7 @@ bool drove_schema_equal(const struct schema *a, const struct schema *b)
 {
     if (a->source != b->source || a->features != b->features || a->task != b->task ||
         a->column_count != b->column_count || a->has_header != b->has_header ||
-        a->is_pixels != b->is_pixels) {
+        a->is_pixels != b->is_pixels || a->target_offset != b->target_offset) {
         return false;
     }
     if (a->source == SOURCE_IDS && a->features > 0 &&
@@ -120,6 +125,16 @@ void drove_schema_free(struct schema *schema)
     drove_names_free(&schema->entities);
     drove_names_free(&schema->classes);
     *schema = (struct schema){0};
+}
+
+bool drove_schema_has_offsets(const struct schema *schema)
+{
+    for (size_t i = 0; i < schema->column_count; i++) {
+        if (schema->columns[i].offset != 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 const char *drove_source_name(enum source source)

@@ -28,16 +28,26 @@ enum column_kind {
     COLUMN_TEXT, /* no feature of its own, but a vocabulary among the derived ones */
 };
 
+/* Which other spellings stand for a table's category or class. */
+enum case_rule {
+    CASE_ANY,     /* those in any letter case: the only rule of file version 1 */
+    CASE_REGULAR, /* those in lower, upper or title case */
+    CASE_EXACT,   /* none */
+};
+
 struct column {
     char *name; /* from the header, or the position from 1 where there is none */
     enum column_kind kind;
     size_t first_feature;
     struct names categories;
+    double offset; /* taken off each number before it is rounded to a float; mostly 0 */
 };
 
 /* In `entities`, an id follows one of these letters. */
 #define USER_PREFIX 'u'
 #define ITEM_PREFIX 'i'
+
+#define ENCODING_NAME_SIZE 48
 
 struct schema {
     enum source source;
@@ -50,12 +60,16 @@ struct schema {
     struct column *columns; /* SOURCE_TABLE: all of the file's, in its order */
     size_t column_count;
     bool has_header;
+    enum case_rule case_rule;
     struct derived derived;
 
     struct names entities; /* SOURCE_RATINGS: [features], the most frequent first */
 
     enum task task;
     struct names classes; /* TASK_CLASSIFY: numbers in ascending order, or words in byte order */
+    double target_offset; /* TASK_REGRESS: as a column's offset */
+
+    char encoding[ENCODING_NAME_SIZE]; /* as --encoding gave it, or empty */
 };
 
 /* Those that are not derived, and come first. */
@@ -70,6 +84,9 @@ bool drove_schema_add_vocabularies(struct schema *schema, size_t longest, drove_
 bool drove_schema_copy(struct schema *copy, const struct schema *schema, drove_error *error);
 bool drove_schema_equal(const struct schema *a, const struct schema *b);
 void drove_schema_free(struct schema *schema);
+
+/* Whether any column of numbers has an offset. */
+bool drove_schema_has_offsets(const struct schema *schema);
 
 /* For messages: "a table", "ratings". */
 const char *drove_source_name(enum source source);

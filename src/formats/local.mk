@@ -14,12 +14,14 @@ libinternal_la_SOURCES += \
 	src/formats/io/decompress.c \
 	src/formats/io/digits.h \
 	src/formats/io/layer.c src/formats/io/layer.h \
+	src/formats/io/offset.c src/formats/io/offset.h \
 	src/formats/io/parallel_reader.c src/formats/io/parallel_reader.h \
 	src/formats/io/stream.c src/formats/io/stream.h \
 	src/formats/io/text.c src/formats/io/text.h \
 	src/formats/labels/label_file.c src/formats/labels/label_file.h \
 	src/formats/labels/label_text.c src/formats/labels/label_text.h \
 	src/formats/labels/labels.c src/formats/labels/labels.h \
+	src/formats/labels/unlabelled.c src/formats/labels/unlabelled.h \
 	src/formats/libsvm/block.c src/formats/libsvm/block.h \
 	src/formats/libsvm/fast_path.c src/formats/libsvm/fast_path.h \
 	src/formats/libsvm/libsvm.c \
@@ -40,22 +42,26 @@ libinternal_la_SOURCES += \
 	src/formats/safetensors/schema_json.c src/formats/safetensors/schema_json.h \
 	src/formats/safetensors/write.c \
 	src/formats/table/table.c src/formats/table/table.h \
+	src/formats/table/parse/boundaries.c \
+	src/formats/table/parse/categories.c src/formats/table/parse/categories.h \
 	src/formats/table/parse/cell.c src/formats/table/parse/cell.h \
 	src/formats/table/parse/content.c src/formats/table/parse/content.h \
-	src/formats/table/parse/cursor.c src/formats/table/parse/cursor.h \
 	src/formats/table/parse/encode.c \
 	src/formats/table/parse/fold.c src/formats/table/parse/fold.h \
-	src/formats/table/parse/label_cell.c src/formats/table/parse/label_cell.h \
-	src/formats/table/parse/lines.c src/formats/table/parse/lines.h \
-	src/formats/table/parse/marks.c \
+	src/formats/table/parse/marks.c src/formats/table/parse/marks.h \
+	src/formats/table/parse/missing_label.c \
 	src/formats/table/parse/number.c src/formats/table/parse/number.h \
 	src/formats/table/parse/records.c src/formats/table/parse/records.h \
+	src/formats/table/parse/row_encoder.c src/formats/table/parse/row_encoder.h \
+	src/formats/table/parse/rows.c src/formats/table/parse/rows.h \
 	src/formats/table/sniff/binding.c \
+	src/formats/table/sniff/first_pass.c src/formats/table/sniff/first_pass.h \
 	src/formats/table/sniff/frame.c src/formats/table/sniff/frame.h \
 	src/formats/table/sniff/header.c \
 	src/formats/table/sniff/learn.c \
 	src/formats/table/sniff/roles.c \
 	src/formats/table/sniff/sample.c src/formats/table/sniff/sample.h \
+	src/formats/table/sniff/spellings.c src/formats/table/sniff/spellings.h \
 	src/formats/table/sniff/survey.c src/formats/table/sniff/survey.h
 
 check_PROGRAMS += tests/formats/run
@@ -71,5 +77,7 @@ tests_formats_run_SOURCES = \
 	tests/formats/labels/test_labels.c \
 	tests/formats/libsvm/test_libsvm.c \
 	tests/formats/ratings/test_ratings.c \
+	tests/formats/table/test_blocks.c \
 	tests/formats/table/test_columns.c \
-	tests/formats/table/test_table.c
+	tests/formats/table/test_table.c \
+	tests/formats/table/test_values.c

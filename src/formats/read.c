@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 /* How much of a file the formats are shown. */
@@ -81,6 +82,29 @@ static const struct known_format *guess_text_format(const char *head, size_t len
     return known;
 }
 
+/* A model's data is read in the encoding of its training file, unless another is named. */
+static const char *choose_encoding(const struct stream *stream, const struct read_request *request)
+{
+    const struct schema *schema = request->schema;
+
+    if (request->settings->encoding != NULL || schema == NULL || schema->encoding[0] == '\0') {
+        return request->settings->encoding;
+    }
+    drove_warn(
+        &request->settings->warnings,
+        "%s is read as %s, as the training data was; --encoding names another, such as utf-8",
+        drove_stream_name(stream), schema->encoding);
+    return schema->encoding;
+}
+
+static void remember_encoding(const char *encoding, struct schema *schema)
+{
+    if (encoding != NULL && strcasecmp(encoding, "utf-8") != 0 &&
+        strcasecmp(encoding, "utf8") != 0 && strlen(encoding) < sizeof schema->encoding) {
+        memcpy(schema->encoding, encoding, strlen(encoding) + 1);
+    }
+}
+
 /* Also puts the stream into text mode, if that is what the format reads. */
 static const struct known_format *choose_format(struct stream *stream,
                                                 const struct known_format *named,
@@ -101,7 +125,7 @@ static const struct known_format *choose_format(struct stream *stream,
         return known;
     }
     if (!drove_refuse_foreign(stream, error) ||
-        !drove_stream_as_text(stream, request->settings->encoding, error) ||
+        !drove_stream_as_text(stream, choose_encoding(stream, request), error) ||
         !peek_at_head(stream, &head, &length, error)) {
         return NULL;
     }
@@ -165,10 +189,51 @@ static bool finish(const struct known_format *known, const struct read_request *
     /* Packed rows are left whole, for the trainer to deal. */
     dataset->dealt = known->format != &drove_packed_format && request->settings->deal.count > 1;
     if (request->schema == NULL) {
+        if (known->format->is_text) {
+            remember_encoding(request->settings->encoding, &dataset->schema);
+        }
         return true;
     }
     drove_schema_free(&dataset->schema);
     return drove_schema_copy(&dataset->schema, request->schema, error);
+}
+
+static bool is_pipe(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
+}
+
+/* That the labels have a large offset shows only after the last, when they are already rounded. So
+ * the file is read once more; a pipe cannot be, and its labels stay as they are. */
+static bool take_out_target_offset(const struct known_format *known, struct stream *stream,
+                                   const struct read_request *request, struct dataset *dataset,
+                                   drove_error *error)
+{
+    struct read_settings settings = *request->settings;
+    struct read_request again = *request;
+    const char *labels = settings.labels_path;
+
+    again.target_offset = dataset->schema.target_offset;
+    if (request->schema != NULL || again.target_offset == 0 || known->source == ANY_SOURCE) {
+        return true;
+    }
+    if (!drove_stream_can_rewind(stream) ||
+        (labels != NULL && (strcmp(labels, "-") == 0 || is_pipe(labels)))) {
+        drove_warn(&settings.warnings,
+                   "%s: the labels, near %.9g, are rounded to a float's seven digits; from a file, "
+                   "and not a pipe, they would keep the rest",
+                   drove_stream_name(stream), again.target_offset);
+        dataset->schema.target_offset = 0;
+        return true;
+    }
+    settings.task = TASK_REGRESS;
+    settings.warnings = (struct warnings){0};
+    again.settings = &settings;
+    drove_dataset_free(dataset);
+    return drove_stream_rewind(stream, error) &&
+           known->format->read(stream, &again, dataset, error);
 }
 
 bool drove_read_stream(struct stream *stream, const struct read_request *request,
@@ -189,19 +254,13 @@ bool drove_read_stream(struct stream *stream, const struct read_request *request
     const bool done = known != NULL && check_source(known, request->schema, name, error) &&
                       check_options(known, request, name, error) &&
                       known->format->read(stream, request, dataset, error) &&
+                      take_out_target_offset(known, stream, request, dataset, error) &&
                       finish(known, request, dataset, error);
 
     if (!done) {
         drove_dataset_free(dataset);
     }
     return done;
-}
-
-static bool is_pipe(const char *path)
-{
-    struct stat status;
-
-    return stat(path, &status) == 0 && S_ISFIFO(status.st_mode);
 }
 
 /* Every rank reads every row, but a pipe gives each byte to one reader. */

@@ -4,6 +4,11 @@
 
 #include "data/dataset.h"
 
+enum letter_case {
+    LETTER_CASE_FOLD,
+    LETTER_CASE_EXACT,
+};
+
 /* {0} is the default. Text is as the user typed it. */
 struct read_settings {
     const char *format;
@@ -13,6 +18,7 @@ struct read_settings {
     const char *weight;
     const char *drop;
     const char *categorical;
+    enum letter_case letter_case;
     enum task task;
     bool ratings;   /* text is "user item rating" */
     size_t threads; /* 0 for all usable cores; the result does not depend on it */
@@ -46,6 +52,9 @@ struct read_request {
 
     /* With a schema: rows go here in bounded memory, and the data set is left empty. */
     const struct batch_sink *sink;
+
+    /* Without a schema: taken off each label, which must be a value. drove_read finds its own. */
+    double target_offset;
 };
 
 /* A failure leaves {0}. */

@@ -24,6 +24,19 @@ void drove_fold_projection(const struct predictor *predictor, const float *mean,
     }
 }
 
+static void fold_offsets(const struct schema *schema, struct folded *folded)
+{
+    for (size_t i = 0; i < schema->column_count; i++) {
+        const struct column *column = &schema->columns[i];
+
+        for (size_t k = 0; column->offset != 0 && k < folded->outputs; k++) {
+            folded->intercepts[k] -=
+                column->offset * folded->weights[column->first_feature * folded->outputs + k];
+        }
+    }
+    folded->intercepts[0] += schema->target_offset;
+}
+
 bool drove_fold_weights(struct folded *folded, const struct predictor *predictor,
                         drove_error *error)
 {
@@ -50,6 +63,7 @@ bool drove_fold_weights(struct folded *folded, const struct predictor *predictor
     }
 
     kind->folding->fold(predictor, folded);
+    fold_offsets(&predictor->schema, folded);
     return true;
 }
 

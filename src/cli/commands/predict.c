@@ -1,3 +1,4 @@
+#include "api/predict.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "cli/command.h"
@@ -46,9 +47,10 @@ static void write_label(const struct writer *writer, size_t class)
     }
 }
 
-/* Nine digits give back the same float. */
+/* Nine digits give back the same float, and seventeen the same double. */
 static void write_numbers(const struct writer *writer, const float *numbers)
 {
+    const double offset = drove_model_target_offset(writer->model);
     const bool as_list = writer->as_json && writer->width > 1;
     FILE *file = writer->output.file;
 
@@ -59,6 +61,8 @@ static void write_numbers(const struct writer *writer, const float *numbers)
         }
         if (writer->as_json && !isfinite(numbers[i])) {
             fputs("null", file);
+        } else if (offset != 0) {
+            fprintf(file, "%.17g", offset + numbers[i]);
         } else {
             fprintf(file, "%.9g", numbers[i]);
         }
@@ -89,8 +93,8 @@ static drove_status write_batch(void *context, const drove_data *batch, drove_er
 
     if (!drove_reserve(&writer->predictions, &writer->capacity, rows * writer->width + 1,
                        sizeof *writer->predictions, error) ||
-        drove_model_predict(writer->model, batch, writer->options, writer->kind,
-                            writer->predictions, writer->capacity, error) != DROVE_OK) {
+        drove_model_predict_less_offset(writer->model, batch, writer->options, writer->kind,
+                                        writer->predictions, writer->capacity, error) != DROVE_OK) {
         return error->status;
     }
     for (size_t i = 0; i < rows; i++) {

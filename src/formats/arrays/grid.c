@@ -5,6 +5,7 @@
 #include "formats/format.h"
 #include "formats/io/collector.h"
 #include "formats/labels/label_file.h"
+#include "formats/labels/label_text.h"
 #include "formats/labels/labels.h"
 
 #include <math.h>
@@ -114,13 +115,21 @@ static bool read_features(struct grid *grid, size_t position, drove_error *error
     return true;
 }
 
-static bool read_target(struct grid *grid, drove_error *error)
+static bool read_target(struct grid *grid, bool *is_left_out, drove_error *error)
 {
     const struct rows *rows = &grid->builder.rows;
     struct label_file *file = &grid->label_file;
 
-    return drove_label_file_next(file, error) &&
-           drove_labels_add(grid->labels, 0, file->label, file->length, file->line,
+    if (!drove_label_file_next(file, error)) {
+        return false;
+    }
+
+    const bool is_missing =
+        label_is_missing(file->label, file->length) && !(file->is_quoted && file->length > 0);
+
+    *is_left_out = is_missing && drove_labels_leave_out(grid->labels, 0, file->line);
+    return *is_left_out ||
+           drove_labels_add(grid->labels, 0, file->label, is_missing ? 0 : file->length, file->line,
                             &rows->targets[rows->count], error);
 }
 
@@ -128,13 +137,18 @@ static bool read_rows(struct grid *grid, drove_error *error)
 {
     const struct read_request *request = grid->request;
     struct rows *rows = &grid->builder.rows;
+    size_t labelled = 0;
 
     for (size_t position = 0; position < grid->array->rows; position++) {
+        bool is_left_out = false;
+
         if (!read_features(grid, position, error) ||
-            (grid->labels != NULL && !read_target(grid, error))) {
+            (grid->labels != NULL && !read_target(grid, &is_left_out, error))) {
             return false;
         }
-        rows->count += deal_keeps(request->settings->deal, position);
+        if (!is_left_out) {
+            rows->count += deal_keeps(request->settings->deal, labelled++);
+        }
 
         const bool batch_ends =
             rows->count == grid->batch_rows || position + 1 == grid->array->rows;
@@ -185,6 +199,7 @@ static bool read_grid(struct array_file *array, const struct read_request *reque
     };
     if (done && grid.labels != NULL) {
         done = drove_label_file_finish(&grid.label_file, error) &&
+               drove_labels_report_left_out(grid.labels, error) &&
                drove_labels_finish(grid.labels, dataset, error);
     }
 

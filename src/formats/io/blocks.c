@@ -39,6 +39,11 @@ static size_t find_line(const char *text, size_t from, size_t limit)
     return (size_t)(line_end - text) + 1;
 }
 
+static bool is_overlong(const struct text_block *block, size_t line_length)
+{
+    return block->longest_line != 0 && line_length > block->longest_line;
+}
+
 static void set_text(struct text_block *block, size_t first, size_t end)
 {
     if (end > first && !is_line_end(block->buffer[end - 1])) {
@@ -70,7 +75,8 @@ bool drove_block_next(struct text_block *block, struct stream *stream, size_t si
 
         block->is_last = length == 0;
         wanted = 0;
-        if (!block->is_last && !begins_line(block->buffer[filled - 1], ahead[0])) {
+        if (!block->is_last && !begins_line(block->buffer[filled - 1], ahead[0]) &&
+            !is_overlong(block, filled - size)) {
             wanted = find_line(ahead, 1, length);
         }
     }
@@ -117,7 +123,7 @@ bool drove_block_at(struct text_block *block, const struct stream *stream, size_
     size_t end = first < limit ? find_line(block->buffer, limit, window.filled) : first;
 
     block->is_last = window.filled <= lead + size;
-    while (end == window.filled && !window.at_end) {
+    while (end == window.filled && !window.at_end && !is_overlong(block, end - limit)) {
         if (!widen(&window, block, STEP, error)) {
             return false;
         }
@@ -128,5 +134,16 @@ bool drove_block_at(struct text_block *block, const struct stream *stream, size_
         first = mark;
     }
     set_text(block, first, end);
+    return true;
+}
+
+bool drove_block_append(struct text_block *block, const char *text, size_t length,
+                        drove_error *error)
+{
+    if (!make_room(block, block->length + length, error)) {
+        return false;
+    }
+    memcpy(block->buffer + block->length, text, length);
+    set_text(block, 0, block->length + length);
     return true;
 }

@@ -14,6 +14,7 @@ struct text_block {
     size_t first_line; /* from 1 */
     bool is_faulty;    /* it could not be parsed to its end */
 
+    size_t longest_line; /* unless it is 0, a line that is far longer is cut short */
     char *buffer;
     size_t capacity;
 };
@@ -26,5 +27,9 @@ bool drove_block_next(struct text_block *block, struct stream *stream, size_t si
  * text has not passed through the stream's decoder, so it is not yet known to be UTF-8. */
 bool drove_block_at(struct text_block *block, const struct stream *stream, size_t offset,
                     size_t size, drove_error *error);
+
+/* Adds whole lines to a block whose text starts its buffer, or is empty. */
+bool drove_block_append(struct text_block *block, const char *text, size_t length,
+                        drove_error *error);
 
 #endif

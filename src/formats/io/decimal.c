@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 #define LEAST_POWER (-48)
+#define GREATEST_EXACT_POWER 22
 
 static const double powers_of_ten[] = {
     1e-48, 1e-47, 1e-46, 1e-45, 1e-44, 1e-43, 1e-42, 1e-41, 1e-40, 1e-39, 1e-38, 1e-37,
@@ -167,4 +168,24 @@ const char *drove_parse_decimal(const char *text, const char *end, float *value)
     }
     *value = negative ? -size : size;
     return at;
+}
+
+double drove_decimal_as_double(const char *text, const char *end)
+{
+    struct decimal decimal;
+    char plain[sizeof decimal.digits + 32];
+    uint64_t digits = 0;
+    double size = 0;
+
+    drove_split_decimal(text, end, &decimal);
+    if (decimal.count <= DBL_DIG && labs(decimal.exponent) <= GREATEST_EXACT_POWER) {
+        const double power = powers_of_ten[labs(decimal.exponent) - LEAST_POWER];
+
+        append_digits(decimal.digits, decimal.digits + decimal.count, &digits);
+        size = decimal.exponent < 0 ? (double)digits / power : (double)digits * power;
+    } else {
+        snprintf(plain, sizeof plain, "0%se%ld", decimal.digits, decimal.exponent);
+        size = strtod(plain, NULL);
+    }
+    return decimal.negative ? -size : size;
 }

@@ -10,6 +10,9 @@
  * gives infinity. The words nan and inf, hexadecimal and leading blanks are not numbers. */
 const char *drove_parse_decimal(const char *text, const char *end, float *value);
 
+/* [text, end) is all that drove_parse_decimal has read. It is slower, and rounds as strtod does. */
+double drove_decimal_as_double(const char *text, const char *end);
+
 /* More than the 113 digits that can decide how a float is rounded. */
 #define MAX_SIGNIFICANT_DIGITS 120
 

@@ -37,6 +37,18 @@ static bool check_inflate(const struct gzip *gzip, int status, drove_error *erro
                    gzip->zlib.msg != NULL ? gzip->zlib.msg : zError(status));
 }
 
+/* Tapes and block devices pad a file with zeros, which gzip itself ignores. */
+static bool skip_padding(struct layer *file, drove_error *error)
+{
+    while (drove_layer_look_ahead(file, 1, error)) {
+        if (file->count == 0 || layer_bytes(file)[0] != 0) {
+            return true;
+        }
+        layer_use(file, 1);
+    }
+    return false;
+}
+
 static bool produce_gzip(struct layer *layer, char *buffer, size_t size, size_t *length,
                          drove_error *error)
 {
@@ -44,7 +56,8 @@ static bool produce_gzip(struct layer *layer, char *buffer, size_t size, size_t 
     struct layer *below = layer->below;
 
     for (*length = 0; *length == 0;) {
-        if (!drove_layer_look_ahead(below, 1, error)) {
+        if (!drove_layer_look_ahead(below, 1, error) ||
+            (gzip->between_members && !skip_padding(below, error))) {
             return false;
         }
         if (gzip->between_members && below->count == 0) {

@@ -14,6 +14,7 @@
 struct slot {
     struct text_block block;
     struct text_check check;
+    size_t whole; /* the length of its whole records, if it starts with one */
     bool failed;
     drove_error error; /* long, which also keeps neighbouring slots off each other's cache lines */
 };
@@ -26,7 +27,8 @@ struct reader {
     void *context;
     struct slot *slots; /* [plan.workers] */
 
-    size_t blocks; /* in the rounds so far */
+    struct text_block carry; /* the start of a record that goes on in the next block */
+    size_t blocks;           /* in the rounds so far */
     size_t lines;
     size_t batch_end; /* a number of blocks */
     bool ended;
@@ -74,6 +76,15 @@ static void fetch_from_stream(struct reader *reader)
     }
 }
 
+static size_t whole_records(const struct reader *reader, const struct text_block *block,
+                            bool continues)
+{
+    if (reader->parser->whole_records == NULL) {
+        return block->length;
+    }
+    return reader->parser->whole_records(reader->context, block->text, block->length, continues);
+}
+
 /* The block ends above any line that is not text. After a failure it is empty. */
 static void fetch(const struct reader *reader, size_t worker)
 {
@@ -91,9 +102,60 @@ static void fetch(const struct reader *reader, size_t worker)
         block->text = "";
     }
     block->length = slot->check.length;
+    slot->whole = whole_records(reader, block, false);
 }
 
-static void number_lines(struct reader *reader)
+/* Moves the carry's first `length` bytes into the block, in place of its text. */
+static bool take_from_carry(struct text_block *carry, size_t length, struct text_block *block,
+                            drove_error *error)
+{
+    struct text_check rest;
+
+    block->length = 0;
+    if (length == 0) {
+        return true;
+    }
+    if (!drove_block_append(block, carry->text, length, error)) {
+        return false;
+    }
+    carry->length -= length;
+    memmove(carry->buffer, carry->buffer + length, carry->length);
+    if (!drove_check_text(block->text, block->length, &rest, error)) {
+        return false;
+    }
+    block->first_line = carry->first_line;
+    carry->first_line += rest.lines;
+    return true;
+}
+
+/* Makes the block start and end with a record. One that is never finished is left for `parse` to
+ * refuse, unless a fault in the text has cut it short. */
+static bool align_records(struct reader *reader, struct slot *slot, drove_error *error)
+{
+    struct text_block *carry = &reader->carry;
+    struct text_block *block = &slot->block;
+    const size_t carried = carry->length;
+    const size_t whole = carried > 0 ? whole_records(reader, block, true) : slot->whole;
+
+    if (carried == 0 && whole == block->length) {
+        return true;
+    }
+    if (carried == 0) {
+        carry->first_line = block->first_line;
+    }
+    if (!drove_block_append(carry, block->text, block->length, error)) {
+        return false;
+    }
+
+    const size_t finished = whole > 0 ? carried + whole : 0;
+    const bool gives_up =
+        block->is_last || carry->length - finished > reader->parser->longest_record;
+
+    return take_from_carry(carry, gives_up && !slot->failed ? carry->length : finished, block,
+                           error);
+}
+
+static void align_blocks(struct reader *reader)
 {
     for (size_t worker = 0; worker < reader->plan.workers; worker++) {
         struct slot *slot = &reader->slots[worker];
@@ -104,6 +166,10 @@ static void number_lines(struct reader *reader)
             drove_fail_flaw(&slot->error, drove_stream_name(reader->stream), reader->lines + 1,
                             slot->check.flaw, NULL);
             slot->failed = true;
+        }
+        if (!align_records(reader, slot, &slot->error)) {
+            slot->failed = true;
+            slot->block.length = 0;
         }
     }
 }
@@ -164,7 +230,7 @@ static void run_rounds(const struct member *member, void *context)
         drove_team_wait(member);
 
         if (member->index == 0) {
-            number_lines(reader);
+            align_blocks(reader);
         }
         drove_team_wait(member);
 
@@ -216,11 +282,16 @@ bool drove_read_in_parallel(struct stream *stream, struct reading_plan plan,
         return false;
     }
 
+    for (size_t worker = 0; worker < plan.workers; worker++) {
+        reader.slots[worker].block.longest_line = parser->longest_record;
+    }
+
     const bool done = read_batches(&reader);
 
     for (size_t worker = 0; worker < plan.workers; worker++) {
         free(reader.slots[worker].block.buffer);
     }
     free(reader.slots);
+    free(reader.carry.buffer);
     return done;
 }

@@ -1,12 +1,13 @@
 /* Reads text on a team of workers, in rounds of one block of lines a worker:
  *
  *     fetch    each worker reads its block, checks that it is UTF-8 and counts its lines;
+ *     align    the leader numbers the lines, and joins records that two blocks share;
  *     parse    each worker parses its block into memory of its own;
  *     place    the leader takes the blocks in file order, and gives each its place in the result;
  *     store    each worker copies what it parsed to that place, while it is still in its cache.
  *
- * Only `place` is serial, and only it sees what came before a block. So neither the result nor the
- * first error depends on the number of workers, and the text is never in memory as a whole. */
+ * Only the leader sees what came before a block, and it does little for each. So neither the result
+ * nor the first error depends on the number of workers. The text is never in memory as a whole. */
 #ifndef DROVE_FORMATS_IO_PARALLEL_READER_H
 #define DROVE_FORMATS_IO_PARALLEL_READER_H
 
@@ -15,6 +16,14 @@
 
 /* What a format does in each phase. `worker` says whose block it is. */
 struct text_parser {
+    /* NULL if every line is a record. Else the length of the text up to the end of its last whole
+     * record; `continues` says that it starts inside one. The rest is moved to the next block. */
+    size_t (*whole_records)(const void *context, const char *text, size_t length, bool continues);
+
+    /* 0, or a number of bytes past which `parse` refuses a record, and so need not see all of it.
+     */
+    size_t longest_record;
+
     bool (*parse)(void *context, size_t worker, const struct text_block *block, drove_error *error);
 
     /* Also called after `parse` has failed, for the rows above the fault: its own error is then

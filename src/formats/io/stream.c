@@ -227,6 +227,11 @@ bool drove_stream_keep(struct stream *stream, drove_error *error)
     return stream->seekable || drove_stream_spool(stream, error);
 }
 
+bool drove_stream_can_rewind(const struct stream *stream)
+{
+    return stream->seekable;
+}
+
 bool drove_stream_rewind(struct stream *stream, drove_error *error)
 {
     if (lseek(stream->descriptor, 0, SEEK_SET) != 0) {

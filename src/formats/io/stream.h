@@ -26,6 +26,7 @@ bool drove_stream_read(struct stream *stream, void *buffer, size_t size, size_t 
 
 /* Before the first read: allows rewinding. A pipe is then spooled to a temporary file. */
 bool drove_stream_keep(struct stream *stream, drove_error *error);
+bool drove_stream_can_rewind(const struct stream *stream);
 bool drove_stream_rewind(struct stream *stream, drove_error *error);
 
 /* Before the first read: makes the stream a plain file, by a temporary copy if it is not one. */

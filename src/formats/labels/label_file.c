@@ -138,7 +138,9 @@ static bool next_in_text(struct label_file *file, drove_error *error)
     }
     file->count++;
 
-    if (file->length >= 2 && file->label[0] == '"' && file->label[file->length - 1] == '"') {
+    file->is_quoted =
+        file->length >= 2 && file->label[0] == '"' && file->label[file->length - 1] == '"';
+    if (file->is_quoted) {
         file->label++;
         file->length -= 2;
     } else if (has_several_fields(file->label, file->length)) {

@@ -11,6 +11,7 @@ struct label_file {
     const char *label;
     size_t length;
     size_t line;
+    bool is_quoted;
 
     struct stream *stream;
     const char *data_name;

@@ -14,6 +14,14 @@ enum label_kind {
 /* `*value` is set for a number. */
 enum label_kind drove_label_kind(const char *text, size_t length, float *value);
 
+static inline bool label_is_missing(const char *text, size_t length)
+{
+    float value = 0;
+
+    return (length == 0 || text[length - 1] > '9' || text[length - 1] < '0') &&
+           drove_label_kind(text, length, &value) == LABEL_MISSING;
+}
+
 /* The one name of all spellings of a number: "+1", "01" and "1.0e0" are "1". A whole number keeps
  * every digit, however many a float would lose. Returns whether the number is whole. */
 bool drove_label_plain_name(const char *text, size_t length, float value,

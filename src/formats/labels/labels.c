@@ -6,8 +6,11 @@
 
 #include "base/memory.h"
 #include "data/conform.h"
+#include "formats/io/decimal.h"
+#include "formats/io/offset.h"
 #include "formats/io/text.h"
 #include "formats/labels/label_text.h"
+#include "formats/labels/unlabelled.h"
 #include "machine/team.h"
 
 #include <math.h>
@@ -15,6 +18,7 @@
 #include <string.h>
 
 #define MAX_SPELLINGS (2 * MAX_CLASSES)
+#define MOST_LIKELY_CLASSES 1000
 #define QUIET_NAN_BITS 0x7FC00000U
 
 /* Among numbers, words in no more than one row of this many are mistakes. */
@@ -32,6 +36,9 @@ struct label_tally {
     size_t first_word_line;
     char first_word[48];
 
+    struct unlabelled_rows left_out;
+    struct number_range range;
+
     size_t unseen_rows;
     bool incomplete; /* under `labels_optional`: some row has no usable label */
     char padding[CACHE_LINE];
@@ -46,9 +53,10 @@ struct labels {
     const struct read_request *request;
     const char *path;
     enum task task;
+    double offset;
 
     struct label_tally *tallies; /* [workers]; at the end the first takes in the others */
-    size_t workers;
+    size_t workers;              /* one more than the team has */
     struct worker_rows *runs;
     size_t run_count;
     size_t run_capacity;
@@ -106,8 +114,9 @@ struct labels *drove_labels_new(const struct read_request *request, const char *
     labels->request = request;
     labels->path = path;
     labels->task = schema != NULL ? schema->task : request->settings->task;
-    labels->workers = workers;
-    labels->tallies = drove_allocate(workers, sizeof *labels->tallies, error);
+    labels->offset = schema != NULL ? schema->target_offset : request->target_offset;
+    labels->workers = workers + 1;
+    labels->tallies = drove_allocate(labels->workers, sizeof *labels->tallies, error);
     if (labels->tallies == NULL ||
         (schema != NULL && !index_classes(labels, &schema->classes, error))) {
         drove_labels_free(labels);
@@ -165,7 +174,6 @@ static bool refuse(const struct labels *labels, enum label_kind kind, const char
 {
     static const char *const faults[] = {
         [LABEL_WORD] = "is not a number, which regression needs",
-        [LABEL_MISSING] = "marks a missing value, and every row needs a label",
         [LABEL_INFINITE] = "is not a finite number that a float can hold",
     };
 
@@ -209,8 +217,18 @@ static bool keep_spelling(struct label_tally *tally, const char *text, size_t le
 static bool read_spelling(const struct labels *labels, struct label_tally *tally, const char *text,
                           size_t length, size_t line, struct spelling *spelling, drove_error *error)
 {
-    const enum label_kind kind = drove_label_kind(text, length, &spelling->value);
+    enum label_kind kind = drove_label_kind(text, length, &spelling->value);
 
+    /* The reader has judged that this "NA" is no missing label. */
+    if (kind == LABEL_MISSING && length > 0) {
+        kind = LABEL_WORD;
+    }
+    if (kind == LABEL_NUMBER && labels->offset != 0) {
+        spelling->value = (float)(drove_decimal_as_double(text, text + length) - labels->offset);
+        kind = isfinite(spelling->value) ? LABEL_NUMBER : LABEL_INFINITE;
+    } else if (kind == LABEL_NUMBER && !tally->range.is_wide) {
+        drove_range_add(&tally->range, drove_decimal_as_double(text, text + length));
+    }
     if (has_typeset_minus(text, length) && !labels->request->labels_optional) {
         return FAIL_AT(error, labels->path, line,
                        "the label \"%.*s\" has a typeset minus sign: write \"-\"",
@@ -267,6 +285,28 @@ bool drove_labels_add(struct labels *labels, size_t worker, const char *text, si
     return true;
 }
 
+bool drove_labels_leave_out(struct labels *labels, size_t worker, size_t line)
+{
+    if (labels->task == TASK_NONE || labels->request->labels_optional) {
+        return false;
+    }
+    drove_unlabelled_add(&labels->tallies[worker].left_out, (struct unlabelled_rows){1, line});
+    return true;
+}
+
+bool drove_labels_report_left_out(const struct labels *labels, drove_error *error)
+{
+    struct unlabelled_rows left_out = {0};
+    size_t kept = 0;
+
+    for (size_t worker = 0; worker < labels->workers; worker++) {
+        drove_unlabelled_add(&left_out, labels->tallies[worker].left_out);
+        kept += labels->tallies[worker].rows;
+    }
+    return drove_unlabelled_report(left_out, kept, labels->path, "label",
+                                   &labels->request->settings->warnings, error);
+}
+
 bool drove_labels_place(struct labels *labels, size_t worker, struct range rows, drove_error *error)
 {
     if (rows.count == 0 || labels->request->schema != NULL) {
@@ -289,6 +329,7 @@ static void add_counts(struct label_tally *total, const struct label_tally *part
         total->first_word_line = part->first_word_line;
         memcpy(total->first_word, part->first_word, sizeof total->first_word);
     }
+    drove_range_merge(&total->range, &part->range);
     total->rows += part->rows;
     total->word_rows += part->word_rows;
     total->unseen_rows += part->unseen_rows;
@@ -363,6 +404,26 @@ static bool check_classes(const struct labels *labels, const struct names *class
     return true;
 }
 
+/* Whole numbers that repeat may be codes, such as 1 to 26 for letters. */
+static void warn_if_like_classes(const struct labels *labels, size_t distinct)
+{
+    const struct label_tally *total = &labels->tallies[0];
+    bool are_whole = true;
+
+    if (distinct < 2 || distinct > MOST_LIKELY_CLASSES || 2 * distinct > total->rows) {
+        return;
+    }
+    for (size_t i = 0; i < total->texts.count; i++) {
+        are_whole &= total->spellings[i].value == truncf(total->spellings[i].value);
+    }
+    if (are_whole && drove_range_offset(&total->range) == 0) {
+        drove_warn(&labels->request->settings->warnings,
+                   "%s: the labels are %zu different whole numbers, and are read as values; give "
+                   "--task classify if they are classes, or --task regress if not",
+                   labels->path, distinct);
+    }
+}
+
 /* Sets the task, and for classes the target of each spelling in the first tally. */
 static bool settle_task(struct labels *labels, struct schema *schema, drove_error *error)
 {
@@ -385,7 +446,14 @@ static bool settle_task(struct labels *labels, struct schema *schema, drove_erro
                        "the label \"%s\" is not a number, but %zu of the %zu labels are",
                        total->first_word, total->rows - total->word_rows, total->rows);
     }
+
+    /* With a large offset, many different fractions can round to two floats. */
+    if (drove_range_offset(&total->range) != 0 && total->range.has_fractions &&
+        total->texts.count > 2) {
+        task_of_numbers = TASK_REGRESS;
+    }
     if (may_be_values && task_of_numbers == TASK_REGRESS) {
+        warn_if_like_classes(labels, schema->classes.count);
         schema->task = TASK_REGRESS;
         drove_names_free(&schema->classes);
         return true;
@@ -443,7 +511,7 @@ static void replace_stand_ins(const struct member *member, void *context)
 static bool settle_targets(struct labels *labels, const struct dataset *dataset, drove_error *error)
 {
     const struct team_job job = {
-        .workers = labels->workers,
+        .workers = labels->workers - 1,
         .work = replace_stand_ins,
         .context = &(struct replacement){labels, dataset},
     };
@@ -479,8 +547,14 @@ bool drove_labels_finish(struct labels *labels, struct dataset *dataset, drove_e
     }
 
     dataset->schema.task = labels->task;
-    if (labels->task == TASK_NONE || labels->task == TASK_REGRESS) {
-        return true;
+    if (labels->task != TASK_NONE && labels->task != TASK_REGRESS &&
+        (!settle_task(labels, &dataset->schema, error) ||
+         !settle_targets(labels, dataset, error))) {
+        return false;
     }
-    return settle_task(labels, &dataset->schema, error) && settle_targets(labels, dataset, error);
+    if (dataset->schema.task == TASK_REGRESS) {
+        dataset->schema.target_offset =
+            labels->offset != 0 ? labels->offset : drove_range_offset(&total->range);
+    }
+    return true;
 }

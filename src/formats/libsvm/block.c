@@ -176,7 +176,14 @@ static const char *read_row(struct libsvm_block *block, const char *label, const
         }
         return NULL;
     }
-    if (!drove_labels_add(block->labels, block->worker, label, label_length, line,
+
+    /* With no label at all, the line is more likely damaged. */
+    const bool is_missing = label_length > 0 && label_is_missing(label, label_length);
+
+    if (is_missing && drove_labels_leave_out(block->labels, block->worker, line)) {
+        return at;
+    }
+    if (!drove_labels_add(block->labels, block->worker, label, is_missing ? 0 : label_length, line,
                           &rows->targets[rows->count], error)) {
         return NULL;
     }

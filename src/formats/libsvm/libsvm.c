@@ -107,6 +107,7 @@ static bool read_rows(struct loader *loader, struct stream *stream, drove_error 
     };
 
     return drove_read_in_parallel(stream, loader->plan, &parser, loader, error) &&
+           drove_labels_report_left_out(loader->labels, error) &&
            drove_collector_check_rows(&loader->collector, error);
 }
 

@@ -34,6 +34,7 @@ static bool change_task(struct dataset *dataset, enum task task, drove_error *er
     const struct names classes = dataset->schema.classes;
 
     dataset->schema.task = task;
+    dataset->schema.target_offset = twin.schema.target_offset;
     dataset->schema.classes = twin.schema.classes;
     dataset->rows.targets = twin.rows.targets;
     twin.schema.classes = classes;

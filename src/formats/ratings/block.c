@@ -85,11 +85,10 @@ static bool read_id(const struct ratings_block *block, enum side side, struct ra
     const char *whose = side == SIDE_USER ? "user" : "item";
 
     if (id.length == 0) {
-        return FAIL_AT(error, drove_stream_name(block->stream), record->line, "the %s is missing",
-                       whose);
+        return FAIL_AT(error, block->path, record->line, "the %s is missing", whose);
     }
     if (id.length > MAX_ID_BYTES) {
-        return FAIL_AT(error, drove_stream_name(block->stream), record->line,
+        return FAIL_AT(error, block->path, record->line,
                        "the id of the %s is longer than the limit of %d bytes", whose,
                        MAX_ID_BYTES);
     }
@@ -103,7 +102,7 @@ static bool read_value(const struct ratings_block *block, float *value, drove_er
     const struct ratings_fields *fields = block->fields;
     const struct record *record = &block->records.record;
     const struct cell cell = cell_at(record, fields->places[FIELD_RATING]);
-    const char *path = drove_stream_name(block->stream);
+    const char *path = block->path;
     struct number number;
     const enum content content = drove_content_of(cell, &number);
     const bool is_usable =
@@ -113,9 +112,6 @@ static bool read_value(const struct ratings_block *block, float *value, drove_er
     *value = is_usable && !is_doubtful ? number.value : NAN;
     if (!isnan(*value) || fields->ratings_optional) {
         return true;
-    }
-    if (cell.length == 0) {
-        return FAIL_AT(error, path, record->line, "the rating is missing");
     }
     if (is_doubtful) {
         return FAIL_AT(error, path, record->line,
@@ -162,12 +158,17 @@ static bool read_line(struct ratings_block *block, struct cell line, size_t numb
     if (!drove_records_cut(&block->records, line, number, error)) {
         return false;
     }
-    if (record->extent == 0 || drove_frame_passes_over(frame, record)) {
+    if (record->extent == 0 || drove_frame_skips(frame, record)) {
         return true;
     }
     if (!record_fits(record, frame->width)) {
-        drove_frame_fail_width(frame, record, drove_stream_name(block->stream), error);
+        drove_frame_fail_width(frame, record, block->path, error);
         return false;
+    }
+    if (!block->fields->ratings_optional &&
+        drove_is_missing(cell_at(record, block->fields->places[FIELD_RATING]))) {
+        drove_unlabelled_add(&block->unrated, (struct unlabelled_rows){1, number});
+        return true;
     }
     return read_id(block, SIDE_USER, &rating, error) && read_id(block, SIDE_ITEM, &rating, error) &&
            read_value(block, &rating.value, error) && add_rating(block, &rating, error);
@@ -185,8 +186,7 @@ bool drove_ratings_parse(struct ratings_block *block, const struct text_block *t
 
     /* With no lines of its own, it refuses a quoted cell that goes on in the next line. */
     drove_records_close(&block->records);
-    drove_records_open(&block->records, (struct lines){.stream = block->stream, .drained = true},
-                       frame->sample.separator);
+    drove_records_open(&block->records, block->path, frame->sample.separator, cell_of(""), 0);
     drove_names_free(&block->new_names);
     block->builder.rows.count = 0;
 

@@ -4,6 +4,7 @@
 
 #include "data/builder.h"
 #include "formats/io/blocks.h"
+#include "formats/labels/unlabelled.h"
 #include "formats/ratings/entities.h"
 #include "formats/ratings/fields.h"
 
@@ -15,10 +16,11 @@
 struct ratings_block {
     const struct ratings_fields *fields;
     const struct entities *known;
-    struct stream *stream;      /* only to name it in messages */
+    const char *path;
     struct row_builder builder; /* pairs, with NaN for a rating that may be missing and is */
 
-    struct names new_names; /* of the new entities, in the order of the text */
+    struct names new_names;         /* of the new entities, in the order of the text */
+    struct unlabelled_rows unrated; /* in all blocks so far */
     struct records records;
 };
 

@@ -136,6 +136,17 @@ static bool end_batch(void *context, drove_error *error)
     return drove_collector_end_batch(&loader->collector, error);
 }
 
+static bool report_unrated_rows(const struct loader *loader, const char *path, drove_error *error)
+{
+    struct unlabelled_rows unrated = {0};
+
+    for (size_t i = 0; i < loader->plan.workers; i++) {
+        drove_unlabelled_add(&unrated, loader->workers[i].parsed.unrated);
+    }
+    return drove_unlabelled_report(unrated, loader->collector.positions, path, "rating",
+                                   &loader->request->settings->warnings, error);
+}
+
 static bool read_rows(struct loader *loader, struct stream *stream, drove_error *error)
 {
     const struct text_parser parser = {
@@ -146,6 +157,7 @@ static bool read_rows(struct loader *loader, struct stream *stream, drove_error 
     };
 
     return drove_read_in_parallel(stream, loader->plan, &parser, loader, error) &&
+           report_unrated_rows(loader, drove_stream_name(stream), error) &&
            drove_collector_check_rows(&loader->collector, error);
 }
 
@@ -211,7 +223,7 @@ static bool start_loader(struct loader *loader, struct stream *stream, drove_err
         loader->workers[i].parsed = (struct ratings_block){
             .fields = &loader->fields,
             .known = &loader->entities,
-            .stream = stream,
+            .path = drove_stream_name(stream),
             .builder = {.rows = {.layout = LAYOUT_PAIRS}, .has_targets = true},
         };
     }

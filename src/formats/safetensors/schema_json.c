@@ -28,6 +28,12 @@ static const char *const column_kinds[] = {
     [COLUMN_WEIGHT] = "weight", [COLUMN_IGNORED] = "ignored",
 };
 
+static const char *const case_rules[] = {
+    [CASE_ANY] = "any",
+    [CASE_REGULAR] = "regular",
+    [CASE_EXACT] = "exact",
+};
+
 size_t drove_word_number(const char *word, const char *const words[], size_t count)
 {
     size_t number = 0;
@@ -73,6 +79,34 @@ static json_t *columns_as_json(const struct schema *schema)
     return array;
 }
 
+static json_t *offsets_as_json(const struct schema *schema)
+{
+    json_t *array = json_array();
+
+    for (size_t i = 0; i < schema->column_count; i++) {
+        array = append(array, json_real(schema->columns[i].offset));
+    }
+    return array;
+}
+
+/* A reader of version 1 passes over this key. That is harmless for the encoding alone, which it
+ * then asks the user for. */
+static void draft_reading(struct draft *draft, const struct schema *schema)
+{
+    const bool changes_values = schema->case_rule != CASE_ANY || schema->target_offset != 0 ||
+                                drove_schema_has_offsets(schema);
+
+    if (changes_values) {
+        drove_draft_needs_version(draft, 2);
+    }
+    if (changes_values || schema->encoding[0] != '\0') {
+        drove_draft_json(draft, "reading",
+                         json_pack("{sssssfso}", "encoding", schema->encoding, "case",
+                                   case_rules[schema->case_rule], "target_offset",
+                                   schema->target_offset, "offsets", offsets_as_json(schema)));
+    }
+}
+
 void drove_draft_schema(struct draft *draft, const struct schema *schema)
 {
     drove_draft_json(draft, "schema",
@@ -82,6 +116,7 @@ void drove_draft_schema(struct draft *draft, const struct schema *schema)
                                "columns", columns_as_json(schema), "pixels",
                                schema->is_pixels ? json_true() : NULL));
 
+    draft_reading(draft, schema);
     if (schema->source == SOURCE_IDS) {
         const struct tensor_form form = {IDS_TENSOR, ELEMENT_U32, schema->features, 0};
 
@@ -258,13 +293,54 @@ static bool read_schema(struct safetensors *file, json_t *object, struct schema 
     return DAMAGED(file, "its features are of an unknown kind");
 }
 
+static bool unpack_reading(json_t *object, struct schema *schema)
+{
+    const char *encoding = NULL;
+    const char *rule = NULL;
+    json_t *offsets = NULL;
+
+    if (json_unpack(object, "{sssssfso!}", "encoding", &encoding, "case", &rule, "target_offset",
+                    &schema->target_offset, "offsets", &offsets) != 0 ||
+        strlen(encoding) >= sizeof schema->encoding ||
+        json_array_size(offsets) != schema->column_count) {
+        return false;
+    }
+    memcpy(schema->encoding, encoding, strlen(encoding) + 1);
+    schema->case_rule = drove_word_number(rule, case_rules, COUNT_OF(case_rules));
+    for (size_t i = 0; i < schema->column_count; i++) {
+        struct column *column = &schema->columns[i];
+
+        column->offset = json_real_value(json_array_get(offsets, i));
+        if (column->offset != 0 && column->kind != COLUMN_NUMBER) {
+            return false;
+        }
+    }
+    return schema->case_rule < COUNT_OF(case_rules) &&
+           (schema->target_offset == 0 || schema->task == TASK_REGRESS);
+}
+
+static bool read_reading(const struct safetensors *file, struct schema *schema)
+{
+    if (json_object_get(file->metadata, "reading") == NULL) {
+        return true;
+    }
+
+    json_t *object = drove_safetensors_json(file, "reading");
+    const bool read = object != NULL && (unpack_reading(object, schema) ||
+                                         DAMAGED(file, "its rules for reading are malformed"));
+
+    json_decref(object);
+    return read;
+}
+
 bool drove_safetensors_schema(struct safetensors *file, struct schema *schema)
 {
     json_t *object = drove_safetensors_json(file, "schema");
 
     *schema = (struct schema){0};
 
-    const bool read = object != NULL && read_schema(file, object, schema);
+    const bool read =
+        object != NULL && read_schema(file, object, schema) && read_reading(file, schema);
 
     json_decref(object);
     return read;

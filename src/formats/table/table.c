@@ -6,6 +6,9 @@
 #include "base/memory.h"
 #include "formats/format.h"
 
+/* Each worker keeps some 300 bytes for each column. */
+#define MOST_COLUMNS_OF_ALL_WORKERS ((size_t)1 << 20)
+
 static bool find_frame(struct table *table, const struct schema *expected, drove_error *error)
 {
     struct header_hints hints = {.names = {.folding = FOLD_NAME}};
@@ -31,6 +34,9 @@ static bool open_table(struct table *table, drove_error *error)
         return false;
     }
     drove_frame_warn_of_top(&table->frame, table->path, warnings_of(table));
+    table->plan = drove_plan_reading(table->stream, table->request->settings);
+    table->plan.workers =
+        clamp(MOST_COLUMNS_OF_ALL_WORKERS / table->frame.width, 1, table->plan.workers);
     table->marks = drove_allocate(table->frame.width, sizeof *table->marks, error);
     return table->marks != NULL && drove_table_name_columns(table, error);
 }
@@ -71,6 +77,7 @@ static bool read_table(struct stream *stream, const struct read_request *request
 
     drove_frame_free(&table.frame);
     drove_names_free(&table.names);
+    drove_names_free(&table.label_words);
     drove_folded_free(&table.folded);
     free(table.marks);
     return done;

@@ -2,7 +2,7 @@
 #ifndef DROVE_FORMATS_TABLE_TABLE_H
 #define DROVE_FORMATS_TABLE_TABLE_H
 
-#include "formats/read.h"
+#include "formats/io/parallel_reader.h"
 #include "formats/table/parse/number.h"
 #include "formats/table/sniff/frame.h"
 
@@ -19,8 +19,10 @@ enum role {
 
 /* What is known of the decimal mark of a column, as sets of marks. */
 struct marks {
-    unsigned char proven;
-    unsigned char assumed; /* for numbers such as 1,234 that have been read already */
+    unsigned char known;   /* proven before the rows are encoded */
+    unsigned char proven;  /* by the rows encoded so far */
+    unsigned char doubted; /* seen in numbers such as 1,234 */
+    unsigned char assumed; /* for those numbers */
 };
 
 struct table {
@@ -28,13 +30,17 @@ struct table {
     struct stream *stream;
     const char *path;
     struct frame frame;
-    size_t rows; /* 0 unless the schema was learnt from this file */
+    struct reading_plan plan;
+
+    /* Only if the schema was learnt from this file. */
+    size_t rows;
+    struct names label_words;
 
     struct names names;         /* [frame.width], made distinct */
     struct folded_index folded; /* the place of each name, where only one has that key */
 
-    struct marks *marks;        /* [frame.width] */
-    unsigned char marks_proven; /* in any column of numbers */
+    struct marks *marks;       /* [frame.width] */
+    unsigned char marks_known; /* in any column of numbers */
 };
 
 static inline const struct warnings *warnings_of(const struct table *table)
@@ -42,7 +48,12 @@ static inline const struct warnings *warnings_of(const struct table *table)
     return &table->request->settings->warnings;
 }
 
-/* ---- header.c ---- */
+static inline enum case_rule case_rule_asked(const struct read_settings *settings)
+{
+    return settings->letter_case == LETTER_CASE_EXACT ? CASE_EXACT : CASE_REGULAR;
+}
+
+/* ---- sniff/header.c ---- */
 
 bool drove_table_name_columns(struct table *table, drove_error *error);
 
@@ -56,7 +67,7 @@ bool drove_table_find_column(struct table *table, struct cell name, size_t *plac
 /* For messages: "a, b, c", cut short to fit. */
 void drove_table_list_columns(const struct table *table, char *list, size_t size);
 
-/* ---- roles.c ---- */
+/* ---- sniff/roles.c ---- */
 
 /* Adds the names that the options and a model's schema, which may be NULL, lead one to expect. */
 bool drove_table_expect_names(const struct read_settings *settings, const struct schema *schema,
@@ -69,26 +80,21 @@ bool drove_table_find_option(struct table *table, const char *option, struct cel
 /* Fills roles[frame.width], which starts as zeros. */
 bool drove_table_assign_roles(struct table *table, enum role *roles, drove_error *error);
 
-/* ---- binding.c ---- */
+/* ---- sniff/binding.c ---- */
 
 /* Fills places[column_count] with where each of the model's columns is in this file. */
 bool drove_table_bind(struct table *table, size_t *places, drove_error *error);
 
-/* ---- marks.c ---- */
+/* ---- parse/missing_label.c ---- */
 
-/* Takes note of the marks that the sample's numbers prove in a column. */
-void drove_table_sample_marks(struct table *table, size_t place);
+bool drove_table_lacks_label(const struct table *table, const struct record *row, size_t place);
 
-/* Sets `*mark` to the decimal mark of a number, which its column decides if it cannot. */
-bool drove_table_settle_mark(struct table *table, const struct record *row, size_t place,
-                             const struct number *number, unsigned *mark, drove_error *error);
-
-/* ---- learn.c ---- */
+/* ---- sniff/learn.c ---- */
 
 /* Reads all rows, once or twice, to find the schema. Leaves the stream at its start. */
 bool drove_table_learn(struct table *table, struct dataset *dataset, drove_error *error);
 
-/* ---- encode.c ---- */
+/* ---- parse/encode.c ---- */
 
 /* Whether rows of this schema are stored sparse. */
 bool drove_table_is_sparse(const struct schema *schema);

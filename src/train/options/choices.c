@@ -1,6 +1,7 @@
 #include "train/options/choices.h"
 
 #include "base/sizes.h"
+#include "formats/read.h"
 #include "models/layers/layer.h"
 #include "train/modes/mode.h"
 
@@ -72,6 +73,16 @@ void drove_choose_sampling(void *setting, size_t index)
 const char *drove_scale_names(size_t index)
 {
     return drove_scale_words[index];
+}
+
+const char *drove_case_names(size_t index)
+{
+    static const char *const names[] = {
+        [LETTER_CASE_FOLD] = "fold",
+        [LETTER_CASE_EXACT] = "exact",
+    };
+
+    return NAME_AT(names, index);
 }
 
 const char *drove_task_names(size_t index)

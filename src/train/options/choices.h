@@ -21,6 +21,7 @@ void drove_choose_mode(void *setting, size_t index);
 name_source drove_activation_names;
 name_source drove_reduction_names;
 name_source drove_scale_names;
+name_source drove_case_names;
 name_source drove_task_names;
 
 void drove_choose_enumerator(void *setting, size_t index);

@@ -76,7 +76,9 @@ const struct option_spec drove_option_table[] = {
      "Data", LEARNING, 0, AT(read.categorical), COLUMNS, UNRECORDED},
     {"weight", "COLUMN", "the column that holds each row's weight", NULL,
      "Data", LEARNING, 0, AT(read.weight), TEXT, UNRECORDED},
-    {"encoding", "NAME", "of text, as in latin1 or cp1252", "UTF-8",
+    {"case", "RULE", "whether yes, Yes and YES are one category or label", "fold",
+     "Data", LEARNING, 0, AT(read.letter_case), ENUMERATION(drove_case_names), UNRECORDED},
+    {"encoding", "NAME", "of text, as in latin1 or cp1252", "UTF-8, or the model's",
      "Data", READING, 0, AT(read.encoding), TEXT, UNRECORDED},
 
     {"model", "NAME", "what to fit", "logistic for classes, else linear",

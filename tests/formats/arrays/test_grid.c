@@ -205,7 +205,7 @@ START_TEST(labels_that_do_not_fit_the_rows_are_refused)
         {"y\n1\n2\n1\n", "takes no header"},
         {"0,a\n1,b\n2,a\n", "labels:1: \"0,a\" has several fields"},
         {"0 1\n1 0\n0 1\n", "labels:1: \"0 1\" has several fields"},
-        {"1\r\n\r\n2\r\nnan\r\n", "labels:4: the label \"nan\""},
+        {"1\r\n\r\n2\r\ninf\r\n", "labels:4: the label \"inf\""},
         {"", "there are 0 labels"},
     };
 

@@ -101,7 +101,7 @@ START_TEST(a_fault_is_named_with_its_line)
         {"a,b,y\r1,2,0\r\r3,4,5,1\r5,6,1\r", "data:4: this row has 4 columns"},
         {"1,2\n3,4,1\n5,6,1\n7,8,0\n", "data:1: this row has 2 columns"},
         {"a,y\n1,5,0\n2,5,1\n3,5,1\n", "data:1: this row has 2 columns, but the table has 3"},
-        {"a,b,y\n1,\"p\nq\",0\n3,r,\n", "data:4: the label is missing"},
+        {"a,b,y\n1,\"p\nq\",0\n3,r,inf\n", "data:4: the label \"inf\""},
         {"a,b,y\n1,\"p,0\n3,\"r\",1\n", "data:2: a quote opens a cell on this line"},
         {"a,b,y\n1,2,0\n3,4,1\n5,\"6", "data:4: a quote opens a cell on this line"},
         {"a,b,y\n1,2,0\nPart two\n5,6,1\n", "data:3: this row has text in only the first"},

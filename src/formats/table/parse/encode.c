@@ -3,53 +3,41 @@
 #include "formats/table/table.h"
 
 #include "base/memory.h"
-#include "data/builder.h"
 #include "formats/io/collector.h"
-#include "formats/labels/labels.h"
-#include "formats/table/parse/content.h"
-#include "formats/table/parse/cursor.h"
-#include "formats/table/parse/label_cell.h"
+#include "formats/table/parse/row_encoder.h"
+#include "formats/table/parse/rows.h"
 
-#include <math.h>
 #include <stdio.h>
 
 /* Rows are dense while that takes at most this many values for each cell, or this many in all. */
 #define DENSE_VALUES_PER_CELL 4
 #define ALWAYS_DENSE_FEATURES 64
 
-/* A sink gets about so many values at a time. */
-#define BATCH_VALUES ((size_t)1 << 20)
-
-/* A column that gives features. */
-struct input {
-    const struct column *column;
-    size_t place;
-    struct folded_index categories;
-    size_t gaps; /* missing numbers, or unseen categories */
+struct worker {
+    struct row_encoder encoder;
+    struct placement placement;
+    char padding[CACHE_LINE];
 };
 
-struct encoder {
+struct loader {
     struct table *table;
-    struct input *inputs;
-    size_t input_count;
-    size_t label_place;
-    size_t weight_place;
-    struct labels *labels;
-    struct label_speller speller;
-
-    struct row_builder builder;
-    size_t entries;   /* of the sparse rows in the builder, and of the row in hand */
-    size_t positions; /* rows of the file so far */
-    drove_error *error;
+    struct encoding encoding;
+    struct worker *workers;
+    size_t worker_count; /* with the leader's spare one */
+    struct collector collector;
 };
 
-static size_t count_inputs(const struct schema *schema)
+static bool gives_features(const struct column *column)
+{
+    return column->kind == COLUMN_NUMBER || column->kind == COLUMN_CATEGORY;
+}
+
+static size_t count_feature_inputs(const struct schema *schema)
 {
     size_t count = 0;
 
     for (size_t i = 0; i < schema->column_count; i++) {
-        count +=
-            schema->columns[i].kind == COLUMN_NUMBER || schema->columns[i].kind == COLUMN_CATEGORY;
+        count += gives_features(&schema->columns[i]);
     }
     return count;
 }
@@ -57,292 +45,294 @@ static size_t count_inputs(const struct schema *schema)
 bool drove_table_is_sparse(const struct schema *schema)
 {
     return schema->features >
-           larger(DENSE_VALUES_PER_CELL * count_inputs(schema), ALWAYS_DENSE_FEATURES);
+           larger(DENSE_VALUES_PER_CELL * count_feature_inputs(schema), ALWAYS_DENSE_FEATURES);
 }
 
-/* ---- One row ---- */
+/* ---- Reading ---- */
 
-static bool refuse_cell(const struct encoder *encoder, const struct record *row, size_t place,
-                        const char *fault)
+static bool take_row(void *context, size_t worker, const struct record *row, drove_error *error)
 {
-    return FAIL_AT(encoder->error, encoder->table->path, row->line,
-                   "\"%.*s\" in the column \"%s\" %s", SHOW(row->cells[place]),
-                   name_at(&encoder->table->names, place), fault);
+    const struct loader *loader = context;
+
+    return drove_encode_row(&loader->workers[worker].encoder, row, error);
 }
 
-/* NaN if it is missing. */
-static bool read_number(struct encoder *encoder, const struct record *row, size_t place,
-                        float *value)
+static bool place_block(void *context, size_t index, const struct text_block *block,
+                        drove_error *error)
 {
-    const struct cell cell = cell_at(row, place);
-    struct number number;
-    const enum content content = drove_content_of(cell, &number);
-    unsigned mark = 0;
+    struct loader *loader = context;
+    struct worker *worker = &loader->workers[index];
+    struct row_encoder *encoder = &worker->encoder;
 
-    if (content == CONTENT_MISSING || content == CONTENT_PLACEHOLDER) {
-        *value = NAN;
-        return true;
-    }
-    if (content != CONTENT_NUMBER && content != CONTENT_BOOLEAN) {
-        return refuse_cell(encoder, row, place, "is not a number");
-    }
-    if (!drove_table_settle_mark(encoder->table, row, place, &number, &mark, encoder->error)) {
-        return false;
-    }
-    *value = number.doubtful == 0 || number.doubtful == mark ? number.value
-                                                             : drove_number_value(cell, mark);
-    return isfinite(*value) ||
-           refuse_cell(encoder, row, place, "is not a finite number that a float can hold");
-}
-
-static void put(struct encoder *encoder, size_t feature, float value)
-{
-    struct rows *rows = &encoder->builder.rows;
-
-    if (rows->layout == LAYOUT_DENSE) {
-        rows->values[rows->count * encoder->builder.width + feature] = value;
-    } else {
-        rows->columns[encoder->entries] = (uint32_t)feature;
-        rows->values[encoder->entries++] = value;
-    }
-}
-
-static bool put_cell(struct encoder *encoder, struct input *input, const struct record *row)
-{
-    const struct cell cell = cell_at(row, input->place);
-    uint32_t category = NO_NAME;
-    float value = 0;
-
-    if (input->column->kind == COLUMN_NUMBER) {
-        if (!read_number(encoder, row, input->place, &value)) {
-            return false;
-        }
-        input->gaps += isnan(value) != 0;
-        put(encoder, input->column->first_feature, value);
-        return true;
-    }
-
-    if (!drove_folded_find(&input->categories, cell, &category, encoder->error)) {
-        return false;
-    }
-    if (category != NO_NAME) {
-        put(encoder, input->column->first_feature + category, 1);
-    } else {
-        input->gaps += !drove_is_missing(cell);
-    }
-    return true;
-}
-
-static bool put_label_and_weight(struct encoder *encoder, const struct record *row)
-{
-    struct rows *rows = &encoder->builder.rows;
-    struct cell label;
-
-    if (encoder->builder.has_targets &&
-        (!drove_speller_spell(&encoder->speller, encoder->table, row, encoder->label_place, &label,
-                              encoder->error) ||
-         !drove_labels_add(encoder->labels, 0, label.text, label.length, row->line,
-                           &rows->targets[rows->count], encoder->error))) {
-        return false;
-    }
-    if (!encoder->builder.has_weights) {
-        return true;
-    }
-    return read_number(encoder, row, encoder->weight_place, &rows->weights[rows->count]) &&
-           (rows->weights[rows->count] >= 0 ||
-            refuse_cell(encoder, row, encoder->weight_place, "is not a weight of 0 or more"));
-}
-
-/* Writes the row after the last one kept, and then keeps it or not. */
-static bool put_row(struct encoder *encoder, const struct record *row)
-{
-    struct row_builder *builder = &encoder->builder;
-    struct rows *rows = &builder->rows;
-    const size_t first_entry = encoder->entries;
-
-    if (!drove_builder_reserve(builder, rows->count + 1, first_entry + encoder->input_count,
-                               encoder->error)) {
-        return false;
-    }
-    if (rows->layout == LAYOUT_DENSE) {
-        memset(rows->values + rows->count * builder->width, 0, builder->width * sizeof(float));
-    }
-    for (size_t i = 0; i < encoder->input_count; i++) {
-        if (!put_cell(encoder, &encoder->inputs[i], row)) {
+    for (size_t i = 0; i < encoder->sighting_count; i++) {
+        if (!drove_table_check_marks(loader->table, &encoder->sightings[i], error)) {
             return false;
         }
     }
-    if (!put_label_and_weight(encoder, row)) {
-        return false;
-    }
-
-    if (!deal_keeps(encoder->table->request->settings->deal, encoder->positions++)) {
-        encoder->entries = first_entry;
-        return true;
-    }
-    rows->count++;
-    if (rows->layout == LAYOUT_SPARSE) {
-        rows->starts[rows->count] = encoder->entries;
-    }
-    return true;
+    encoder->sighting_count = 0;
+    return drove_collector_place(&loader->collector, &encoder->builder.rows, block,
+                                 &worker->placement, error) &&
+           drove_labels_place(loader->encoding.labels, index, worker->placement.rows, error);
 }
 
-/* ---- All rows ---- */
-
-static bool deliver(struct encoder *encoder, size_t least_values)
+static void store_block(void *context, size_t index)
 {
-    const struct read_request *request = encoder->table->request;
-    struct rows *rows = &encoder->builder.rows;
-    const size_t width =
-        rows->layout == LAYOUT_DENSE ? encoder->builder.width : encoder->input_count;
+    const struct loader *loader = context;
+    struct worker *worker = &loader->workers[index];
 
-    if (request->sink == NULL || rows->count * width < least_values) {
-        return true;
-    }
-    encoder->entries = 0;
-    return drove_deliver(request, rows, encoder->error);
+    drove_collector_store(&loader->collector, &worker->encoder.builder.rows, &worker->placement);
+    worker->encoder.builder.rows.count = 0;
 }
 
-static bool put_rows(struct encoder *encoder)
+static bool end_batch(void *context, drove_error *error)
 {
-    const struct table *table = encoder->table;
-    const size_t block_bytes = table->request->settings->block_bytes;
-    const size_t batch_values = block_bytes != 0 ? block_bytes / sizeof(float) : BATCH_VALUES;
-    const struct record *row = NULL;
-    struct cursor cursor;
-    bool done = true;
+    struct loader *loader = context;
 
-    drove_cursor_open(&cursor, &table->frame, table->stream);
-    do {
-        done = drove_cursor_next(&cursor, &row, encoder->error) &&
-               (row == NULL || put_row(encoder, row)) &&
-               deliver(encoder, row != NULL ? batch_values : 0);
-    } while (done && row != NULL);
+    return drove_collector_end_batch(&loader->collector, error);
+}
 
-    if (done && cursor.footer_line != 0) {
+static void warn_of_skipped_lines(const struct table *table, const struct skipped_lines *skipped)
+{
+    if (skipped->comments > 0) {
+        drove_warn(warnings_of(table),
+                   "%s:%zu: this line starts with # and is left out as a comment, though it is as "
+                   "wide as a row (%zu in all)",
+                   table->path, skipped->first_comment, skipped->comments);
+    }
+    if (skipped->footer != 0) {
         drove_warn(warnings_of(table), "%s:%zu: the totals or notes from here on are left out",
-                   table->path, cursor.footer_line);
+                   table->path, skipped->footer);
     }
-    if (done && cursor.gap_line != 0 && table->request->labels_optional) {
+    if (skipped->empty_row != 0 && table->request->labels_optional) {
         drove_warn(warnings_of(table),
                    "%s:%zu: a row of empty cells is skipped, and gets no prediction; write NA in "
                    "it to get one",
-                   table->path, cursor.gap_line);
+                   table->path, skipped->empty_row);
     }
-    drove_cursor_close(&cursor);
-    if (done && table->rows != 0 && table->rows != encoder->positions) {
-        return FAIL_AT(encoder->error, table->path, 0, "the file changed while it was being read");
-    }
-    return done && (encoder->positions > 0 ||
-                    FAIL_AT(encoder->error, table->path, 0, "the file has no rows"));
 }
 
-static void warn_of_gaps(const struct encoder *encoder, enum column_kind kind, const char *one,
+static bool read_rows(struct loader *loader, drove_error *error)
+{
+    const struct table *table = loader->table;
+    const struct row_visitor visitor = {
+        .take = take_row,
+        .place = place_block,
+        .store = store_block,
+        .end_batch = table->request->sink != NULL ? end_batch : NULL,
+    };
+    struct skipped_lines skipped;
+
+    if (!drove_table_read_rows(table, &visitor, loader, &skipped, error)) {
+        return false;
+    }
+    warn_of_skipped_lines(table, &skipped);
+    if (table->rows != 0 && table->rows != loader->collector.positions) {
+        return FAIL_AT(error, table->path, 0, "the file changed while it was being read");
+    }
+    return drove_labels_report_left_out(loader->encoding.labels, error) &&
+           drove_collector_check_rows(&loader->collector, error);
+}
+
+/* ---- Warnings ---- */
+
+/* Adds what the other workers noticed to the first one's notes. */
+static bool gather_notes(const struct loader *loader, drove_error *error)
+{
+    struct input_notes *totals = loader->workers[0].encoder.notes;
+
+    for (size_t worker = 1; worker < loader->worker_count; worker++) {
+        for (size_t input = 0; input < input_count(&loader->encoding); input++) {
+            const struct input_notes *notes = &loader->workers[worker].encoder.notes[input];
+
+            totals[input].gaps += notes->gaps;
+            for (size_t i = 0; i < notes->merged.count; i++) {
+                const char *text = name_at(&notes->merged, i);
+
+                if (drove_names_add(&totals[input].merged, text, strlen(text), error) == NO_NAME) {
+                    return false;
+                }
+            }
+        }
+    }
+    return true;
+}
+
+static void warn_of_gaps(const struct loader *loader, enum column_kind kind, const char *one,
                          const char *several)
 {
+    const struct input_notes *notes = loader->workers[0].encoder.notes;
     char list[240] = "";
     size_t used = 0;
     size_t gaps = 0;
 
-    for (size_t i = 0; i < encoder->input_count; i++) {
-        const struct input *input = &encoder->inputs[i];
+    for (size_t i = 0; i < loader->encoding.feature_inputs; i++) {
+        const struct column *column = loader->encoding.inputs[i].column;
 
-        if (input->column->kind != kind || input->gaps == 0) {
+        if (column->kind != kind || notes[i].gaps == 0) {
             continue;
         }
         if (used + 2 * (size_t)MAX_SHOWN < sizeof list) {
-            used += (size_t)snprintf(list + used, sizeof list - used, "%s%zu in \"%.*s\"",
-                                     gaps > 0 ? ", " : "", input->gaps,
-                                     SHOW(cell_of(input->column->name)));
+            used +=
+                (size_t)snprintf(list + used, sizeof list - used, "%s%zu in \"%.*s\"",
+                                 gaps > 0 ? ", " : "", notes[i].gaps, SHOW(cell_of(column->name)));
         } else {
             snprintf(list + used, sizeof list - used, ", ...");
         }
-        gaps += input->gaps;
+        gaps += notes[i].gaps;
     }
     if (gaps > 0) {
-        drove_warn(warnings_of(encoder->table), "%s: %zu %s (%s)", encoder->table->path, gaps,
+        drove_warn(warnings_of(loader->table), "%s: %zu %s (%s)", loader->table->path, gaps,
                    gaps == 1 ? one : several, list);
     }
 }
 
-static bool add_input(struct encoder *encoder, const struct column *column, size_t place)
+static bool warn_of_cells(const struct loader *loader, drove_error *error)
 {
-    struct input *input = &encoder->inputs[encoder->input_count++];
+    const struct table *table = loader->table;
 
-    *input = (struct input){.column = column, .place = place};
-    for (size_t i = 0; i < column->categories.count; i++) {
-        uint32_t *slot = drove_folded_slot(
-            &input->categories, cell_of(name_at(&column->categories, i)), encoder->error);
+    if (!gather_notes(loader, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < input_count(&loader->encoding); i++) {
+        const struct input *input = &loader->encoding.inputs[i];
+        const struct names *merged = &loader->workers[0].encoder.notes[i].merged;
 
-        if (slot == NULL) {
+        if (merged->count > 0 &&
+            !drove_categories_warn_of_merges(&input->categories, merged, table->path,
+                                             input->column->name, warnings_of(table), error)) {
             return false;
         }
-        *slot = (uint32_t)i;
+    }
+    warn_of_gaps(loader, COLUMN_NUMBER, "missing number takes the training mean",
+                 "missing numbers take the training mean");
+    warn_of_gaps(loader, COLUMN_CATEGORY,
+                 "cell has a category that the model never saw, and is ignored",
+                 "cells have categories that the model never saw, and are ignored");
+    return true;
+}
+
+/* ---- Setting up ---- */
+
+static bool find_inputs(struct loader *loader, const struct schema *schema, const size_t *places,
+                        drove_error *error)
+{
+    const struct table *table = loader->table;
+    const struct read_request *request = table->request;
+    const bool only_predicts = request->labels_optional && request->sink != NULL;
+    struct encoding *encoding = &loader->encoding;
+    size_t features = 0;
+
+    for (size_t i = 0; i < schema->column_count; i++) {
+        const struct column *column = &schema->columns[i];
+        const bool is_there = places[i] < table->frame.width;
+        struct input input = {
+            .column = column,
+            .place = places[i],
+            .categories = {.names = &column->categories, .rule = schema->case_rule},
+        };
+        size_t at = 0;
+
+        if (gives_features(column)) {
+            at = features++;
+        } else if (column->kind == COLUMN_LABEL && is_there && labels_are_wanted(request)) {
+            at = label_input(encoding);
+            input.categories.names =
+                request->schema != NULL ? &schema->classes : &table->label_words;
+            input.categories.holds_labels = true;
+        } else if (column->kind == COLUMN_WEIGHT && is_there && !only_predicts) {
+            at = weight_input(encoding);
+        } else {
+            continue;
+        }
+        encoding->inputs[at] = input;
+        if (!drove_categories_index(&encoding->inputs[at].categories, error)) {
+            return false;
+        }
     }
     return true;
 }
 
-static bool take_columns(struct encoder *encoder, const struct schema *schema, const size_t *places)
+static bool start_workers(struct loader *loader, drove_error *error)
 {
-    const struct read_request *request = encoder->table->request;
-    const bool only_predicts = request->labels_optional && request->sink != NULL;
+    for (size_t i = 0; i < loader->worker_count; i++) {
+        struct row_encoder *encoder = &loader->workers[i].encoder;
 
-    encoder->inputs = drove_allocate(count_inputs(schema), sizeof *encoder->inputs, encoder->error);
-    for (size_t i = 0; encoder->inputs != NULL && i < schema->column_count; i++) {
-        const struct column *column = &schema->columns[i];
-        const bool is_there = places[i] < encoder->table->frame.width;
-
-        if (column->kind == COLUMN_LABEL) {
-            encoder->label_place = places[i];
-            encoder->builder.has_targets = is_there && labels_are_wanted(request);
-        } else if (column->kind == COLUMN_WEIGHT) {
-            encoder->weight_place = places[i];
-            encoder->builder.has_weights = is_there && !only_predicts;
-        } else if (column->kind != COLUMN_IGNORED && !add_input(encoder, column, places[i])) {
+        *encoder = (struct row_encoder){
+            .encoding = &loader->encoding,
+            .worker = i,
+            .builder = loader->collector.builder,
+            .notes = drove_allocate(input_count(&loader->encoding), sizeof *encoder->notes, error),
+        };
+        if (encoder->notes == NULL) {
             return false;
         }
     }
-    return encoder->inputs != NULL;
+    return true;
 }
 
 /* Where the rows have been counted, data that is too large is refused before any is read. */
-static bool start_encoder(struct encoder *encoder, const struct schema *schema,
-                          const size_t *places)
+static bool start_loader(struct loader *loader, const struct schema *schema, const size_t *places,
+                         drove_error *error)
 {
-    const struct table *table = encoder->table;
-    const size_t rows =
-        smaller(deal_share(table->request->settings->deal, table->rows) + 1, MAX_ROWS);
+    const struct table *table = loader->table;
+    struct encoding *encoding = &loader->encoding;
+    const size_t rows = deal_share(table->request->settings->deal, table->rows);
 
-    encoder->builder.rows.layout = drove_table_is_sparse(schema) ? LAYOUT_SPARSE : LAYOUT_DENSE;
-    encoder->builder.width = schema->features;
-    encoder->labels = drove_labels_new(table->request, table->path, 1, encoder->error);
-    return encoder->labels != NULL && take_columns(encoder, schema, places) &&
-           drove_speller_adopt(&encoder->speller, &schema->classes, encoder->error) &&
-           drove_builder_reserve(&encoder->builder, rows, rows * encoder->input_count,
-                                 encoder->error);
+    encoding->inputs = drove_allocate(input_count(encoding), sizeof *encoding->inputs, error);
+    encoding->labels = drove_labels_new(table->request, table->path, table->plan.workers, error);
+    loader->workers = drove_allocate(loader->worker_count, sizeof *loader->workers, error);
+    if (encoding->inputs == NULL || encoding->labels == NULL || loader->workers == NULL ||
+        !find_inputs(loader, schema, places, error)) {
+        return false;
+    }
+    loader->collector.builder = (struct row_builder){
+        .rows = {.layout = drove_table_is_sparse(schema) ? LAYOUT_SPARSE : LAYOUT_DENSE},
+        .width = schema->features,
+        .has_targets = encoding->inputs[label_input(encoding)].column != NULL,
+        .has_weights = encoding->inputs[weight_input(encoding)].column != NULL,
+    };
+    return start_workers(loader, error) &&
+           drove_builder_reserve(&loader->collector.builder, rows, rows * encoding->feature_inputs,
+                                 error);
+}
+
+static void free_loader(struct loader *loader)
+{
+    struct encoding *encoding = &loader->encoding;
+
+    for (size_t worker = 0; loader->workers != NULL && worker < loader->worker_count; worker++) {
+        struct row_encoder *encoder = &loader->workers[worker].encoder;
+
+        for (size_t i = 0; encoder->notes != NULL && i < input_count(encoding); i++) {
+            drove_names_free(&encoder->notes[i].merged);
+        }
+        drove_rows_free(&encoder->builder.rows);
+        free(encoder->notes);
+        free(encoder->sightings);
+        free(encoder->key.text);
+    }
+    for (size_t i = 0; encoding->inputs != NULL && i < input_count(encoding); i++) {
+        drove_folded_free(&encoding->inputs[i].categories.folded);
+    }
+    free(loader->workers);
+    free(encoding->inputs);
+    drove_labels_free(encoding->labels);
 }
 
 bool drove_table_encode(struct table *table, const struct schema *schema, const size_t *places,
                         struct dataset *dataset, drove_error *error)
 {
-    struct encoder encoder = {.table = table, .error = error};
-    bool done = start_encoder(&encoder, schema, places) && put_rows(&encoder);
+    struct loader loader = {
+        .table = table,
+        .encoding = {.table = table, .feature_inputs = count_feature_inputs(schema)},
+        .worker_count = table->plan.workers + 1,
+        .collector = {.request = table->request, .stream = table->stream},
+    };
+    bool done = start_loader(&loader, schema, places, error) && read_rows(&loader, error);
 
-    drove_builder_finish(&encoder.builder, &dataset->rows);
-    if (done) {
-        warn_of_gaps(&encoder, COLUMN_NUMBER, "missing number takes the training mean",
-                     "missing numbers take the training mean");
-        warn_of_gaps(&encoder, COLUMN_CATEGORY,
-                     "cell has a category that the model never saw, and is ignored",
-                     "cells have categories that the model never saw, and are ignored");
-        done = drove_labels_finish(encoder.labels, dataset, error);
-    }
-
-    for (size_t i = 0; i < encoder.input_count; i++) {
-        drove_folded_free(&encoder.inputs[i].categories);
-    }
-    free(encoder.inputs);
-    drove_speller_free(&encoder.speller);
-    drove_labels_free(encoder.labels);
+    drove_builder_finish(&loader.collector.builder, &dataset->rows);
+    done = done && warn_of_cells(&loader, error) &&
+           drove_labels_finish(loader.encoding.labels, dataset, error);
+    free_loader(&loader);
     return done;
 }

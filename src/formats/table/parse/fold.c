@@ -1,8 +1,15 @@
-/* A model's categories must not depend on the locales that a machine has installed, so the case
- * of letters is folded from a table: Latin, Greek and Cyrillic. */
+/* FOLD_ANY_CASE is how models of file version 1 match categories, so its tables must never change.
+ * FOLD_REGULAR_CASE takes Unicode's from utf8proc. Neither depends on the locale. */
 #include "formats/table/parse/fold.h"
 
 #include "base/memory.h"
+
+#include <utf8proc.h>
+
+/* The first shifts are of forms and punctuation, and the others of case. */
+#define FORM_SHIFTS 4
+
+#define FINAL_SIGMA 0x03C2
 
 /* Every `step`th code from `first` to `last` moves by `shift`. */
 static const struct {
@@ -36,12 +43,10 @@ static const char *const decomposed[32] = {
     "\u00F8",  "u\u0300", "u\u0301", "u\u0302", "u\u0308", "y\u0301", "\u00FE",  "y\u0308",
 };
 
-static uint32_t shifted(uint32_t code)
+/* By the first `count` shifts. */
+static uint32_t shifted(uint32_t code, size_t count)
 {
-    if (code < 0x80) {
-        return is_capital((char)code) ? code + 32 : code;
-    }
-    for (size_t i = 0; i < COUNT_OF(shifts); i++) {
+    for (size_t i = 0; i < count; i++) {
         if (code >= shifts[i].first && code <= shifts[i].last &&
             (code - shifts[i].first) % shifts[i].step == 0) {
             code += (uint32_t)shifts[i].shift;
@@ -83,31 +88,92 @@ static char *put_character(char *out, uint32_t code, struct cell original)
     return out;
 }
 
-static bool make_key(struct folded_index *index, struct cell text, struct cell *key,
-                     drove_error *error)
+static bool fold_by_table(struct cell text, bool is_name, struct key_buffer *buffer,
+                          struct cell *key, drove_error *error)
 {
-    if (!drove_reserve(&index->key, &index->key_capacity, 3 * text.length + 1, 1, error)) {
+    if (!drove_reserve(&buffer->text, &buffer->capacity, 3 * text.length + 1, 1, error)) {
         return false;
     }
 
-    char *out = index->key;
+    char *out = buffer->text;
 
+    while (text.length > 0) {
+        uint32_t code = 0;
+        const struct cell character = take_character(&text, &code);
+
+        code = code < 0x80 ? code + 32 * is_capital((char)code) : shifted(code, COUNT_OF(shifts));
+        if (!is_name || code >= 0x80 || strchr(" _-.\r\n", (int)code) == NULL) {
+            out = put_character(out, code, character);
+        }
+    }
+    *key = (struct cell){buffer->text, (size_t)(out - (char *)buffer->text)};
+    return true;
+}
+
+/* Upper case has no small letter. In lower and title case no capital follows a letter. */
+static bool has_regular_case(const utf8proc_int32_t *codes, size_t count)
+{
+    bool has_small_letter = false;
+    bool has_inner_capital = false;
+    bool is_in_word = false;
+
+    for (size_t i = 0; i < count; i++) {
+        const utf8proc_category_t category = utf8proc_category(codes[i]);
+
+        has_small_letter |= category == UTF8PROC_CATEGORY_LL;
+        has_inner_capital |= category == UTF8PROC_CATEGORY_LU && is_in_word;
+        is_in_word = category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_ME;
+    }
+    return !has_small_letter || !has_inner_capital;
+}
+
+/* Letters are lowered one for one: full case folding would join the German "Maße" and "Masse". */
+static bool fold_regular_case(struct cell text, struct key_buffer *buffer, struct cell *key,
+                              drove_error *error)
+{
+    /* No character decomposes into more than two for each of its bytes. */
+    const size_t room = 2 * text.length + 1;
+
+    if (!drove_reserve(&buffer->text, &buffer->capacity, room * sizeof(utf8proc_int32_t), 1,
+                       error)) {
+        return false;
+    }
+
+    utf8proc_int32_t *codes = buffer->text;
+    const utf8proc_ssize_t count =
+        utf8proc_decompose((const utf8proc_uint8_t *)text.text, (utf8proc_ssize_t)text.length,
+                           codes, (utf8proc_ssize_t)room, UTF8PROC_DECOMPOSE);
+
+    /* Only a name in a model's file can fail to be UTF-8. */
+    if (count < 0 || (size_t)count >= room) {
+        *key = text;
+        return true;
+    }
+
+    const bool is_regular = has_regular_case(codes, (size_t)count);
+
+    for (size_t i = 0; i < (size_t)count; i++) {
+        codes[i] = (utf8proc_int32_t)shifted((uint32_t)codes[i], FORM_SHIFTS);
+        if (is_regular) {
+            codes[i] = codes[i] == FINAL_SIGMA ? FINAL_SIGMA + 1 : utf8proc_tolower(codes[i]);
+        }
+    }
+    *key = (struct cell){buffer->text, (size_t)utf8proc_reencode(codes, count, 0)};
+    return true;
+}
+
+static bool make_key(enum folding folding, struct cell text, struct key_buffer *buffer,
+                     struct cell *key, drove_error *error)
+{
     text = drove_cell_without_zero_fraction(text);
     if (text.length > 1 && text.text[text.length - 1] == '.' &&
         is_letter(text.text[text.length - 2])) {
         text.length--;
     }
-    while (text.length > 0) {
-        uint32_t code = 0;
-        const struct cell character = take_character(&text, &code);
-
-        code = shifted(code);
-        if (index->folding == FOLD_VALUE || code >= 0x80 || strchr(" _-.\r\n", (int)code) == NULL) {
-            out = put_character(out, code, character);
-        }
+    if (folding == FOLD_REGULAR_CASE) {
+        return fold_regular_case(text, buffer, key, error);
     }
-    *key = (struct cell){index->key, (size_t)(out - index->key)};
-    return true;
+    return fold_by_table(text, folding == FOLD_NAME, buffer, key, error);
 }
 
 uint32_t *drove_folded_slot(struct folded_index *index, struct cell text, drove_error *error)
@@ -115,7 +181,7 @@ uint32_t *drove_folded_slot(struct folded_index *index, struct cell text, drove_
     const size_t count = index->keys.count;
     struct cell key;
 
-    if (!make_key(index, text, &key, error) ||
+    if (!make_key(index->folding, text, &index->key, &key, error) ||
         !drove_reserve(&index->numbers, &index->numbers_capacity, count + 1, sizeof *index->numbers,
                        error)) {
         return NULL;
@@ -127,25 +193,31 @@ uint32_t *drove_folded_slot(struct folded_index *index, struct cell text, drove_
     return at != NO_NAME ? &index->numbers[at] : NULL;
 }
 
-bool drove_folded_find(struct folded_index *index, struct cell text, uint32_t *number,
-                       drove_error *error)
+bool drove_folded_search(const struct folded_index *index, struct cell text, struct key_buffer *key,
+                         uint32_t *number, drove_error *error)
 {
-    struct cell key;
+    struct cell folded;
 
-    if (!make_key(index, text, &key, error)) {
+    if (!make_key(index->folding, text, key, &folded, error)) {
         return false;
     }
 
-    const uint32_t at = drove_names_find(&index->keys, key.text, key.length);
+    const uint32_t at = drove_names_find(&index->keys, folded.text, folded.length);
 
     *number = at != NO_NAME ? index->numbers[at] : NO_NAME;
     return true;
+}
+
+bool drove_folded_find(struct folded_index *index, struct cell text, uint32_t *number,
+                       drove_error *error)
+{
+    return drove_folded_search(index, text, &index->key, number, error);
 }
 
 void drove_folded_free(struct folded_index *index)
 {
     drove_names_free(&index->keys);
     free(index->numbers);
-    free(index->key);
+    free(index->key.text);
     *index = (struct folded_index){.folding = index->folding};
 }

@@ -5,9 +5,17 @@
 #include "base/names.h"
 #include "formats/table/parse/cell.h"
 
+/* Each ignores full-width forms, a final period, and whether "é" is one character or two. */
 enum folding {
-    FOLD_VALUE, /* letter case, full-width forms, "é" in one character or two, a final period */
-    FOLD_NAME,  /* the same, and spaces, underscores, hyphens and points are left out */
+    FOLD_ANY_CASE,     /* and the case of each letter, in Latin, Greek and Cyrillic */
+    FOLD_NAME,         /* the same, and spaces, underscores, hyphens and points */
+    FOLD_REGULAR_CASE, /* and whether it is in lower, upper or title case, in any script */
+};
+
+/* Room for one key. Starts as {0}; free `text` afterwards. */
+struct key_buffer {
+    void *text;
+    size_t capacity;
 };
 
 /* Finds numbers by the key of a text. Starts as {0}, or as {.folding = FOLD_NAME}. */
@@ -16,8 +24,7 @@ struct folded_index {
     struct names keys;
     uint32_t *numbers; /* [keys.count] */
     size_t numbers_capacity;
-    char *key; /* room for the key in hand */
-    size_t key_capacity;
+    struct key_buffer key;
 };
 
 /* Where the number for the text's key is kept, NO_NAME for a new key. Valid until the next call. */
@@ -26,6 +33,10 @@ uint32_t *drove_folded_slot(struct folded_index *index, struct cell text, drove_
 /* Sets `number`, to NO_NAME if the key is not there. */
 bool drove_folded_find(struct folded_index *index, struct cell text, uint32_t *number,
                        drove_error *error);
+
+/* The same for workers that share the index, each with a buffer of its own. */
+bool drove_folded_search(const struct folded_index *index, struct cell text, struct key_buffer *key,
+                         uint32_t *number, drove_error *error);
 
 void drove_folded_free(struct folded_index *index);
 

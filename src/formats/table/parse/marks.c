@@ -1,7 +1,4 @@
-/* Is 1,234 about one, or about a thousand? The column's other numbers decide, then those of the
- * other columns, and last the separator: spreadsheets that write decimal commas separate cells by
- * semicolons. */
-#include "formats/table/table.h"
+#include "formats/table/parse/marks.h"
 
 #define BOTH_MARKS (MARK_POINT | MARK_COMMA)
 
@@ -13,61 +10,79 @@ void drove_table_sample_marks(struct table *table, size_t place)
         const struct record *record = &frame->sample.records[i];
         struct number number;
 
-        if (record_fits(record, frame->width) && !drove_frame_passes_over(frame, record) &&
+        if (record_fits(record, frame->width) && !drove_frame_skips(frame, record) &&
             drove_number_read(record->cells[place], &number)) {
-            table->marks[place].proven |= number.proves;
+            table->marks[place].known |= number.proves;
         }
     }
-    table->marks_proven |= table->marks[place].proven;
+    table->marks_known |= table->marks[place].known;
 }
 
-static bool guess_from_separator(struct table *table, const struct record *row, size_t place,
-                                 unsigned char doubtful, drove_error *error)
+static bool must_guess(const struct table *table, size_t place)
+{
+    return table->marks[place].known == 0 &&
+           (table->marks_known == 0 || table->marks_known == BOTH_MARKS);
+}
+
+unsigned drove_table_mark_of(const struct table *table, size_t place, const struct number *number)
+{
+    if (number->doubtful == 0) {
+        return number->proves;
+    }
+    if (must_guess(table, place)) {
+        return table->frame.sample.separator == ';' ? number->doubtful : MARK_POINT;
+    }
+    return table->marks[place].known != 0 ? table->marks[place].known : table->marks_known;
+}
+
+static bool report_guess(const struct table *table, const struct mark_sighting *sighting,
+                         unsigned mark, drove_error *error)
 {
     const char separator = table->frame.sample.separator;
-    const struct cell cell = row->cells[place];
-    unsigned char *assumed = &table->marks[place].assumed;
+    const unsigned doubtful = sighting->number.doubtful;
     char plain[MAX_PLAIN_NUMBER];
 
     if (doubtful == MARK_COMMA && separator != ',' && separator != ';') {
-        return FAIL_AT(error, table->path, row->line,
-                       "cannot tell whether the comma in \"%.*s\" is decimal or groups thousands: "
+        return FAIL_AT(error, table->path, sighting->line,
+                       "cannot tell whether the comma in \"%s\" is decimal or groups thousands: "
                        "save the file with decimal points and no grouping",
-                       SHOW(cell));
+                       sighting->text);
     }
-
-    *assumed = separator == ';' ? doubtful : MARK_POINT;
     if (doubtful == (separator == ';' ? MARK_POINT : MARK_COMMA)) {
-        const struct cell reading = drove_number_plain(cell, *assumed, plain);
+        const struct cell reading = drove_number_plain(cell_of(sighting->text), mark, plain);
 
         drove_warn(warnings_of(table),
-                   "%s:%zu: \"%.*s\" is read as %.*s, with a %s; no other number shows the file's "
+                   "%s:%zu: \"%s\" is read as %.*s, with a %s; no other number shows the file's "
                    "decimal mark",
-                   table->path, row->line, SHOW(cell), SHOW(reading),
+                   table->path, sighting->line, sighting->text, SHOW(reading),
                    separator == ';' ? "decimal point" : "comma between thousands");
     }
     return true;
 }
 
-bool drove_table_settle_mark(struct table *table, const struct record *row, size_t place,
-                             const struct number *number, unsigned *mark, drove_error *error)
+bool drove_table_check_marks(struct table *table, const struct mark_sighting *sighting,
+                             drove_error *error)
 {
-    struct marks *marks = &table->marks[place];
+    struct marks *marks = &table->marks[sighting->place];
+    const struct number *number = &sighting->number;
 
     marks->proven |= number->proves;
-    if (number->doubtful != 0 && marks->assumed == 0) {
-        marks->assumed = marks->proven != 0 ? marks->proven : table->marks_proven;
-        if (marks->proven == 0 && (marks->assumed == 0 || marks->assumed == BOTH_MARKS) &&
-            !guess_from_separator(table, row, place, number->doubtful, error)) {
+    if (number->doubtful != 0) {
+        const unsigned mark = drove_table_mark_of(table, sighting->place, number);
+        const bool is_new_guess = must_guess(table, sighting->place) && marks->proven == 0 &&
+                                  (marks->doubted & number->doubtful) == 0;
+
+        if (is_new_guess && !report_guess(table, sighting, mark, error)) {
             return false;
         }
+        marks->doubted |= number->doubtful;
+        marks->assumed |= mark;
     }
-    if (marks->assumed != 0 && (marks->assumed | marks->proven) == BOTH_MARKS) {
-        return FAIL_AT(error, table->path, row->line,
-                       "\"%.*s\" leaves it unclear whether the column \"%s\" has decimal points or "
+    if (marks->assumed != 0 && (marks->assumed | marks->proven | marks->known) == BOTH_MARKS) {
+        return FAIL_AT(error, table->path, sighting->line,
+                       "\"%s\" leaves it unclear whether the column \"%s\" has decimal points or "
                        "decimal commas: save the file with one kind and no grouping",
-                       SHOW(row->cells[place]), name_at(&table->names, place));
+                       sighting->text, name_at(&table->names, sighting->place));
     }
-    *mark = number->proves != 0 ? number->proves : marks->assumed;
     return true;
 }

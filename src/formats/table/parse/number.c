@@ -215,7 +215,11 @@ bool drove_number_read(struct cell cell, struct number *number)
 struct cell drove_number_plain(struct cell cell, unsigned mark, char plain[MAX_PLAIN_NUMBER])
 {
     struct parts parts;
+    float value = 0;
 
+    if (mark != MARK_COMMA && parse_whole(cell, &value)) {
+        return cell;
+    }
     return take_apart(cell, &parts) ? put_together(&parts, mark, plain) : cell;
 }
 
@@ -226,4 +230,12 @@ float drove_number_value(struct cell cell, unsigned mark)
 
     parse_whole(drove_number_plain(cell, mark, plain), &value);
     return value;
+}
+
+double drove_number_double(struct cell cell, unsigned mark)
+{
+    char room[MAX_PLAIN_NUMBER];
+    const struct cell plain = drove_number_plain(cell, mark, room);
+
+    return drove_decimal_as_double(plain.text, plain.text + plain.length);
 }

@@ -25,10 +25,12 @@ struct number {
 
 bool drove_number_read(struct cell cell, struct number *number);
 
-/* Writes a cell that is a number as C would spell it, given the decimal mark of its column. */
+/* A cell that is a number as C would spell it, given its decimal mark: the cell itself, or `plain`.
+ */
 struct cell drove_number_plain(struct cell cell, unsigned mark, char plain[MAX_PLAIN_NUMBER]);
 
 /* The same as a value. */
 float drove_number_value(struct cell cell, unsigned mark);
+double drove_number_double(struct cell cell, unsigned mark);
 
 #endif

@@ -7,12 +7,33 @@
 #define PARSER_OPTIONS CSV_EMPTY_IS_NULL
 #define PARSER_GROWTH ((size_t)64 << 10)
 
+/* The next line without its end. At the end of the text its own is NULL. */
+static bool take_line(struct records *records, struct cell *line, drove_error *error)
+{
+    const char *text = records->rest.text;
+    const char *end = text + records->rest.length;
+
+    *line = (struct cell){0};
+    if (text == end) {
+        return true;
+    }
+    *line = (struct cell){text, strcspn(text, "\r\n")};
+    if (line->length > MAX_RECORD_BYTES) {
+        return FAIL_AT(error, records->path, records->next_line,
+                       "the line is longer than the limit of %zu MiB", MAX_RECORD_BYTES >> 20);
+    }
+    records->rest = cell_from(records->rest, (size_t)(next_line(text + line->length, end) - text));
+    records->next_line++;
+    return true;
+}
+
 static bool grow_cells(struct records *records, drove_error *error)
 {
     struct record *record = &records->record;
 
     if (record->count == MAX_COLUMNS) {
-        return FAIL_AT(error, drove_stream_name(records->lines.stream), record->line,
+        records->is_too_wide = true;
+        return FAIL_AT(error, records->path, record->line,
                        "the row has more than the limit of %zu columns", MAX_COLUMNS);
     }
     if (!drove_reserve(&record->cells, &records->cells_capacity, record->count + 1,
@@ -151,21 +172,23 @@ static bool parse_line(struct records *records, struct cell line, bool *stray, d
  * join two rows into one of the right width. */
 static bool parse_later_lines(struct records *records, drove_error *error)
 {
+    struct cell *quoted_text = &records->record.quoted_text;
     size_t bytes = 0;
 
     while (!records->complete) {
         struct cell line;
         bool stray = false;
 
-        if (!drove_lines_next(&records->lines, &line, error) ||
+        if (!take_line(records, &line, error) ||
             (line.text != NULL && !parse_line(records, line, &stray, error))) {
             return false;
         }
         bytes += line.length + 1;
         if (line.text == NULL || stray || bytes > MAX_RECORD_BYTES) {
-            return FAIL_AT(error, drove_stream_name(records->lines.stream), records->record.line,
+            return FAIL_AT(error, records->path, records->record.line,
                            "a quote opens a cell on this line and is not closed");
         }
+        quoted_text->length = (size_t)(line.text + line.length - quoted_text->text);
     }
     return true;
 }
@@ -209,9 +232,11 @@ static int is_never_space(unsigned char byte)
     return 0;
 }
 
-void drove_records_open(struct records *records, struct lines lines, char separator)
+void drove_records_open(struct records *records, const char *path, char separator, struct cell text,
+                        size_t first_line)
 {
-    *records = (struct records){.lines = lines, .separator = separator};
+    *records = (struct records){
+        .path = path, .separator = separator, .rest = text, .next_line = first_line};
     csv_init(&records->parser, PARSER_OPTIONS);
     csv_set_delim(&records->parser, (unsigned char)separator);
     csv_set_blk_size(&records->parser, PARSER_GROWTH);
@@ -225,6 +250,7 @@ bool drove_records_cut(struct records *records, struct cell line, size_t number,
 
     record->count = 0;
     record->line = number;
+    record->quoted_text = (struct cell){line.text, has_quotes ? line.length : 0};
     record->first_byte = line.text[line.text[0] == ' ' ? strspn(line.text, " ") : 0];
     if (!(has_quotes ? read_quoted(records, line, error) : cut_line(records, line, error))) {
         return false;
@@ -241,7 +267,7 @@ bool drove_records_next(struct records *records, drove_error *error)
     do {
         struct cell line;
 
-        if (!drove_lines_next(&records->lines, &line, error)) {
+        if (!take_line(records, &line, error)) {
             return false;
         }
         if (line.text == NULL) {
@@ -251,10 +277,11 @@ bool drove_records_next(struct records *records, drove_error *error)
 
         const bool is_quoted = line.length > 0 && line.text[0] == '"';
 
-        if (!drove_records_cut(records, line, records->lines.number, error)) {
+        if (!drove_records_cut(records, line, records->next_line - 1, error)) {
             return false;
         }
-        if (records->record.extent == 0 && (records->record.count > 1 || is_quoted)) {
+        if (records->record.extent == 0 && (records->record.count > 1 || is_quoted) &&
+            records->empty_line == 0 && records->record.line >= records->first_noted_line) {
             records->empty_line = records->record.line;
         }
     } while (records->record.extent == 0);
@@ -263,7 +290,6 @@ bool drove_records_next(struct records *records, drove_error *error)
 
 void drove_records_close(struct records *records)
 {
-    drove_lines_free(&records->lines);
     csv_free(&records->parser);
     free(records->record.cells);
     free(records->unquoted);
@@ -272,7 +298,7 @@ void drove_records_close(struct records *records)
 
 bool drove_record_copy(struct record *copy, const struct record *record, drove_error *error)
 {
-    size_t bytes = record->count * sizeof *record->cells;
+    size_t bytes = record->count * sizeof *record->cells + record->quoted_text.length;
 
     for (size_t i = 0; i < record->count; i++) {
         bytes += record->cells[i].length;
@@ -289,7 +315,24 @@ bool drove_record_copy(struct record *copy, const struct record *record, drove_e
         copy->cells[i] = (struct cell){text, record->cells[i].length};
         text = mempcpy(text, record->cells[i].text, record->cells[i].length);
     }
+    copy->quoted_text.text = memcpy(text, record->quoted_text.text, record->quoted_text.length);
     return true;
+}
+
+bool drove_record_quotes(const struct record *record, struct cell text)
+{
+    const struct cell source = record->quoted_text;
+    size_t cells = 0;
+    size_t quoted = 0;
+
+    for (size_t i = 0; i < record->extent; i++) {
+        cells += cells_equal(record->cells[i], text);
+    }
+    for (size_t at = 0; at + text.length + 2 <= source.length; at++) {
+        quoted += source.text[at] == '"' && source.text[at + text.length + 1] == '"' &&
+                  memcmp(source.text + at + 1, text.text, text.length) == 0;
+    }
+    return quoted >= cells;
 }
 
 size_t drove_record_filled(const struct record *record)
@@ -329,7 +372,7 @@ static bool is_rule(const struct record *record)
     return true;
 }
 
-/* "#ff0000,1,2" and "#N/A,1,2" are rows; "# 3,1,2" and "#remark" are not. */
+/* "#ff0000,1,2" and "#N/A,1,2" are rows; "# 3,1,2" and "#remark" look like comments. */
 bool drove_record_is_decoration(const struct record *record, size_t width)
 {
     if (record->first_byte != '#') {

@@ -2,11 +2,13 @@
 #ifndef DROVE_FORMATS_TABLE_PARSE_RECORDS_H
 #define DROVE_FORMATS_TABLE_PARSE_RECORDS_H
 
-#include "formats/table/parse/lines.h"
+#include "base/error.h"
+#include "formats/table/parse/cell.h"
 
 #include <csv.h>
 
 #define MAX_COLUMNS ((size_t)1000000)
+#define MAX_RECORD_BYTES ((size_t)256 << 20)
 
 /* A separator is a character. These three stand for something else. */
 #define SEPARATOR_BLANKS ' '  /* any run of spaces and tabs */
@@ -19,13 +21,19 @@ struct record {
     size_t extent; /* the cells up to the last that is not empty */
     size_t line;   /* where it starts */
     char first_byte;
+    struct cell quoted_text; /* as in the file, if it has quotes; else empty */
 };
 
 struct records {
-    struct lines lines;
+    const char *path;
     char separator;
-    struct record record; /* the one last read; blank lines and rows of empty cells give none */
-    size_t empty_line;    /* of the last row of empty cells, such as ",,", or 0 */
+    struct cell rest; /* the lines that have not been read */
+    size_t next_line;
+
+    struct record record;    /* the one last read; blank lines and rows of empty cells give none */
+    size_t empty_line;       /* of the first row of empty cells, such as ",,", or 0 */
+    size_t first_noted_line; /* such rows above it do not count */
+    bool is_too_wide;        /* the failure was a row of more than MAX_COLUMNS */
     size_t cells_capacity;
 
     /* For records with quotes. */
@@ -38,8 +46,13 @@ struct records {
     drove_error *error;
 };
 
-/* Takes over `lines`. */
-void drove_records_open(struct records *records, struct lines lines, char separator);
+/* `text` is whole lines, writable, and has a zero byte somewhere after it. */
+void drove_records_open(struct records *records, const char *path, char separator, struct cell text,
+                        size_t first_line);
+
+/* The length of whole lines of text up to the end of their last whole record. `continues` says that
+ * they start inside a quoted cell. */
+size_t drove_whole_records(struct cell text, char separator, bool continues);
 
 bool drove_records_next(struct records *records, drove_error *error);
 
@@ -59,6 +72,9 @@ static inline struct cell cell_at(const struct record *record, size_t column)
 {
     return column < record->count ? record->cells[column] : (struct cell){"", 0};
 }
+
+/* Whether every cell of the record that has this text has it in quotes. */
+bool drove_record_quotes(const struct record *record, struct cell text);
 
 /* How many cells are not empty. */
 size_t drove_record_filled(const struct record *record);

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "formats/labels/labels.h"
+#include "formats/table/parse/marks.h"
 
 static bool is_feature(const struct column *column)
 {
@@ -120,6 +121,9 @@ bool drove_table_bind(struct table *table, size_t *places, drove_error *error)
 
         if (!check_column(table, column, &places[i], error)) {
             return false;
+        }
+        if (places[i] < table->frame.width && is_feature(column)) {
+            table->frame.holds_numbers[places[i]] = column->kind == COLUMN_NUMBER;
         }
         if (places[i] < table->frame.width && column->kind != COLUMN_CATEGORY &&
             column->kind != COLUMN_IGNORED) {

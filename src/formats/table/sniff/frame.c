@@ -2,6 +2,7 @@
  * record is the header if it has a name that the reader expects, or words above numbers. */
 #include "formats/table/sniff/frame.h"
 
+#include "base/memory.h"
 #include "formats/table/parse/content.h"
 
 /* How many of the records below a cell show what its column holds. */
@@ -287,13 +288,67 @@ static bool find_header(struct frame *frame, size_t start, struct header_hints *
     return true;
 }
 
-/* With no header to end the title, only a lone word is sure not to be a row. */
-static size_t find_first_row(const struct sample *sample, size_t start)
+static bool starts_with_hash_and_fits(const struct frame *frame, const struct record *record)
 {
+    return record->first_byte == '#' && record_fits(record, frame->width) &&
+           (record->extent > 1 || frame->width == 1);
+}
+
+/* A line that starts with # is a row if it fits: as wide as the table, with no word where the other
+ * rows have numbers. */
+static bool is_decoration(const struct frame *frame, const struct record *record)
+{
+    if (!drove_record_is_decoration(record, frame->width)) {
+        return false;
+    }
+    if (!starts_with_hash_and_fits(frame, record)) {
+        return true;
+    }
+    for (size_t column = 0; column < frame->width; column++) {
+        if (frame->holds_numbers[column] && content_at(record, column) > CONTENT_BOOLEAN) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_plain_row(const struct frame *frame, const struct record *record)
+{
+    return record_fits(record, frame->width) && record->extent >= smaller(2, frame->width) &&
+           !drove_record_is_decoration(record, frame->width) &&
+           (frame->header == NULL || !drove_records_equal(record, frame->header));
+}
+
+/* By the first few rows from `start` on. */
+static void find_number_columns(struct frame *frame, size_t start)
+{
+    const struct sample *sample = &frame->sample;
+
+    for (size_t column = 0; column < frame->width; column++) {
+        size_t numbers = 0;
+        size_t words = 0;
+
+        for (size_t i = start; i < sample->count && numbers < WITNESSES && words == 0; i++) {
+            const enum content content = content_at(&sample->records[i], column);
+
+            if (content > CONTENT_PLACEHOLDER && is_plain_row(frame, &sample->records[i])) {
+                numbers += content <= CONTENT_BOOLEAN;
+                words += content > CONTENT_BOOLEAN;
+            }
+        }
+        frame->holds_numbers[column] = numbers > 0 && words == 0;
+    }
+}
+
+/* With no header to end the title, only a lone word is sure not to be a row. */
+static size_t find_first_row(const struct frame *frame, size_t start)
+{
+    const struct sample *sample = &frame->sample;
+
     for (size_t i = 0; i < start; i++) {
         const struct record *record = &sample->records[i];
 
-        if (!drove_record_is_decoration(record, sample->usual_extent) &&
+        if (!is_decoration(frame, record) &&
             (drove_record_filled(record) > 1 ||
              content_at(record, record->extent - 1) == CONTENT_NUMBER)) {
             return i;
@@ -302,18 +357,28 @@ static size_t find_first_row(const struct sample *sample, size_t start)
     return start;
 }
 
-static void set_bounds(struct frame *frame, size_t start)
+static bool set_bounds(struct frame *frame, size_t start, drove_error *error)
 {
     const struct sample *sample = &frame->sample;
     size_t top = 0;
 
     frame->width = larger(sample->usual_extent, 1);
+    if (frame->header != NULL && frame->header_shift == 0) {
+        frame->width = larger(frame->width, frame->header->extent);
+    }
+    frame->holds_numbers = drove_allocate(frame->width, sizeof *frame->holds_numbers, error);
+    if (frame->holds_numbers == NULL) {
+        return false;
+    }
+
     if (frame->header != NULL) {
         top = (size_t)(frame->header - sample->records);
         frame->first_record = top + 1;
         frame->first_line = frame->header->line + 1;
+        find_number_columns(frame, top + 1);
     } else {
-        top = find_first_row(sample, start);
+        find_number_columns(frame, start);
+        top = find_first_row(frame, start);
         frame->first_record = top;
         frame->first_line = sample->records[top].line;
     }
@@ -322,9 +387,7 @@ static void set_bounds(struct frame *frame, size_t start)
             frame->title = &sample->records[i];
         }
     }
-    if (frame->header != NULL && frame->header_shift == 0) {
-        frame->width = larger(frame->width, frame->header->extent);
-    }
+    return true;
 }
 
 bool drove_hints_add(struct header_hints *hints, struct cell name, drove_error *error)
@@ -360,20 +423,18 @@ bool drove_frame_find(struct frame *frame, struct header_hints *hints, drove_err
     const struct sample *sample = &frame->sample;
     size_t start = find_start(sample, 0);
 
+    free(frame->holds_numbers);
     *frame = (struct frame){.sample = *sample};
     if (start == sample->count) {
         start = 0;
     }
-    if (!find_header(frame, start, hints, error)) {
-        return false;
-    }
-    set_bounds(frame, start);
-    return true;
+    return find_header(frame, start, hints, error) && set_bounds(frame, start, error);
 }
 
 void drove_frame_free(struct frame *frame)
 {
     drove_sample_free(&frame->sample);
+    free(frame->holds_numbers);
     *frame = (struct frame){0};
 }
 
@@ -391,10 +452,16 @@ struct cell drove_frame_name(const struct frame *frame, size_t column)
     return name;
 }
 
-bool drove_frame_passes_over(const struct frame *frame, const struct record *record)
+bool drove_frame_skips(const struct frame *frame, const struct record *record)
 {
-    return drove_record_is_decoration(record, frame->width) ||
+    return is_decoration(frame, record) ||
            (frame->header != NULL && drove_records_equal(record, frame->header));
+}
+
+bool drove_frame_skips_as_comment(const struct frame *frame, const struct record *record)
+{
+    return starts_with_hash_and_fits(frame, record) &&
+           (frame->header == NULL || !drove_records_equal(record, frame->header));
 }
 
 void drove_frame_fail_width(const struct frame *frame, const struct record *record,

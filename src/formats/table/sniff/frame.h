@@ -21,6 +21,7 @@ struct frame {
     const struct record *header; /* in the sample, or NULL */
     ptrdiff_t header_shift;      /* of a column's name from the column */
     const struct record *title;  /* the first line of text that is passed over, or NULL */
+    bool *holds_numbers;         /* [width]: the first rows have numbers there, and no word */
 };
 
 /* Takes the sample, and uses up nothing of the stream. Free the frame also after a failure. */
@@ -35,7 +36,10 @@ void drove_frame_free(struct frame *frame);
 struct cell drove_frame_name(const struct frame *frame, size_t column);
 
 /* Whether a record below the header is a comment, a rule or the header again. */
-bool drove_frame_passes_over(const struct frame *frame, const struct record *record);
+bool drove_frame_skips(const struct frame *frame, const struct record *record);
+
+/* Of a record that is skipped: whether it starts with # and yet has the width of a row. */
+bool drove_frame_skips_as_comment(const struct frame *frame, const struct record *record);
 
 /* Says that the record has the wrong number of cells. */
 void drove_frame_fail_width(const struct frame *frame, const struct record *record,

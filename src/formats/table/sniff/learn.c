@@ -3,8 +3,8 @@
 
 #include "base/memory.h"
 #include "data/sort.h"
-#include "formats/table/parse/cursor.h"
-#include "formats/table/sniff/survey.h"
+#include "formats/labels/labels.h"
+#include "formats/table/sniff/first_pass.h"
 
 #include <stdio.h>
 
@@ -16,48 +16,18 @@ struct learner {
     enum role *roles;       /* [width] */
     struct survey *surveys; /* [width] */
     size_t width;
-    size_t rows;
     size_t column_warnings;
     drove_error *error;
 };
 
-static bool survey_row(struct learner *learner, const struct record *row)
+static bool is_feature(const struct learner *learner, size_t place)
 {
-    for (size_t place = 0; place < learner->width; place++) {
-        const enum role role = learner->roles[place];
-        struct number number;
-
-        if (role == ROLE_FREE || role == ROLE_CATEGORICAL) {
-            if (!drove_survey_add(&learner->surveys[place], row->cells[place], row->line,
-                                  learner->error)) {
-                return false;
-            }
-        } else if (role != ROLE_DROPPED && drove_number_read(row->cells[place], &number)) {
-            learner->surveys[place].marks_proven |= number.proves;
-        }
-    }
-    return ++learner->rows <= MAX_ROWS ||
-           FAIL_AT(learner->error, learner->table->path, row->line,
-                   "more than %zu rows, which is the limit", MAX_ROWS);
+    return learner->roles[place] == ROLE_FREE || learner->roles[place] == ROLE_CATEGORICAL;
 }
 
-static bool survey_rows(struct learner *learner)
+static bool survey_rows(const struct learner *learner)
 {
-    struct table *table = learner->table;
-    const struct record *row = NULL;
-    struct cursor cursor;
-    bool done = true;
-
-    learner->rows = 0;
-    drove_cursor_open(&cursor, &table->frame, table->stream);
-    do {
-        done = drove_cursor_next(&cursor, &row, learner->error) &&
-               (row == NULL || survey_row(learner, row));
-    } while (done && row != NULL);
-    drove_cursor_close(&cursor);
-
-    return done && drove_stream_rewind(table->stream, learner->error) &&
-           (learner->rows > 0 || FAIL_AT(learner->error, table->path, 0, "the file has no rows"));
+    return drove_table_survey(learner->table, learner->roles, learner->surveys, learner->error);
 }
 
 static bool sample_has_words(const struct frame *frame, size_t place)
@@ -78,7 +48,8 @@ static enum finding finding_for(const struct learner *learner, size_t place)
     const struct frame *frame = &learner->table->frame;
     const struct cell name = drove_frame_name(frame, place);
     const struct survey *survey = &learner->surveys[place];
-    const enum finding finding = drove_survey_finding(survey, name);
+    const enum finding finding =
+        is_feature(learner, place) ? drove_survey_finding(survey, name) : FOUND_NOTHING;
 
     /* Under a header, a first column without a name is the index of a data frame. */
     if (finding == FOUND_NUMBERS && frame->header != NULL && place == 0 && name.length == 0 &&
@@ -104,7 +75,7 @@ static void restart_survey(struct learner *learner, size_t place, bool lists_num
 
     drove_survey_free(survey);
     survey->is_declared = learner->roles[place] == ROLE_CATEGORICAL;
-    survey->lists_numbers = survey->is_declared || lists_numbers;
+    survey->lists_numbers = survey->is_declared || (lists_numbers && is_feature(learner, place));
 }
 
 static bool survey_table(struct learner *learner)
@@ -112,6 +83,7 @@ static bool survey_table(struct learner *learner)
     bool again = false;
 
     for (size_t place = 0; place < learner->width; place++) {
+        learner->table->frame.holds_numbers[place] &= learner->roles[place] != ROLE_CATEGORICAL;
         restart_survey(learner, place, sample_has_words(&learner->table->frame, place));
     }
     if (!survey_rows(learner)) {
@@ -204,7 +176,7 @@ static enum column_kind choose_kind(struct learner *learner, size_t place)
 {
     const enum role role = learner->roles[place];
 
-    if (role != ROLE_FREE && role != ROLE_CATEGORICAL) {
+    if (!is_feature(learner, place)) {
         return role == ROLE_LABEL    ? COLUMN_LABEL
                : role == ROLE_WEIGHT ? COLUMN_WEIGHT
                                      : COLUMN_IGNORED;
@@ -243,10 +215,32 @@ static bool make_column(struct learner *learner, size_t place, struct schema *sc
         schema->features += column->kind == COLUMN_NUMBER ? 1 : column->categories.count;
     }
     if (column->kind != COLUMN_CATEGORY && column->kind != COLUMN_IGNORED) {
-        table->marks[place].proven = survey->marks_proven;
-        table->marks_proven |= survey->marks_proven;
+        table->marks[place].known = survey->marks_proven;
+        table->marks_known |= survey->marks_proven;
     }
-    return true;
+    if (column->kind == COLUMN_NUMBER && survey->counts[CONTENT_BOOLEAN] == 0) {
+        column->offset = drove_range_offset(&survey->range);
+    }
+    return column->kind != COLUMN_LABEL ||
+           drove_names_copy(&table->label_words, &survey->values, learner->error);
+}
+
+/* CASE_ANY wherever it reads this file alike, so that the model stays of file version 1. */
+static enum case_rule choose_case_rule(const struct learner *learner, const struct schema *schema)
+{
+    const enum case_rule asked = case_rule_asked(learner->table->request->settings);
+
+    for (size_t place = 0; place < learner->width; place++) {
+        const enum column_kind kind = schema->columns[place].kind;
+        const bool has_words = kind == COLUMN_CATEGORY ||
+                               (kind == COLUMN_LABEL && learner->table->label_words.count > 0 &&
+                                labels_are_wanted(learner->table->request));
+
+        if (has_words && (asked == CASE_EXACT || !learner->surveys[place].fits_case_any)) {
+            return asked;
+        }
+    }
+    return CASE_ANY;
 }
 
 static bool make_schema(struct learner *learner, struct schema *schema)
@@ -265,6 +259,8 @@ static bool make_schema(struct learner *learner, struct schema *schema)
             return false;
         }
     }
+
+    schema->case_rule = choose_case_rule(learner, schema);
 
     if (learner->column_warnings > MOST_COLUMN_WARNINGS) {
         drove_warn(warnings_of(table), "%s: %zu more columns are left out or mix numbers and words",
@@ -291,7 +287,7 @@ static bool count_frequencies(const struct learner *learner, struct dataset *dat
         uint32_t *own = dataset->frequencies + column->first_feature;
 
         if (column->kind == COLUMN_NUMBER) {
-            *own = (uint32_t)learner->rows;
+            *own = (uint32_t)learner->table->rows;
         }
         for (size_t i = 0; i < column->categories.count; i++) {
             own[i] = learner->surveys[place].tallies[i].rows;
@@ -313,7 +309,6 @@ bool drove_table_learn(struct table *table, struct dataset *dataset, drove_error
         refuse_strays(&learner) && make_schema(&learner, &dataset->schema) &&
         (!drove_table_is_sparse(&dataset->schema) || count_frequencies(&learner, dataset));
 
-    table->rows = learner.rows;
     for (size_t place = 0; learner.surveys != NULL && place < learner.width; place++) {
         drove_survey_free(&learner.surveys[place]);
     }

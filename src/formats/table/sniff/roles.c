@@ -1,6 +1,8 @@
 /* What --label, --weight, --drop and --categorical make of a table's columns. */
 #include "formats/table/table.h"
 
+#include "formats/table/parse/content.h"
+
 /* In order of preference. Where no label is needed, "y" is more likely a coordinate. */
 static const char *const label_names[] = {"label", "target", "class", "y"};
 
@@ -116,6 +118,32 @@ static bool assign_list(struct table *table, enum role *roles, enum role role, c
     return true;
 }
 
+static bool is_empty_in_sample(const struct frame *frame, size_t place)
+{
+    for (size_t i = frame->first_record; i < frame->sample.count; i++) {
+        const struct record *record = &frame->sample.records[i];
+
+        if (!drove_is_missing(cell_at(record, place)) && !drove_frame_skips(frame, record)) {
+            return false;
+        }
+    }
+    return frame->first_record < frame->sample.count;
+}
+
+/* The last column that has no role, and has values if any such has. */
+static size_t find_last_column(const struct table *table, const enum role *roles)
+{
+    size_t last = NO_PLACE;
+
+    for (size_t place = table->frame.width; place-- > 0;) {
+        if (roles[place] == ROLE_FREE && !is_empty_in_sample(&table->frame, place)) {
+            return place;
+        }
+        last = roles[place] == ROLE_FREE && last == NO_PLACE ? place : last;
+    }
+    return last;
+}
+
 static bool choose_label(struct table *table, enum role *roles, drove_error *error)
 {
     const bool is_needed = table->request->settings->task != TASK_NONE;
@@ -134,25 +162,22 @@ static bool choose_label(struct table *table, enum role *roles, drove_error *err
         return true;
     }
 
-    for (place = table->frame.width; place-- > 0;) {
-        if (roles[place] != ROLE_FREE) {
-            continue;
-        }
-        roles[place] = ROLE_LABEL;
-        if (table->frame.header != NULL) {
-            drove_warn(warnings_of(table),
-                       "%s: \"%s\" is taken as the label; --label names another", table->path,
-                       name_at(&table->names, place));
-        } else {
-            drove_warn(warnings_of(table),
-                       "%s: there is no header, and column %zu is taken as the label; --label "
-                       "names another",
-                       table->path, place + 1);
-        }
-        return true;
+    place = find_last_column(table, roles);
+    if (place == NO_PLACE) {
+        return FAIL(error, DROVE_BAD_OPTION, "the options leave no column of %s to be the label",
+                    table->path);
     }
-    return FAIL(error, DROVE_BAD_OPTION, "the options leave no column of %s to be the label",
-                table->path);
+    roles[place] = ROLE_LABEL;
+    if (table->frame.header != NULL) {
+        drove_warn(warnings_of(table), "%s: \"%s\" is taken as the label; --label names another",
+                   table->path, name_at(&table->names, place));
+    } else {
+        drove_warn(warnings_of(table),
+                   "%s: there is no header, and column %zu is taken as the label; --label names "
+                   "another",
+                   table->path, place + 1);
+    }
+    return true;
 }
 
 bool drove_table_assign_roles(struct table *table, enum role *roles, drove_error *error)

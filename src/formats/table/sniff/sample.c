@@ -132,14 +132,15 @@ static bool keep_record(struct sample *sample, const struct record *record, drov
 static bool cut_head(struct sample *sample, struct stream *stream, struct cell head, size_t most,
                      drove_error *error)
 {
-    struct lines lines;
+    char *copy = drove_copy_text(head.text, head.length, error);
     struct records records;
     drove_error fault = {0};
 
-    if (!drove_lines_of_text(&lines, stream, head, error)) {
+    if (copy == NULL) {
         return false;
     }
-    drove_records_open(&records, lines, sample->separator);
+    drove_records_open(&records, drove_stream_name(stream), sample->separator,
+                       (struct cell){copy, head.length}, 1);
 
     bool more = true;
 
@@ -147,7 +148,9 @@ static bool cut_head(struct sample *sample, struct stream *stream, struct cell h
         more = drove_records_next(&records, &fault) && records.record.count > 0 &&
                keep_record(sample, &records.record, &fault);
     }
+    sample->is_too_wide = records.is_too_wide;
     drove_records_close(&records);
+    free(copy);
     find_usual_shape(sample);
 
     if (fault.status == DROVE_NO_MEMORY) {
@@ -207,6 +210,10 @@ static bool choose_separator(struct stream *stream, struct cell head, char *chos
         const bool is_cut = cut_head(&trial, stream, head, TRIAL_RECORDS, error);
         const double trial_score = score(&trial);
 
+        /* Then the real reading names the limit. */
+        if (trial.is_too_wide && best == 0 && *chosen == SEPARATOR_NONE) {
+            *chosen = trial.separator;
+        }
         if (trial_score > best) {
             best = trial_score;
             *chosen = trial.separator;

@@ -2,6 +2,7 @@
 #ifndef DROVE_FORMATS_TABLE_SNIFF_SAMPLE_H
 #define DROVE_FORMATS_TABLE_SNIFF_SAMPLE_H
 
+#include "formats/io/stream.h"
 #include "formats/table/parse/records.h"
 
 struct sample {
@@ -12,6 +13,7 @@ struct sample {
     size_t usual_count;  /* of cells: what most records have */
     size_t usual_extent; /* the greatest among those records */
     drove_error fault;   /* what ended the sample early, if anything did */
+    bool is_too_wide;    /* that was a row of too many columns */
 };
 
 bool drove_sample_take(struct sample *sample, struct stream *stream, drove_error *error);

@@ -25,7 +25,6 @@
 
 static void forget_values(struct survey *survey)
 {
-    drove_folded_free(&survey->index);
     drove_names_free(&survey->values);
     free(survey->tallies);
     survey->tallies = NULL;
@@ -41,49 +40,95 @@ static bool has_too_many_values(const struct survey *survey)
            survey->values.text_size > MAX_FOUND_CATEGORY_BYTES;
 }
 
-/* Also finds the content, which for a value met before takes no parsing. */
-static bool tally_value(struct survey *survey, struct cell cell, enum content *content,
-                        drove_error *error)
+/* Sets `*tally` to that of the spelling, which is all 0 for a new one; or to NULL if there are now
+ * too many. */
+static bool find_tally(struct survey *survey, struct cell spelling, struct value_tally **tally,
+                       drove_error *error)
 {
-    uint32_t *slot = drove_folded_slot(&survey->index, cell, error);
+    const size_t count = survey->values.count;
+    const uint32_t number = drove_names_add(&survey->values, spelling.text, spelling.length, error);
 
-    if (slot == NULL) {
+    *tally = NULL;
+    if (number == NO_NAME) {
         return false;
     }
-    if (*slot == NO_NAME) {
-        const struct cell name = drove_cell_without_zero_fraction(cell);
-        struct number number;
-
-        *slot = drove_names_add(&survey->values, name.text, name.length, error);
-        if (*slot == NO_NAME ||
-            !drove_reserve(&survey->tallies, &survey->tallies_capacity, survey->values.count,
+    if (number == count) {
+        if (has_too_many_values(survey)) {
+            survey->overflowed = true;
+            forget_values(survey);
+            return true;
+        }
+        if (!drove_reserve(&survey->tallies, &survey->tallies_capacity, count + 1,
                            sizeof *survey->tallies, error)) {
             return false;
         }
-        survey->tallies[*slot] = (struct value_tally){0, drove_content_of(cell, &number)};
+        survey->tallies[number] = (struct value_tally){0};
     }
-    survey->tallies[*slot].rows++;
-    *content = survey->tallies[*slot].content;
-
-    if (has_too_many_values(survey)) {
-        survey->overflowed = true;
-        forget_values(survey);
-    }
+    *tally = &survey->tallies[number];
     return true;
 }
 
-static void note_number(struct survey *survey, const struct number *number)
+/* Also finds the content, which for a spelling that was read before takes no parsing. */
+static bool tally_cell(struct survey *survey, struct cell cell, size_t line, enum content *content,
+                       drove_error *error)
 {
-    const size_t before = survey->counts[CONTENT_NUMBER];
+    struct value_tally *tally = NULL;
+    struct number number;
 
-    if (before == 0 || number->value < survey->least) {
-        survey->least = number->value;
+    if (!survey->overflowed &&
+        !find_tally(survey, drove_cell_without_zero_fraction(cell), &tally, error)) {
+        return false;
     }
+    if (tally == NULL) {
+        *content = drove_content_of(cell, &number);
+        return true;
+    }
+    if (tally->rows++ == 0) {
+        tally->content = drove_content_of(cell, &number);
+        tally->first_line = line;
+    }
+    *content = tally->content;
+    return true;
+}
+
+void drove_trend_extend(struct trend *trend, const struct trend *next)
+{
+    if (!trend->has_numbers) {
+        *trend = *next;
+    } else if (next->has_numbers) {
+        trend->falls |= next->falls || next->first <= trend->last;
+        trend->last = next->last;
+    }
+}
+
+/* "1,234" has too few digits to need an offset, whichever way it is read. */
+static void note_range(struct survey *survey, struct cell cell, const struct number *number)
+{
+    if (number->doubtful != 0) {
+        survey->range.is_wide = true;
+    } else {
+        drove_range_add(&survey->range, drove_number_double(cell, number->proves));
+    }
+}
+
+/* Order and size tell ids and dates, which have no fractions. */
+static inline void note_number(struct survey *survey, struct cell cell, const struct number *number)
+{
+    const float value = number->value;
+
     survey->marks_proven |= number->proves;
-    survey->falls = survey->falls || (before > 0 && number->value <= survey->last);
-    survey->last = number->value;
-    survey->has_fractions =
-        survey->has_fractions || (number->proves != 0 && number->value != truncf(number->value));
+    if (!survey->range.is_wide) {
+        note_range(survey, cell, number);
+    }
+    if (survey->has_fractions) {
+        return;
+    }
+    if (!survey->has_least || value < survey->least) {
+        survey->has_least = true;
+        survey->least = value;
+    }
+    drove_trend_extend(&survey->trend, &(struct trend){true, false, value, value});
+    survey->has_fractions = number->proves != 0 && value != truncf(value);
 }
 
 bool drove_survey_add(struct survey *survey, struct cell cell, size_t line, drove_error *error)
@@ -93,15 +138,13 @@ bool drove_survey_add(struct survey *survey, struct cell cell, size_t line, drov
     enum content content = CONTENT_NUMBER;
 
     if (is_number) {
-        note_number(survey, &number);
+        note_number(survey, cell, &number);
     }
-    if (!survey->overflowed && (!is_number || survey->lists_numbers)) {
-        if (!tally_value(survey, cell, &content, error)) {
+    if (!is_number || (survey->lists_numbers && !survey->overflowed)) {
+        if (!tally_cell(survey, cell, line, &content, error)) {
             return false;
         }
         content = is_number ? CONTENT_NUMBER : content;
-    } else if (!is_number) {
-        content = drove_content_of(cell, &number);
     }
 
     survey->cells++;
@@ -111,6 +154,54 @@ bool drove_survey_add(struct survey *survey, struct cell cell, size_t line, drov
         snprintf(survey->stray, sizeof survey->stray, "%.*s", SHOW(cell));
     }
     return true;
+}
+
+static bool merge_values(struct survey *survey, const struct survey *part, drove_error *error)
+{
+    if (part->overflowed) {
+        survey->overflowed = true;
+        forget_values(survey);
+    }
+    for (size_t i = 0; i < part->values.count && !survey->overflowed; i++) {
+        const struct value_tally *added = &part->tallies[i];
+        struct value_tally *tally = NULL;
+
+        if (!find_tally(survey, cell_of(name_at(&part->values, i)), &tally, error)) {
+            return false;
+        }
+        if (tally != NULL) {
+            const uint32_t rows = tally->rows + added->rows;
+
+            *tally = tally->rows == 0 || added->first_line < tally->first_line ? *added : *tally;
+            tally->rows = rows;
+        }
+    }
+    return true;
+}
+
+bool drove_survey_merge(struct survey *survey, struct survey *part, drove_error *error)
+{
+    if (part->has_least && (!survey->has_least || part->least < survey->least)) {
+        survey->has_least = true;
+        survey->least = part->least;
+    }
+    if (part->stray_line != 0 &&
+        (survey->stray_line == 0 || part->stray_line < survey->stray_line)) {
+        survey->stray_line = part->stray_line;
+        memcpy(survey->stray, part->stray, sizeof survey->stray);
+    }
+    for (enum content content = 0; content < CONTENT_KINDS; content++) {
+        survey->counts[content] += part->counts[content];
+    }
+    survey->cells += part->cells;
+    survey->marks_proven |= part->marks_proven;
+    survey->has_fractions |= part->has_fractions;
+    drove_range_merge(&survey->range, &part->range);
+
+    const bool merged = merge_values(survey, part, error);
+
+    forget_values(part);
+    return merged;
 }
 
 void drove_survey_free(struct survey *survey)
@@ -138,9 +229,9 @@ static bool names_an_id(struct cell name)
 static bool counts_rows(const struct survey *survey, struct cell name)
 {
     const float rows = (float)survey->cells;
-    const float span = survey->last - survey->least + 1;
+    const float span = survey->trend.last - survey->least + 1;
 
-    if (survey->falls || survey->counts[CONTENT_NUMBER] < survey->cells || span > 2 * rows) {
+    if (survey->trend.falls || survey->counts[CONTENT_NUMBER] < survey->cells || span > 2 * rows) {
         return false;
     }
     if (name.length == 0) {

@@ -2,8 +2,9 @@
 #ifndef DROVE_FORMATS_TABLE_SNIFF_SURVEY_H
 #define DROVE_FORMATS_TABLE_SNIFF_SURVEY_H
 
+#include "base/names.h"
+#include "formats/io/offset.h"
 #include "formats/table/parse/content.h"
-#include "formats/table/parse/fold.h"
 
 /* A column with more distinct values, or more text in them, is taken for ids or prose... */
 #define MAX_FOUND_CATEGORIES ((size_t)100000)
@@ -15,7 +16,18 @@
 struct value_tally {
     uint32_t rows;
     enum content content;
+    size_t first_line;
 };
+
+/* The order of the numbers in a run of rows. */
+struct trend {
+    bool has_numbers;
+    bool falls; /* some number is not above the one before */
+    float first;
+    float last;
+};
+
+void drove_trend_extend(struct trend *trend, const struct trend *next);
 
 /* Starts as {0}, but for the first two. */
 struct survey {
@@ -32,19 +44,23 @@ struct survey {
     /* Of the numbers. */
     unsigned char marks_proven;
     bool has_fractions;
-    bool falls; /* some number is not above the one before */
-    float last;
+    bool has_least;
     float least;
+    struct trend trend;
+    struct number_range range;
 
-    /* The distinct values, each under its first spelling. */
+    /* The distinct spellings, until drove_merge_spellings makes them values. */
     bool overflowed;
-    struct folded_index index;
+    bool fits_case_any; /* CASE_ANY would merge the same spellings */
     struct names values;
     struct value_tally *tallies;
     size_t tallies_capacity;
 };
 
 bool drove_survey_add(struct survey *survey, struct cell cell, size_t line, drove_error *error);
+
+/* Takes in another worker's survey of the column, all but its trend, and frees that. */
+bool drove_survey_merge(struct survey *survey, struct survey *part, drove_error *error);
 
 /* Leaves {0}. */
 void drove_survey_free(struct survey *survey);
