@@ -129,8 +129,11 @@ void drove_describe_progress(struct description *description, const struct progr
     drove_report_add_measured(report, "gradient_norm", progress->gradient_norm);
     add_validation(description, progress->validation_loss, progress->validation_score);
 
-    description->timed_epochs++;
-    description->seconds_per_example += 1 / progress->examples_per_second;
+    /* A run may resume after an epoch's last step. */
+    if (progress->examples_per_second > 0) {
+        description->timed_epochs++;
+        description->seconds_per_example += 1 / progress->examples_per_second;
+    }
 }
 
 static const char *list_cpus(struct description *description, const struct report *result)
@@ -162,6 +165,10 @@ void drove_describe_result(struct description *description, const struct report 
     drove_report_add_text(report, "stopped_by", endings[result->ending]);
     if (result->best_epoch > 0) {
         drove_report_add_number(report, "best_epoch", (double)result->best_epoch);
+    }
+
+    if (result->checkpoint_failure.status != DROVE_OK) {
+        drove_report_add_text(report, "checkpoint_error", result->checkpoint_failure.message);
     }
 
     drove_report_add_number(report, "objective", result->objective);

@@ -109,6 +109,7 @@ bool drove_inputs_prepare(struct inputs *inputs, const struct drove_options *opt
         .checkpoint_path = options->paths.checkpoint,
         .resume_path = options->paths.resume,
         .ranks = options->ranks,
+        .interruption = options->interruption,
         .warnings = options->read.warnings,
         .measures = options->measures,
     };

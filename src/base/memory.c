@@ -29,13 +29,18 @@ void *drove_allocate(size_t count, size_t size, drove_error *error)
     return block != NULL ? block : out_of_memory(count, size, error);
 }
 
+static size_t alignment_for(size_t bytes)
+{
+    return bytes >= HUGE_PAGE / 4 ? HUGE_PAGE : CACHE_LINE;
+}
+
 void *drove_allocate_aligned(size_t count, size_t size, drove_error *error)
 {
     if (overflows(count, size)) {
         return out_of_memory(count, size, error);
     }
 
-    const size_t alignment = count * size >= HUGE_PAGE / 4 ? HUGE_PAGE : CACHE_LINE;
+    const size_t alignment = alignment_for(count * size);
     const size_t bytes = round_up(larger(count * size, 1), alignment);
     void *block = aligned_alloc(alignment, bytes);
 
@@ -89,6 +94,20 @@ char *drove_copy_text(const char *text, size_t length, drove_error *error)
     return copy;
 }
 
+bool drove_spend(struct budget *budget, size_t bytes, drove_error *error)
+{
+    if (budget == NULL) {
+        return true;
+    }
+
+    const size_t spent = atomic_fetch_add(&budget->spent, bytes) + bytes;
+
+    return spent <= budget->bytes ||
+           FAIL(error, DROVE_NO_MEMORY,
+                "not enough memory: this run would take more than the %.0f MB that are available",
+                (double)budget->bytes / 1e6);
+}
+
 /* Arrays that begin alike within their pages get in each other's way in the cache when a loop walks
  * them together, so each large one starts a little further in than the last. */
 static size_t stagger(const struct pool *pool, size_t count, size_t size)
@@ -113,7 +132,12 @@ void *drove_pool_take(struct pool *pool, size_t count, size_t size)
         return NULL;
     }
     pool->blocks[pool->count++] = block;
-    return block + offset;
+
+    /* A huge page is resident as a whole. */
+    const size_t bytes = count * size + offset;
+
+    pool->failed = !drove_spend(pool->budget, round_up(bytes, alignment_for(bytes)), pool->error);
+    return pool->failed ? NULL : block + offset;
 }
 
 void *drove_pool_take_zeroed(struct pool *pool, size_t count, size_t size)

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 /* Zeroed. */
@@ -23,6 +24,16 @@ void *drove_duplicate(const void *items, size_t count, size_t size, drove_error 
 /* A terminated copy of `length` bytes. */
 char *drove_copy_text(const char *text, size_t length, drove_error *error);
 
+/* What the pools of several threads may take together. The system grants more than it has, and
+ * kills the process only when the pages are used, so asking it is no check. */
+struct budget {
+    size_t bytes;
+    atomic_size_t spent;
+};
+
+/* Fails once more has been spent than the budget holds. NULL is no limit. */
+bool drove_spend(struct budget *budget, size_t bytes, drove_error *error);
+
 /* Allocations that live and die together. Start from {.error = error}. After one failure every
  * later request fails too, so a run of requests needs one check of `failed`. */
 struct pool {
@@ -31,6 +42,7 @@ struct pool {
     void **blocks;
     size_t count;
     size_t capacity;
+    struct budget *budget; /* optional; freeing gives nothing back */
 };
 
 /* As drove_allocate_aligned. */

@@ -1,16 +1,16 @@
-/* Ctrl-C and SIGTERM. They end the program at once, unless a command has asked to finish a step. */
+/* Ctrl-C and SIGTERM. They end the program at once, unless there is work to save first. */
 #ifndef DROVE_CLI_INTERRUPT_H
 #define DROVE_CLI_INTERRUPT_H
 
-#include <stdbool.h>
+#include "train/train.h"
 
 #define EXIT_INTERRUPTED 130
 
 void handle_signals(void);
 
-/* From now on a signal is only noted. Another, a second or more later, still ends the program. */
-void defer_interrupts(void);
-bool was_interrupted(void);
+/* For a run, which says in it when a signal has to wait. Another signal, a second or more later,
+ * still ends the program. */
+extern struct interruption interruption;
 
 /* For a command with a file to save. A reader that leaves, as `head` does, no longer ends the
  * program: writes to its pipe fail instead. */

@@ -13,8 +13,9 @@ libinternal_la_SOURCES += \
 	src/machine/topology.c src/machine/topology.h
 
 check_PROGRAMS += tests/machine/run
-TESTS += tests/machine/run tests/machine/tight_limits.sh
-EXTRA_DIST += tests/machine/tight_limits.sh
+MACHINE_TESTS = tests/machine/memory_check.sh tests/machine/tight_limits.sh
+TESTS += tests/machine/run $(MACHINE_TESTS)
+EXTRA_DIST += $(MACHINE_TESTS)
 tests_machine_run_LDADD = $(TEST_LIBS)
 tests_machine_run_SOURCES = \
 	tests/machine/main.c \

@@ -65,6 +65,11 @@ size_t drove_memory_limit(void)
     return (size_t)fmin(resident_limit(), process_limit(RLIMIT_AS));
 }
 
+size_t drove_memory_left(void)
+{
+    return (size_t)fmax(resident_limit() - usage_now().resident, 0);
+}
+
 /* These limits count what is mapped, whether or not it is ever touched. */
 static bool require_mappings(double bytes, struct usage usage, const char *what, drove_error *error)
 {

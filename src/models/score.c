@@ -13,13 +13,23 @@ struct workspace {
 };
 
 /* Very wide models take fewer rows at once, to keep the workspace to some megabytes. */
+static size_t rows_at_once(const struct model *model, const struct view *view)
+{
+    const size_t fitting = ((size_t)8 << 20) / larger(drove_activation_bytes(model, view), 1);
+
+    return clamp(fitting, 1, ROWS_AT_ONCE);
+}
+
+size_t drove_scoring_bytes(const struct model *model, const struct view *view)
+{
+    return rows_at_once(model, view) * drove_activation_bytes(model, view);
+}
+
 static bool open_workspace(struct workspace *space, const struct model *model,
                            const struct view *view, const struct kernels *kernels, size_t rows,
                            size_t longest_row, drove_error *error)
 {
-    const size_t fitting = ((size_t)8 << 20) / larger(drove_activation_bytes(model, view), 1);
-
-    space->capacity = clamp(smaller(rows, fitting), 1, ROWS_AT_ONCE);
+    space->capacity = clamp(rows, 1, rows_at_once(model, view));
     space->pool = (struct pool){.error = error};
     drove_activations_take(&space->activations, model, view, space->capacity, &space->pool);
     space->pass = drove_pass_take(model, view, kernels, space->capacity,

@@ -21,4 +21,7 @@ bool drove_sum_gradient(const struct model *model, const struct view *view,
 /* The class that a row's scores choose. */
 size_t drove_best_class(const float *scores, size_t outputs);
 
+/* About the most that one such call allocates. */
+size_t drove_scoring_bytes(const struct model *model, const struct view *view);
+
 #endif

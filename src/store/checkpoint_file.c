@@ -20,6 +20,7 @@ bool drove_checkpoint_save(const struct checkpoint *checkpoint, const char *path
 {
     struct draft draft = drove_draft_new(KIND_CHECKPOINT, error);
 
+    drove_draft_needs_version(&draft, checkpoint->needs_version_2 ? 2 : 1);
     drove_draft_facts(&draft, "options", checkpoint->options);
     drove_draft_facts(&draft, "data", checkpoint->data);
     for (size_t i = 0; i < checkpoint->part_count; i++) {

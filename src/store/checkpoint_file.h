@@ -24,6 +24,7 @@ struct checkpoint {
     const struct facts *data; /* sizes and a fingerprint of the rows */
     const struct checkpoint_part *parts;
     size_t part_count;
+    bool needs_version_2;
 };
 
 /* A failure, or a kill, leaves the old file whole. */

@@ -16,4 +16,4 @@ tests_store_run_SOURCES = \
 
 STORE_TESTS = tests/store/beyond_memory.sh tests/store/old_files.sh
 TESTS += $(STORE_TESTS)
-EXTRA_DIST += $(STORE_TESTS) tests/store/version-1
+EXTRA_DIST += $(STORE_TESTS) tests/store/version-1 tests/store/version-2

@@ -12,15 +12,32 @@
 
 #include <math.h>
 
+/* So it is after resuming from an epoch whose review was interrupted. */
+static bool has_no_steps_left(const struct worker *worker)
+{
+    return worker->epoch->start == worker->plan->total_rows;
+}
+
 static void take_steps(struct control *control, struct worker *worker)
 {
     const struct parallel_settings *parallel = &worker->plan->settings.parallel;
     const struct mode *mode = parallel->mode;
     const bool simulates = parallel->simulate && mode->simulate_epoch != NULL;
-    const size_t reached = simulates ? mode->simulate_epoch(worker) : mode->run_epoch(worker);
+    size_t reached = worker->plan->total_rows;
 
+    if (!has_no_steps_left(worker)) {
+        reached = simulates ? mode->simulate_epoch(worker) : mode->run_epoch(worker);
+    }
     if (leads(worker)) {
         control->reached = reached;
+    }
+}
+
+static void judge_unless_interrupted(struct control *control)
+{
+    if (control->review == REVIEW_OPEN) {
+        control->review = REVIEW_NONE;
+        drove_judge_epoch(control);
     }
 }
 
@@ -34,7 +51,7 @@ static void review_epoch(struct control *control, struct worker *worker)
     drove_update_average(control, worker->member);
     drove_measure(control, worker, drove_estimate(control), wants_objective);
     drove_probe_weights(control, worker);
-    let_leader(control, worker->member, drove_judge_epoch);
+    let_leader(control, worker->member, judge_unless_interrupted);
     drove_take_or_restore_snapshot(control, worker);
 }
 

@@ -5,6 +5,8 @@
 #include "models/predictor.h"
 #include "train/settings.h"
 
+#include <stdatomic.h>
+
 /* Losses are in the data's own units. What was not measured is NaN. */
 struct progress {
     const struct train_settings *settings; /* with the defaults filled in */
@@ -44,6 +46,20 @@ struct observer {
     void *context;
 };
 
+enum work_state {
+    WORK_NOT_KEPT, /* none has been done, or there is no checkpoint */
+    WORK_UNSAVED,
+    WORK_SAVED,
+};
+
+/* Shared with a program's signal handler. While work is unsaved, the handler sets `is_requested`,
+ * and the run saves its checkpoint and fails with DROVE_INTERRUPTED. At any other time nothing is
+ * gained by waiting, so the handler may end the process. */
+struct interruption {
+    _Atomic enum work_state work;
+    atomic_bool is_requested;
+};
+
 struct selection {
     const struct dataset *data;
     const uint32_t *rows; /* NULL for all, or [count] in ascending order */
@@ -68,6 +84,7 @@ struct job {
     const char *resume_path;
     const struct ranks *ranks;
     struct observer observer;
+    struct interruption *interruption; /* optional */
     struct warnings warnings;
     struct measures measures;
 };
@@ -102,6 +119,7 @@ struct report {
     double shares[PHASE_COUNT]; /* of the workers' time; they add up to 1 */
     double staleness; /* asynchronous modes: others' steps between a step's read and its write */
     int cpus[MAX_WORKERS];
+    drove_error checkpoint_failure; /* DROVE_OK, or a save that the run went on without */
 };
 
 /* A failure leaves `predictor` as {0}. A caller's own model gets an empty schema. */

@@ -79,6 +79,24 @@ START_TEST(a_pool_refuses_everything_after_one_failure)
 }
 END_TEST
 
+START_TEST(pools_share_a_budget_and_pay_for_whole_huge_pages)
+{
+    drove_error error;
+    struct budget budget = {.bytes = 5000000};
+    struct pool first = {.error = &error, .budget = &budget};
+    struct pool second = first;
+
+    ck_assert_ptr_nonnull(drove_pool_take(&first, 1, 1000000));
+    ck_assert_ptr_nonnull(drove_pool_take(&second, 1, 1000000));
+    ck_assert_ptr_nonnull(drove_pool_take(&second, 1, 1000));
+    ck_assert_ptr_null(drove_pool_take_zeroed(&first, 1, 1000000));
+    ck_assert_int_eq(error.status, DROVE_NO_MEMORY);
+    assert_contains(error.message, "the 5 MB that are available");
+    drove_pool_free(&first);
+    drove_pool_free(&second);
+}
+END_TEST
+
 TCase *memory_tests(void)
 {
     TCase *tests = tcase_create("memory");
@@ -88,5 +106,6 @@ TCase *memory_tests(void)
     tcase_add_test(tests, an_array_grows_geometrically_and_survives_a_refusal);
     tcase_add_test(tests, copies_hold_exactly_what_was_asked_for);
     tcase_add_test(tests, a_pool_refuses_everything_after_one_failure);
+    tcase_add_test(tests, pools_share_a_budget_and_pay_for_whole_huge_pages);
     return tests;
 }

@@ -1,5 +1,6 @@
 """A failure loses nothing that the user had."""
 
+import json
 import os
 import random
 import re
@@ -12,7 +13,7 @@ import time
 import unittest
 from pathlib import Path
 
-from program import TIMEOUT, ProgramTest, json_lines
+from program import DROVE, TIMEOUT, ProgramTest, json_lines
 
 SMALL = 1024  # clang's OpenMP runtime needs a file of this size
 SPOILT_COUNTS = tempfile.TemporaryDirectory()
@@ -138,6 +139,17 @@ class Outputs(ProgramTest):
         self.refused(run, 1, "plot.png: cannot write", **limit_files_to(len(good) // 2))
         self.assertEqual(Path("plot.png").read_bytes(), good)
 
+    def test_a_failed_checkpoint_does_not_cost_the_model(self):
+        os.mkdir("folder")
+        run = "train table.csv --epochs 3 -o model --checkpoint folder/saved --json"
+        process = self.start_and_hold(run)
+        os.rmdir("folder")
+        log, output, messages = self.release(process, 1)
+        self.assertEqual(len(log), 3)
+        self.assertIn("cannot write", json.loads(output)["checkpoint_error"])
+        self.assertEqual(messages.count("training goes on"), 1)
+        self.assertGreater(self.result("eval model table.csv")["accuracy"], 0.9)
+
     def test_a_run_that_never_starts_leaves_the_old_log(self):
         Path("log").write_text("precious")
         self.drove("train absent.csv --log log", 1)
@@ -164,6 +176,20 @@ class Interrupts(ProgramTest):
                 [record["epoch"] for record in json_lines("log")], [1, 2, 3, 4, 5]
             )
         self.refused(f"{run} --resume saved --seed 99", 1, "seed")
+
+    @unittest.skipIf(b"__tsan_init" in DROVE.read_bytes(), "it holds signals back")
+    def test_with_no_work_to_save_a_signal_does_not_wait_for_the_run(self):
+        """Both runs are stuck in opening a pipe, and would be for ever."""
+        process = self.start_and_hold("train table.csv --threads 1 -o model")
+        process.terminate()
+        self.assertEqual(process.wait(TIMEOUT), 130)
+        self.assertEqual(process.stderr.readlines()[-1], "drove: interrupted\n")
+
+        process = self.start("train table.csv --checkpoint saved --resume held")
+        self.await_line(process, "read")
+        process.terminate()
+        self.assertEqual(process.wait(TIMEOUT), 130)
+        self.assert_files("table.csv", "held")
 
     def test_an_interrupt_while_reading_leaves_no_file(self):
         self.drove("train table.csv -o model --epochs 1")

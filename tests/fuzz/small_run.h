@@ -18,7 +18,8 @@ static inline struct checkpoint small_run(void)
         {"step", PART_INT64S, 1, &step},
     };
 
-    return (struct checkpoint){&options, &data, parts, COUNT_OF(parts)};
+    return (struct checkpoint){
+        .options = &options, .data = &data, .parts = parts, .part_count = COUNT_OF(parts)};
 }
 
 #endif

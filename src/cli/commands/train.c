@@ -41,7 +41,6 @@ static drove_verdict watch(void *context, drove_trainer *trainer)
     const drove_report *report = drove_trainer_report(trainer);
     drove_verdict verdict = DROVE_CONTINUE;
 
-    defer_interrupts();
     if (launch_leads()) {
         show_progress(&session->display, report);
         if (drove_report_number(report, "epoch_ended") == 1) {
@@ -50,7 +49,7 @@ static drove_verdict watch(void *context, drove_trainer *trainer)
         }
         verdict = obey_control(&session->control, trainer);
     }
-    return was_interrupted() ? DROVE_INTERRUPT : verdict;
+    return interruption.is_requested ? DROVE_INTERRUPT : verdict;
 }
 
 static bool check_paths(const struct arguments *arguments, drove_error *error)
@@ -90,6 +89,7 @@ static bool fit(struct session *session, drove_error *error)
     const struct arguments *arguments = session->arguments;
     drove_options *options = arguments->options;
 
+    options->interruption = &interruption;
     if ((session->log.path != NULL &&
          drove_options_set(options, "gradient-norm", "true", error) != DROVE_OK) ||
         drove_trainer_new(&session->trainer, options, error) != DROVE_OK) {
@@ -144,6 +144,14 @@ static bool print_result(const struct session *session, drove_error *error)
     return print_json(result, error);
 }
 
+static bool check_checkpoints(const struct session *session, drove_error *error)
+{
+    const char *failure =
+        drove_report_text(drove_trainer_report(session->trainer), "checkpoint_error");
+
+    return failure == NULL || FAIL(error, DROVE_SYSTEM, "%s", failure);
+}
+
 /* The model comes first, so that no other failure can lose it. */
 static bool deliver(struct session *session, drove_error *error)
 {
@@ -151,7 +159,12 @@ static bool deliver(struct session *session, drove_error *error)
     const char *plot = flag_text(session->arguments, "plot");
 
     if (output != NULL) {
-        if (!save_model(&session->model->predictor, output, error)) {
+        interruption.work = WORK_UNSAVED;
+
+        const bool saved = save_model(&session->model->predictor, output, error);
+
+        interruption.work = WORK_NOT_KEPT;
+        if (!saved) {
             return false;
         }
         print_note("saved the model to %s", output);
@@ -159,7 +172,7 @@ static bool deliver(struct session *session, drove_error *error)
     return print_result(session, error) &&
            (plot == NULL || draw_curves(&session->curves, basename(session->arguments->operands[0]),
                                         plot, error)) &&
-           close_log(&session->log, error);
+           close_log(&session->log, error) && check_checkpoints(session, error);
 }
 
 static bool run(const struct arguments *arguments, drove_error *error)

@@ -15,7 +15,7 @@ void drove_update_average(struct control *control, const struct member *member)
         drove_average_iterates(&control->shared.state, slice,
                                epoch * divide_up(rows, batch) + divide_up(position, batch),
                                control->average);
-    } else if (mean != NULL && position == rows) {
+    } else if (mean != NULL && position == rows && control->epoch.start < rows) {
         for (size_t i = slice.first; i < slice.first + slice.count; i++) {
             mean[i] += (weights[i] - mean[i]) / (float)(epoch + 1);
         }

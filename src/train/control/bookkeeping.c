@@ -36,6 +36,7 @@ void drove_begin_epoch(struct control *control)
     epoch->start = (size_t)control->state.position;
     epoch->sampler = drove_sampler(&control->plan, epoch->number);
     control->rollback.action = SNAPSHOT_KEEP;
+    drove_checkpoint_hold(control);
     drove_monitor_begin_epoch(control);
 }
 
@@ -62,6 +63,7 @@ void drove_end_epoch(struct control *control)
         ((double)control->reached - (double)control->state.position) /
         (control->state.seconds - before);
     control->state.position = (int64_t)control->reached;
+    control->review = control->reached == control->plan.total_rows ? REVIEW_OPEN : REVIEW_NONE;
 
     collect_tallies(control);
     go_on_if(control, drove_view_intact(&control->plan.problem->training, control->error));

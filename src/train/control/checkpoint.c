@@ -69,8 +69,9 @@ static void list_contents(struct contents *contents, struct control *control)
     const size_t size = control->plan.model->size;
 
     *contents = (struct contents){
-        .checkpoint = {&control->checkpointing.options, &control->checkpointing.data,
-                       contents->parts, 0},
+        .checkpoint = {.options = &control->checkpointing.options,
+                       .data = &control->checkpointing.data,
+                       .parts = contents->parts},
         .rate = control->state.rate.initial,
         .momentum = control->state.rate.momentum,
         .is_automatic = control->state.rate.is_automatic,
@@ -109,7 +110,7 @@ static bool is_possible(const struct control *control)
     return (uint64_t)state->epoch <= control->plan.settings.stop.epochs &&
            (uint64_t)state->snapshot_epoch <= (uint64_t)state->epoch &&
            (uint64_t)state->best_epoch <= control->plan.settings.stop.epochs &&
-           (uint64_t)state->position < control->plan.total_rows &&
+           (uint64_t)state->position <= control->plan.total_rows &&
            (uint64_t)state->ending <= ENDED_TARGET_MET &&
            (!state->rate.is_automatic || control->plan.problem->rate_is_chosen);
 }
@@ -165,12 +166,26 @@ bool drove_checkpoint_is_due(const struct control *control)
     return has_worked(control, LONGEST_UNSAVED_SECONDS);
 }
 
+static void announce(const struct control *control, enum work_state work)
+{
+    if (control->job->interruption != NULL && control->job->checkpoint_path != NULL) {
+        control->job->interruption->work = work;
+    }
+}
+
+void drove_checkpoint_hold(struct control *control)
+{
+    announce(control, WORK_UNSAVED);
+}
+
 static bool save(struct control *control)
 {
     const double started = seconds_now();
     struct contents contents;
 
     list_contents(&contents, control);
+    contents.checkpoint.needs_version_2 =
+        (size_t)control->state.position == control->plan.total_rows;
 
     const bool saved =
         drove_checkpoint_save(&contents.checkpoint, control->job->checkpoint_path, control->error);
@@ -180,26 +195,66 @@ static bool save(struct control *control)
     return saved;
 }
 
-void drove_checkpoint_pause(struct control *control)
+/* After the last epoch. A signal that came just before is still obeyed. */
+static void stop_holding(struct control *control, bool saved)
+{
+    const struct interruption *interruption = control->job->interruption;
+
+    announce(control, saved ? WORK_SAVED : WORK_NOT_KEPT);
+
+    double requested = interruption != NULL && interruption->is_requested;
+
+    sum_over_ranks(control->job->ranks, &requested, 1, LARGEST_OF_DOUBLES);
+    if (requested > 0) {
+        control->halt = HALT_INTERRUPTED;
+    }
+}
+
+static void end_interrupted(struct control *control, bool saved)
 {
     const char *path = control->job->checkpoint_path;
-    const bool is_needed =
-        control->halt != HALT_NONE || has_ended(control) || has_worked(control, 0);
 
-    if (control->halt == HALT_FAILED ||
-        (path != NULL &&
-         !go_on_if(control, rank_index(control->job->ranks) > 0 || !is_needed || save(control)))) {
+    if (path == NULL) {
+        drove_fail(control->error, DROVE_INTERRUPTED, "interrupted");
+    } else if (go_on_if(control, saved)) {
+        drove_fail(control->error, DROVE_INTERRUPTED, "interrupted; add --resume %s to go on",
+                   path);
+    }
+    control->halt = HALT_FAILED;
+}
+
+static void go_on_unsaved(struct control *control)
+{
+    drove_error *failure = &control->checkpointing.failure;
+
+    if (failure->status == DROVE_OK) {
+        *failure = *control->error;
+        drove_warn(&control->job->warnings, "%s; training goes on", failure->message);
+    }
+}
+
+void drove_checkpoint_pause(struct control *control)
+{
+    if (control->halt == HALT_FAILED) {
         return;
     }
 
+    const bool is_writer =
+        control->job->checkpoint_path != NULL && rank_index(control->job->ranks) == 0;
+    const bool is_needed =
+        control->halt != HALT_NONE || has_ended(control) || has_worked(control, 0);
+    const bool saved = !is_writer || !is_needed || save(control);
+
     if (control->halt == HALT_TO_SAVE) {
         control->halt = HALT_NONE;
-    } else if (control->halt == HALT_INTERRUPTED && path != NULL) {
-        drove_fail(control->error, DROVE_INTERRUPTED, "interrupted; add --resume %s to go on",
-                   path);
-        control->halt = HALT_FAILED;
-    } else if (control->halt == HALT_INTERRUPTED) {
-        drove_fail(control->error, DROVE_INTERRUPTED, "interrupted");
-        control->halt = HALT_FAILED;
+    }
+    if (control->halt != HALT_INTERRUPTED && (control->halt != HALT_NONE || has_ended(control))) {
+        stop_holding(control, saved);
+    }
+
+    if (control->halt == HALT_INTERRUPTED) {
+        end_interrupted(control, saved);
+    } else if (!saved) {
+        go_on_unsaved(control);
     }
 }

@@ -16,6 +16,13 @@ enum halt {
     HALT_FAILED,
 };
 
+/* The measuring of the weights between an epoch's last step and the verdict on it. */
+enum review {
+    REVIEW_NONE,
+    REVIEW_OPEN,
+    REVIEW_BROKEN_OFF, /* by an interruption; a resumed run repeats it */
+};
+
 /* See monitor.h. */
 struct monitor {
     struct progress progress;
@@ -45,7 +52,8 @@ struct checkpointing {
     struct facts options;
     struct facts data;
     double last_time;
-    double last_cost; /* seconds */
+    double last_cost;    /* seconds */
+    drove_error failure; /* of the first save that failed */
 };
 
 struct control {
@@ -53,6 +61,7 @@ struct control {
     struct report *report;
     drove_error *error;
     struct pool pool;
+    struct budget budget; /* of that pool and the workers' */
 
     /* What the workers see. */
     struct plan plan;
@@ -61,7 +70,8 @@ struct control {
 
     struct training_state state;
     enum halt halt;
-    size_t reached;        /* the position at which the workers left the epoch */
+    size_t reached; /* the position at which the workers left the epoch */
+    enum review review;
     float *average;        /* NULL, or of the weights after every step */
     struct scores *scores; /* [members]; see evaluate.h */
     double training_loss;

@@ -1,5 +1,6 @@
 #include "train/control/evaluate.h"
 
+#include "base/clock.h"
 #include "models/score.h"
 
 #include <math.h>
@@ -9,6 +10,8 @@
 #define BLOCK_ROWS 384
 #define MOST_BLOCK_SCORES ((size_t)1 << 20)
 
+#define SHORT_SECONDS 0.1
+
 struct scorer {
     struct model model;
     const struct view *view;
@@ -16,6 +19,8 @@ struct scorer {
     float *outputs; /* a block's scores, or a caller's gradient */
     float losses[BLOCK_ROWS];
     struct scores *scores;
+    const struct interruption *interruption; /* NULL to finish in any case */
+    double started;
 };
 
 static bool gives_only_gradients(const struct model *model)
@@ -79,16 +84,46 @@ static bool score_block(struct scorer *scorer, struct range block, drove_error *
     return true;
 }
 
+static size_t block_rows(const struct model *model)
+{
+    return clamp(MOST_BLOCK_SCORES / larger(model->outputs, 1), 1, BLOCK_ROWS);
+}
+
+static size_t block_outputs(const struct model *model)
+{
+    return gives_only_gradients(model) ? model->size : block_rows(model) * model->outputs;
+}
+
+size_t drove_evaluation_bytes(const struct problem *problem, size_t members)
+{
+    const struct model *model = &problem->model;
+    const size_t rows = larger(problem->training.count, problem->validation.count);
+    const size_t scorers = smaller(members, divide_up(rows, block_rows(model)));
+
+    return scorers *
+           (block_outputs(model) * sizeof(float) + drove_scoring_bytes(model, &problem->training));
+}
+
+/* A short evaluation is worth finishing, so that the checkpoint is of a whole epoch. */
+static bool must_break_off(const struct scorer *scorer)
+{
+    return scorer->interruption != NULL && scorer->interruption->is_requested &&
+           seconds_now() - scorer->started > SHORT_SECONDS;
+}
+
 static void score_share(struct scorer *scorer, const struct member *member, drove_error *error)
 {
     const struct model *model = &scorer->model;
-    const size_t rows = clamp(MOST_BLOCK_SCORES / larger(model->outputs, 1), 1, BLOCK_ROWS);
+    const size_t rows = block_rows(model);
     const size_t count = scorer->view->count;
     const struct range blocks = share_of(divide_up(count, rows), member->index, member->count);
 
-    scorer->outputs = drove_allocate(
-        gives_only_gradients(model) ? model->size : rows * model->outputs, sizeof(float), error);
+    scorer->outputs = drove_allocate(block_outputs(model), sizeof(float), error);
     for (size_t i = blocks.first; scorer->outputs != NULL && i < blocks.first + blocks.count; i++) {
+        if (must_break_off(scorer)) {
+            scorer->scores->broken_off = 1;
+            break;
+        }
         if (!score_block(scorer, (struct range){i * rows, smaller(rows, count - i * rows)},
                          error)) {
             break;
@@ -97,7 +132,7 @@ static void score_share(struct scorer *scorer, const struct member *member, drov
     free(scorer->outputs);
 }
 
-static struct evaluation sum_up(const struct control *control, size_t members)
+static struct evaluation sum_up(struct control *control, size_t members)
 {
     const enum task task = control->plan.problem->training.data->schema.task;
     struct scores all = {0};
@@ -109,8 +144,13 @@ static struct evaluation sum_up(const struct control *control, size_t members)
         drove_exact_sum_merge(&all.weights, &part->weights);
         drove_exact_sum_merge(&all.metric, &part->metric);
         all.rows += part->rows;
+        all.broken_off += part->broken_off;
     }
     sum_over_ranks(control->job->ranks, &all, sizeof all / sizeof(int64_t), SUM_INT64S);
+    if (all.broken_off > 0) {
+        control->halt = HALT_INTERRUPTED;
+        control->review = REVIEW_BROKEN_OFF;
+    }
 
     const double weight = drove_exact_sum_value(&all.weights);
     const double mean_metric = drove_exact_sum_value(&all.metric) / (double)all.rows;
@@ -136,6 +176,8 @@ struct evaluation drove_evaluate(struct control *control, struct worker *worker,
         .view = view,
         .kernels = control->plan.kernels,
         .scores = &control->scores[worker->member->index],
+        .interruption = control->review != REVIEW_NONE ? control->job->interruption : NULL,
+        .started = seconds_now(),
     };
 
     scorer.model.parameters = (float *)weights;

@@ -10,6 +10,7 @@ struct scores {
     struct exact_sum weights;
     struct exact_sum metric; /* a row adds 1 for the right class, or its squared error */
     int64_t rows;
+    int64_t broken_off; /* 1 if it left rows out, for an interruption */
 };
 
 struct evaluation {
@@ -18,9 +19,12 @@ struct evaluation {
 };
 
 /* Called by all members, and over all ranks. Only the leader gets the result. A failure is left in
- * a worker's error. */
+ * a worker's error. In an epoch's review, an interruption cuts it short and halts the run. */
 struct evaluation drove_evaluate(struct control *control, struct worker *worker,
                                  const struct view *view, const float *weights);
+
+/* The memory that this takes, for all members together. */
+size_t drove_evaluation_bytes(const struct problem *problem, size_t members);
 
 /* A mean loss on the training rows plus the weights' penalties, in the data's units. */
 double drove_objective(const struct problem *problem, double loss, const float *weights);

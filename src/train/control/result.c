@@ -83,6 +83,7 @@ void drove_fill_report(const struct control *control)
     if (control->state.rollbacks > 0) {
         report->settings.steps.rate = control->state.rate.initial;
     }
+    report->checkpoint_failure = control->checkpointing.failure;
     report->rows = control->plan.total_rows;
     report->epochs = (size_t)control->state.epoch;
     report->train_seconds = control->state.seconds;

@@ -7,6 +7,9 @@
 
 #include <string.h>
 
+/* What a thread touches of its stack and its heap. */
+#define THREAD_BYTES ((size_t)128 << 10)
+
 static bool needs_part(const struct plan *plan, enum state_part part)
 {
     const struct train_settings *settings = &plan->settings;
@@ -38,6 +41,22 @@ static bool require_state(const struct plan *plan, drove_error *error)
     }
     return drove_memory_require(parts * floats * sizeof(float),
                                 "the weights and the optimiser's state", error);
+}
+
+/* The estimates that modes make refuse most jobs before anything is allocated. The budget is the
+ * exact check: all pools draw on it, and it starts with what will be used outside of them. */
+static bool open_budget(struct control *control, size_t members)
+{
+    const struct model *model = control->plan.model;
+    const bool is_untouched = model->settings.kind->start == NULL && control->job->start == NULL;
+    const size_t result_bytes = is_untouched ? model->size * sizeof(float) : 0;
+
+    control->budget.bytes = drove_memory_left();
+    control->pool.budget = &control->budget;
+    return drove_spend(&control->budget,
+                       result_bytes + members * THREAD_BYTES +
+                           drove_evaluation_bytes(control->plan.problem, members),
+                       control->error);
 }
 
 static void take_state(struct control *control)
@@ -88,7 +107,8 @@ static void init_shared(struct control *control, const struct problem *problem,
     }
 
     drove_make_plan(&control->plan, problem, control->job, member->count, pool);
-    if (!go_on_if(control, !pool->failed && require_state(plan, control->error))) {
+    if (!go_on_if(control, !pool->failed && require_state(plan, control->error) &&
+                               open_budget(control, member->count))) {
         return;
     }
 
@@ -134,7 +154,7 @@ static struct worker *create_worker(struct control *control, const struct member
         .shared = &control->shared,
         .member = member,
         .index = index,
-        .pool.error = &worker->error,
+        .pool = {.error = &worker->error, .budget = &control->budget},
         .stopwatch = drove_stopwatch(&control->plan),
     };
     drove_updater_init(worker);

@@ -23,6 +23,7 @@ struct drove_options {
     struct option_paths paths;
     struct measures measures;
     const struct ranks *ranks;
+    struct interruption *interruption;
 
     /* By place in the table: the value as it was given, or NULL. The settings' text is here. */
     char *given[MAX_OPTIONS];

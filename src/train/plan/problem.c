@@ -1,6 +1,7 @@
 #include "train/plan/problem.h"
 
 #include "data/weighting.h"
+#include "machine/memory_limit.h"
 #include "models/pass.h"
 #include "train/plan/defaults.h"
 #include "train/plan/refusals.h"
@@ -99,7 +100,12 @@ static bool create_model(struct problem *problem, const struct job *job, drove_e
             : drove_model_create(model, shape, &problem->training.data->schema, error);
 
     problem->settings.model = model->settings;
-    return ranks_agree(job->ranks, created, error);
+
+    /* Training works on a copy. A model too large for that is refused before it is filled. */
+    return ranks_agree(job->ranks,
+                       created && drove_memory_require(2.0 * (double)model->size * sizeof(float),
+                                                       "the model and its working copy", error),
+                       error);
 }
 
 static bool find_scaling(struct problem *problem, const struct job *job, drove_error *error)

@@ -2,6 +2,7 @@
 #include "support/training.h"
 
 #include <math.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define PATH "run.checkpoint"
@@ -193,6 +194,112 @@ START_TEST(a_bad_path_is_found_before_training)
     ck_assert_int_ne(access("new", F_OK), 0);
 }
 
+static void remove_folder_for_two_epochs(void *context, const struct progress *progress,
+                                         struct steering *steering)
+{
+    (void)context;
+    (void)steering;
+    if (progress->epoch == 1) {
+        rmdir("folder");
+    } else if (progress->epoch == 3) {
+        mkdir("folder", 0700);
+    }
+}
+
+START_TEST(a_failed_save_is_a_warning_and_later_ones_are_tried)
+{
+    const struct dataset *data = generate(problems[0].shape);
+    struct job job = job_of(data, "--epochs 4 --checkpoint folder/saved");
+
+    ck_assert_int_eq(mkdir("folder", 0700), 0);
+    job.observer.observe = remove_folder_for_two_epochs;
+
+    const struct outcome *outcome = fit(job);
+
+    assert_same_bits(outcome, train(data, "--epochs 4"), "after a failed save");
+    ck_assert_uint_eq(outcome->warnings.count, 1);
+    assert_contains(outcome->report.checkpoint_failure.message, "folder/saved: cannot write");
+    assert_same_bits(outcome, train(data, "--epochs 4 --resume folder/saved"), "from a later one");
+}
+
+/* A bowl whose measuring takes long, and is interrupted, when it is told so. */
+struct slow_bowl {
+    struct custom_model model;
+    struct bowl *bowl;
+    struct interruption interruption;
+    size_t blocks_until_signal;
+    size_t blocks_after_signal;
+};
+
+#define SLOW_BATCH 10
+#define SLOW_ROWS 2000 /* six blocks */
+
+static double slow_gradient(void *context, const float *weights, const uint32_t *rows, size_t count,
+                            float *sums)
+{
+    struct slow_bowl *slow = context;
+    const bool is_measuring = count > SLOW_BATCH && slow->interruption.work == WORK_UNSAVED;
+
+    slow->blocks_after_signal += slow->interruption.is_requested && count > SLOW_BATCH;
+    if (is_measuring && slow->blocks_until_signal > 0 && --slow->blocks_until_signal == 0) {
+        slow->interruption.is_requested = true;
+        usleep(110000);
+    }
+    return slow->bowl->model.gradient(slow->bowl->model.context, weights, rows, count, sums);
+}
+
+static struct job slow_job(struct slow_bowl *slow, const char *mode)
+{
+    struct job job =
+        job_of(NULL, PLAIN "--lr 0.01 --batch %d --epochs 3 --average --mode %s", SLOW_BATCH, mode);
+
+    slow->bowl = bowl_of(generate((struct data_shape){LAYOUT_DENSE, SLOW_ROWS, .features = 2}));
+    slow->model = slow->bowl->model;
+    slow->model.gradient = slow_gradient;
+    slow->model.context = slow;
+    job.custom = &slow->model;
+    job.measures.objective_each_epoch = true;
+    job.interruption = &slow->interruption;
+    return job;
+}
+
+START_TEST(a_long_review_is_broken_off_and_repeated_on_resuming)
+{
+    static const char *const modes[] = {"sync", "hogwild", "local"};
+    struct slow_bowl slow = {0};
+    struct job job = slow_job(&slow, modes[_i]);
+    const struct outcome *whole = fit(job);
+
+    job.checkpoint_path = PATH;
+    slow.blocks_until_signal = 9;
+    assert_refused(job, DROVE_INTERRUPTED, "--resume " PATH);
+    ck_assert_uint_le(slow.blocks_after_signal, 1);
+
+    slow.interruption.is_requested = false;
+    job.resume_path = PATH;
+
+    const struct outcome *resumed = fit(job);
+
+    assert_same_bits(whole, resumed, modes[_i]);
+    ck_assert_double_eq(resumed->epochs[2].objective, whole->epochs[2].objective);
+    ck_assert_double_eq(resumed->epochs[2].loss, whole->epochs[2].loss);
+    ck_assert_int_eq(slow.interruption.work, WORK_SAVED);
+}
+
+START_TEST(a_stored_checkpoint_from_within_a_review_resumes)
+{
+    struct slow_bowl slow = {0};
+    struct job job = slow_job(&slow, "sync");
+    const struct outcome *whole = fit(job);
+
+    job.resume_path = source_path("tests/store/version-2/within-review.checkpoint");
+
+    const struct outcome *resumed = fit(job);
+
+    ck_assert(!resumed->epochs[1].epoch_ended && resumed->epochs[2].epoch_ended);
+    assert_near(distance_between(whole, resumed), 0, 1e-6);
+}
+
 TCase *resume_tests(void)
 {
     TCase *tests = tcase_create("resume");
@@ -206,5 +313,8 @@ TCase *resume_tests(void)
     tcase_add_test(tests, other_data_is_refused_with_the_difference);
     tcase_add_test(tests, the_same_rows_in_another_order_are_refused);
     tcase_add_test(tests, a_bad_path_is_found_before_training);
+    tcase_add_test(tests, a_failed_save_is_a_warning_and_later_ones_are_tried);
+    tcase_add_loop_test(tests, a_long_review_is_broken_off_and_repeated_on_resuming, 0, 3);
+    tcase_add_test(tests, a_stored_checkpoint_from_within_a_review_resumes);
     return tests;
 }
