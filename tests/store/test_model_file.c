@@ -1,9 +1,11 @@
+#include "formats/safetensors/safetensors.h"
 #include "store/model_file.h"
 #include "store/samples.h"
 
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 
 static const struct sample {
@@ -263,6 +265,63 @@ START_TEST(a_callers_own_model_is_not_saved)
 }
 END_TEST
 
+START_TEST(a_schema_that_would_make_the_header_too_long_becomes_a_tensor)
+{
+    static const size_t limit = 504; /* a length that a header can have */
+    char name[600] = "";
+    size_t moved = 0;
+    drove_error error;
+
+    for (size_t letters = 300; letters < sizeof name; letters += 20) {
+        struct draft draft = drove_draft_new(KIND_MODEL, &error);
+        struct safetensors file;
+        uint64_t *bytes = NULL;
+        size_t size = 0;
+
+        draft.max_header_bytes = limit;
+        drove_draft_json(&draft, SCHEMA_KEY, json_pack("{ss}", "name", memset(name, 'n', letters)));
+        assert_succeeds(drove_draft_encode(&draft, (void **)&bytes, &size), error);
+        ck_assert_uint_le(bytes[0], limit);
+        ck_assert_int_eq(draft.version, size > sizeof *bytes + bytes[0] ? 2 : 1);
+        moved += draft.version == 2;
+
+        assert_succeeds(drove_safetensors_open(&file, KIND_MODEL, "m", bytes, size, &error), error);
+        assert_succeeds(drove_safetensors_all_taken(&file), error);
+
+        json_t *schema = drove_safetensors_json(&file, SCHEMA_KEY);
+
+        ck_assert_str_eq(json_string_value(json_object_get(schema, "name")), name);
+        json_decref(schema);
+        drove_safetensors_close(&file);
+        drove_draft_free(&draft);
+        free(bytes);
+    }
+    ck_assert(moved > 0 && moved < 15);
+}
+END_TEST
+
+START_TEST(a_stored_model_with_its_schema_in_a_tensor_is_the_same_model)
+{
+    static const char *const paths[] = {"tests/store/version-1/table.model",
+                                        "tests/store/version-2/schema-in-tensor.model"};
+    void *bytes[2];
+    size_t sizes[2];
+    drove_error error;
+
+    for (size_t i = 0; i < 2; i++) {
+        struct predictor predictor;
+
+        assert_succeeds(drove_predictor_load(&predictor, source_path(paths[i]), &error), error);
+        assert_succeeds(drove_predictor_encode(&predictor, &bytes[i], &sizes[i], &error), error);
+        drove_predictor_free(&predictor);
+    }
+    ck_assert_uint_eq(sizes[0], sizes[1]);
+    ck_assert_mem_eq(bytes[0], bytes[1], sizes[0]);
+    free(bytes[0]);
+    free(bytes[1]);
+}
+END_TEST
+
 TCase *model_file_tests(void)
 {
     TCase *tests = tcase_create("model_file");
@@ -278,5 +337,7 @@ TCase *model_file_tests(void)
                         COUNT_OF(impossible_values));
     tcase_add_test(tests, a_failed_save_leaves_the_old_file);
     tcase_add_test(tests, a_callers_own_model_is_not_saved);
+    tcase_add_test(tests, a_schema_that_would_make_the_header_too_long_becomes_a_tensor);
+    tcase_add_test(tests, a_stored_model_with_its_schema_in_a_tensor_is_the_same_model);
     return tests;
 }

@@ -4,15 +4,12 @@
 #include "formats/packed/packed.h"
 
 #include "base/memory.h"
+#include "base/output.h"
 #include "base/sizes.h"
 #include "formats/format.h"
 #include "formats/safetensors/schema_json.h"
 
-#include <fcntl.h>
-#include <limits.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* Large enough for a disk to read at speed, and small enough that a window mixes many. */
 #define BLOCK_BYTES 131072.0
@@ -35,39 +32,11 @@ struct packer {
     uint32_t *checksums;
 };
 
-/* Beside the output where that is a file: /tmp is often small, or in memory. */
-static FILE *new_spool(const char *output)
-{
-    const char *slash = strrchr(output, '/');
-    char path[PATH_MAX];
-    struct stat status;
-
-    if (strcmp(output, "-") == 0 || (lstat(output, &status) == 0 && !S_ISREG(status.st_mode))) {
-        return tmpfile();
-    }
-    snprintf(path, sizeof path, "%.*s.drove-XXXXXX", slash != NULL ? (int)(slash - output) + 1 : 0,
-             output);
-
-    const int descriptor = mkostemp(path, O_CLOEXEC);
-
-    if (descriptor < 0) {
-        return NULL;
-    }
-    unlink(path);
-
-    FILE *spool = fdopen(descriptor, "w+");
-
-    if (spool == NULL) {
-        close(descriptor);
-    }
-    return spool;
-}
-
 static bool append(struct packer *packer, size_t spool, const void *bytes, size_t size,
                    drove_error *error)
 {
     if (packer->spools[spool] == NULL) {
-        packer->spools[spool] = new_spool(packer->output);
+        packer->spools[spool] = drove_output_scratch(packer->output);
     }
     return (packer->spools[spool] != NULL &&
             (size == 0 || fwrite(bytes, size, 1, packer->spools[spool]) == 1)) ||

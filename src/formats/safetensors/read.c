@@ -166,6 +166,23 @@ static bool check_tensors(const struct safetensors *file, const unsigned char *b
            DAMAGED(file, "its checksum does not match");
 }
 
+/* So that nothing else need know where it was kept. */
+static bool move_schema_to_metadata(struct safetensors *file)
+{
+    if (!drove_safetensors_has(file, SCHEMA_TENSOR)) {
+        return true;
+    }
+
+    const size_t size = drove_safetensors_rows(file, SCHEMA_TENSOR);
+    const char *text =
+        drove_safetensors_take(file, (struct tensor_form){SCHEMA_TENSOR, ELEMENT_U8, size, 0});
+
+    return text != NULL &&
+           (json_object_set_new(file->metadata, SCHEMA_KEY, json_stringn_nocheck(text, size)) ==
+                0 ||
+            FAIL(file->error, DROVE_NO_MEMORY, "%s: out of memory for its schema", file->name));
+}
+
 static bool parse(struct safetensors *file, const unsigned char *bytes, size_t size)
 {
     uint64_t length = 0;
@@ -188,7 +205,7 @@ static bool parse(struct safetensors *file, const unsigned char *bytes, size_t s
 
     return check_version(file) &&
            (length % sizeof(uint64_t) == 0 || DAMAGED(file, "its tensors are not aligned")) &&
-           check_tensors(file, bytes);
+           check_tensors(file, bytes) && move_schema_to_metadata(file);
 }
 
 bool drove_safetensors_open(struct safetensors *file, const char *kind, const char *name,

@@ -23,6 +23,12 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "tensors are written a
 #define HEADER_OPENING "{\"__metadata__\":{\"drove_checksum\":\""
 #define CHECKSUM_DIGITS 8
 
+/* Python's safetensors refuses a longer header. Only the schema can grow so far, and it then leaves
+ * the metadata for a tensor of bytes. */
+#define MAX_HEADER_BYTES 100000000
+#define SCHEMA_KEY "schema"
+#define SCHEMA_TENSOR "schema.json"
+
 /* Enough of a file to tell its kind. */
 #define SAFETENSORS_HEAD 128
 
@@ -74,7 +80,9 @@ struct draft {
     drove_error *error;
     bool failed;
     int version;
+    size_t max_header_bytes;
     json_t *metadata;
+    json_t *moved_schema; /* its text, once that is a tensor */
     struct drafted_tensor *tensors;
     size_t count;
     size_t capacity;

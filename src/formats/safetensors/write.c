@@ -32,6 +32,7 @@ struct draft drove_draft_new(const char *kind, drove_error *error)
         .metadata =
             json_pack("{ssssss}", "drove_checksum", "00000000", "kind", kind, "version", "1"),
         .version = 1,
+        .max_header_bytes = MAX_HEADER_BYTES,
     };
 
     check_json(&draft, draft.metadata != NULL);
@@ -41,6 +42,7 @@ struct draft drove_draft_new(const char *kind, drove_error *error)
 void drove_draft_free(struct draft *draft)
 {
     json_decref(draft->metadata);
+    json_decref(draft->moved_schema);
     free(draft->tensors);
     *draft = (struct draft){0};
 }
@@ -143,6 +145,29 @@ static char *make_header(struct draft *draft, uint64_t *length)
     return text;
 }
 
+static void move_schema_to_a_tensor(struct draft *draft)
+{
+    json_t *text = draft->moved_schema = json_incref(json_object_get(draft->metadata, SCHEMA_KEY));
+    const struct tensor_form form = {SCHEMA_TENSOR, ELEMENT_U8, json_string_length(text), 0};
+
+    json_object_del(draft->metadata, SCHEMA_KEY);
+    drove_draft_tensor(draft, form, json_string_value(text));
+    drove_draft_needs_version(draft, 2);
+}
+
+static char *make_header_that_fits(struct draft *draft, uint64_t *length)
+{
+    char *header = make_header(draft, length);
+
+    if (draft->failed || *length <= draft->max_header_bytes ||
+        json_object_get(draft->metadata, SCHEMA_KEY) == NULL) {
+        return header;
+    }
+    free(header);
+    move_schema_to_a_tensor(draft);
+    return make_header(draft, length);
+}
+
 uint32_t drove_spool_checksum(uint32_t checksum, FILE *spool, size_t size)
 {
     unsigned char piece[SPOOL_PIECE];
@@ -195,7 +220,7 @@ static bool copy_spool(FILE *spool, FILE *file, drove_error *error)
 static bool write_draft(struct draft *draft, FILE *file)
 {
     uint64_t length = 0;
-    char *header = make_header(draft, &length);
+    char *header = make_header_that_fits(draft, &length);
 
     if (!draft->failed) {
         sign_header(draft, header, length);
