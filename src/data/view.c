@@ -56,39 +56,47 @@ static void spread_out(const struct view *view, size_t row, float *values)
     }
 }
 
-static void scale_in_place(const struct scaling *scaling, size_t features, float *values)
+static void scale_in_place(const struct scaling *scaling, struct range features, float *values)
 {
+    const size_t end = features.first + features.count;
+
     if (scaling->scale != NULL) {
 #pragma omp simd
-        for (size_t j = 0; j < features; j++) {
+        for (size_t j = features.first; j < end; j++) {
             values[j] = scale_value(scaling, j, values[j]);
         }
     } else if (scaling->factor != 1) {
-        for (size_t j = 0; j < features; j++) {
+        for (size_t j = features.first; j < end; j++) {
             values[j] *= scaling->factor;
         }
     }
 }
 
+void drove_view_dense_part(const struct view *view, const struct kernels *kernels, size_t row,
+                           struct range features, float *values)
+{
+    const struct rows *rows = &view->data->rows;
+    const size_t start = row * view->data->schema.features + features.first;
+
+    if (!is_readable(rows, row)) {
+        memset(values + features.first, 0, features.count * sizeof *values);
+    } else if (rows->layout == LAYOUT_BYTES) {
+        kernels->widen(features.count, rows->bytes + start, values + features.first);
+    } else {
+        kernels->copy(features.count, rows->values + start, values + features.first);
+    }
+    scale_in_place(&view->scaling, features, values);
+}
+
 void drove_view_dense(const struct view *view, const struct kernels *kernels, size_t row,
                       float *values)
 {
-    const struct rows *rows = &view->data->rows;
-    const size_t features = view->data->schema.features;
-
-    if (rows->layout == LAYOUT_SPARSE) {
+    if (view->data->rows.layout == LAYOUT_SPARSE) {
         spread_out(view, row, values);
-        return;
-    }
-
-    if (!is_readable(rows, row)) {
-        memset(values, 0, features * sizeof *values);
-    } else if (rows->layout == LAYOUT_BYTES) {
-        kernels->widen(features, rows->bytes + row * features, values);
     } else {
-        kernels->copy(features, rows->values + row * features, values);
+        drove_view_dense_part(view, kernels, row, (struct range){0, view->data->schema.features},
+                              values);
     }
-    scale_in_place(&view->scaling, features, values);
 }
 
 struct sparse_row drove_view_sparse(const struct view *view, size_t row, float *room)

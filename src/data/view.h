@@ -53,6 +53,10 @@ static inline float view_weight(const struct view *view, size_t row)
 void drove_view_dense(const struct view *view, const struct kernels *kernels, size_t row,
                       float *values);
 
+/* Only these features of a dense or byte row, at their places in values[features]. */
+void drove_view_dense_part(const struct view *view, const struct kernels *kernels, size_t row,
+                           struct range features, float *values);
+
 /* A sparse row. Its values are the data set's own, or scaled ones written to `room`. */
 struct sparse_row drove_view_sparse(const struct view *view, size_t row, float *room);
 

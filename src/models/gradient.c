@@ -9,14 +9,14 @@ void drove_accumulate(const struct pass *pass, size_t count, const struct tile *
     const float *deltas = pass->activations->deltas[tensor->layer];
     struct product product = {
         .rows = tile->rows.count,
-        .columns = tensor->width,
+        .columns = tile->columns.count,
         .depth = count,
-        .right = deltas,
+        .right = deltas + tile->columns.first,
         .right_stride = tensor->width,
         .start = start,
-        .start_stride = tensor->width,
+        .start_stride = tile->columns.count,
         .result = sums,
-        .result_stride = tensor->width,
+        .result_stride = tile->columns.count,
         .next_written = pass->updates_tiles ? pass->weights + tile_parameters(tile).first : NULL,
     };
 

@@ -4,23 +4,24 @@
 
 #include "models/pass.h"
 
-/* Some whole rows of a tensor, and so a run of the flat vector. */
+/* Some rows of a tensor, or of one of its panels, and so a run of the parameters. */
 struct tile {
     const struct tensor *tensor;
     struct range rows;
+    struct range columns;
 };
 
 static inline struct tile whole_tensor(const struct tensor *tensor)
 {
-    return (struct tile){tensor, {0, tensor->rows}};
+    return (struct tile){tensor, {0, tensor->rows}, {0, tensor->width}};
 }
 
 static inline struct range tile_parameters(const struct tile *tile)
 {
-    const struct tensor *tensor = tile->tensor;
+    const size_t panel = tile->tensor->offset + tile->columns.first * tile->tensor->rows;
 
-    return (struct range){tensor->offset + tile->rows.first * tensor->width,
-                          tile->rows.count * tensor->width};
+    return (struct range){panel + tile->rows.first * tile->columns.count,
+                          tile->rows.count * tile->columns.count};
 }
 
 /* Whether a tensor is trained, and every step touches all of it. */

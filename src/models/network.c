@@ -71,8 +71,7 @@ void drove_network_shape(struct model *model, const struct schema *schema, const
     stack_layers(model);
 }
 
-/* Also leaves the top layer's deltas, which the loss has at hand. */
-static void compare_with_targets(const struct pass *pass)
+void drove_network_compare(const struct pass *pass)
 {
     const struct model *model = pass->model;
     const size_t outputs = model->outputs;
@@ -97,6 +96,31 @@ static void compare_with_targets(const struct pass *pass)
     }
 }
 
+void drove_network_forward_stage(const struct pass *pass, size_t depth, struct range columns)
+{
+    const struct model *model = pass->model;
+
+    for (const struct layer *layer = model->stack; layer < model->stack + model->stack_size;
+         layer++) {
+        if (layer->depth == depth) {
+            layer->kind->forward(pass, layer, columns);
+        }
+    }
+}
+
+/* A layer's inputs are the outputs of the one below it in the stack. */
+void drove_network_backward_stage(const struct pass *pass, size_t depth, struct range columns)
+{
+    const struct model *model = pass->model;
+
+    for (const struct layer *layer = model->stack + model->stack_size - 1; layer > model->stack;
+         layer--) {
+        if (layer[-1].depth == depth) {
+            layer->kind->backward(pass, layer, columns);
+        }
+    }
+}
+
 void drove_network_forward(const struct pass *pass)
 {
     const struct model *model = pass->model;
@@ -104,25 +128,17 @@ void drove_network_forward(const struct pass *pass)
     if (!has_embedding(model, pass->view)) {
         drove_pass_fetch_dense(pass);
     }
-    for (size_t i = 0; i < model->stack_size; i++) {
-        const struct layer *layer = &model->stack[i];
-
-        layer->kind->forward(pass, layer, (struct range){0, model->widths[layer->depth + 1]});
+    for (size_t depth = 0; depth < model->layers; depth++) {
+        drove_network_forward_stage(pass, depth, output_columns(model, depth));
     }
     if (pass->losses != NULL) {
-        compare_with_targets(pass);
+        drove_network_compare(pass);
     }
 }
 
-/* The data needs no deltas, so the first layer is left out. */
 void drove_network_backward(const struct pass *pass)
 {
-    const struct model *model = pass->model;
-
-    for (size_t i = model->stack_size - 1; i > 0; i--) {
-        const struct layer *layer = &model->stack[i];
-        const size_t inputs = model->widths[model->stack[i - 1].depth + 1];
-
-        layer->kind->backward(pass, layer, (struct range){0, inputs});
+    for (size_t depth = pass->model->layers - 1; depth-- > 0;) {
+        drove_network_backward_stage(pass, depth, output_columns(pass->model, depth));
     }
 }

@@ -60,6 +60,7 @@ void drove_pass_fetch_dense(const struct pass *pass)
 void drove_pass_multiply(const struct pass *pass, const struct tensor *tensor, const float *bias,
                          struct range columns, float *outputs)
 {
+    const struct panel panel = pass_panel(pass, tensor, columns.first);
     struct product product = {
         .rows = pass->count,
         .columns = columns.count,
@@ -67,8 +68,8 @@ void drove_pass_multiply(const struct pass *pass, const struct tensor *tensor, c
         .left = pass_inputs(pass, tensor->layer),
         .left_row_stride = tensor->rows,
         .left_depth_stride = 1,
-        .right = pass->weights + tensor->offset + columns.first,
-        .right_stride = tensor->width,
+        .right = pass->weights + panel.offset,
+        .right_stride = panel.columns.count,
         .start = bias != NULL ? bias + columns.first : NULL,
         .result = outputs + columns.first,
         .result_stride = tensor->width,

@@ -15,6 +15,13 @@
 
 #define ROWS_AHEAD 3
 
+/* The weights of the first layers may lie in panels: one [rows x width] matrix after another, the
+ * last perhaps narrower. */
+struct panel_layout {
+    size_t layers;
+    size_t width;
+};
+
 /* A row gives one term to the sum; a rating gives two, its user's and its item's. */
 struct activations {
     float *inputs[MAX_LAYERS];  /* [terms x widths[layer]] */
@@ -33,7 +40,8 @@ struct pass {
      * vanish at the optimum, and not merely point out of bounds. */
     bool wants_tangent;
 
-    bool updates_tiles; /* a hint: each tile's weights are written once it is accumulated */
+    struct panel_layout panels; /* of `weights` */
+    bool updates_tiles;         /* a hint: each tile's weights are written once it is accumulated */
 
     const uint32_t *rows;
     size_t count;
@@ -77,6 +85,36 @@ static inline float *pass_deltas(const struct pass *pass, size_t layer)
     return pass->activations->deltas[layer] + first_term * pass->model->widths[layer + 1];
 }
 
+static inline const struct tensor *layer_tensor(const struct model *model, size_t layer,
+                                                enum tensor_role role)
+{
+    const struct tensor *tensor = model->tensors;
+
+    while (tensor->layer != layer || tensor->role != role) {
+        tensor++;
+    }
+    return tensor;
+}
+
+/* Some columns of a tensor that lie together, as one matrix. */
+struct panel {
+    struct range columns;
+    size_t offset; /* into the parameters */
+};
+
+/* The panel that starts at a column; or for a tensor that the pass keeps whole, all of it. */
+static inline struct panel pass_panel(const struct pass *pass, const struct tensor *tensor,
+                                      size_t first_column)
+{
+    if (tensor->layer >= pass->panels.layers) {
+        return (struct panel){{0, tensor->width}, tensor->offset};
+    }
+    return (struct panel){
+        .columns = {first_column, smaller(pass->panels.width, tensor->width - first_column)},
+        .offset = tensor->offset + first_column * tensor->rows,
+    };
+}
+
 /* Call before working on row i. Shuffled rows are otherwise a cache miss each. */
 static inline void prefetch_after(const struct pass *pass, size_t i)
 {
@@ -101,8 +139,8 @@ struct pass drove_pass_take(const struct model *model, const struct view *view,
 /* Copies the rows, dense and scaled, to the first layer's inputs. */
 void drove_pass_fetch_dense(const struct pass *pass);
 
-/* Some columns of outputs[count x width] = bias + inputs of the tensor's layer x tensor. `bias` may
- * be NULL. */
+/* Some columns of outputs[count x width] = bias + inputs of the tensor's layer x tensor. They are
+ * all of them, or one panel. `bias` may be NULL. */
 void drove_pass_multiply(const struct pass *pass, const struct tensor *tensor, const float *bias,
                          struct range columns, float *outputs);
 

@@ -1,17 +1,6 @@
 /* The affine layer:    outputs = inputs W + b        deltas of the inputs = deltas W' */
 #include "models/layers/layer.h"
 
-static const struct tensor *tensor_of(const struct model *model, const struct layer *layer,
-                                      enum tensor_role role)
-{
-    const struct tensor *tensor = model->tensors;
-
-    while (tensor->layer != layer->depth || tensor->role != role) {
-        tensor++;
-    }
-    return tensor;
-}
-
 /* A sparse row is a weighted sum of rows of the embedding, which is made for all columns at once.
  */
 static void multiply_sparse(const struct pass *pass, const float *bias, float *outputs)
@@ -32,8 +21,9 @@ static void multiply_sparse(const struct pass *pass, const float *bias, float *o
 
 static void forward(const struct pass *pass, const struct layer *layer, struct range columns)
 {
-    const struct tensor *weights = tensor_of(pass->model, layer, TENSOR_WEIGHTS);
-    const float *bias = pass->weights + tensor_of(pass->model, layer, TENSOR_BIAS)->offset;
+    const struct tensor *weights = layer_tensor(pass->model, layer->depth, TENSOR_WEIGHTS);
+    const float *bias =
+        pass->weights + layer_tensor(pass->model, layer->depth, TENSOR_BIAS)->offset;
     float *outputs = pass_outputs(pass, layer->depth);
 
     if (is_embedding(weights, pass->view)) {
@@ -43,22 +33,30 @@ static void forward(const struct pass *pass, const struct layer *layer, struct r
     }
 }
 
+/* Each panel continues the sums of the one before, so their order is that of the whole matrix. */
 static void backward(const struct pass *pass, const struct layer *layer, struct range columns)
 {
-    const struct tensor *weights = tensor_of(pass->model, layer, TENSOR_WEIGHTS);
+    const struct tensor *weights = layer_tensor(pass->model, layer->depth, TENSOR_WEIGHTS);
+    float *input_deltas = pass_deltas(pass, layer->depth - 1) + columns.first;
+    struct panel panel = {0};
 
-    pass->kernels->multiply_transposed(&(struct product){
-        .rows = pass->count,
-        .columns = columns.count,
-        .depth = weights->width,
-        .left = pass_deltas(pass, layer->depth),
-        .left_row_stride = weights->width,
-        .left_depth_stride = 1,
-        .right = pass->weights + weights->offset + columns.first * weights->width,
-        .right_stride = weights->width,
-        .result = pass_deltas(pass, layer->depth - 1) + columns.first,
-        .result_stride = weights->rows,
-    });
+    for (size_t first = 0; first < weights->width; first += panel.columns.count) {
+        panel = pass_panel(pass, weights, first);
+        pass->kernels->multiply_transposed(&(struct product){
+            .rows = pass->count,
+            .columns = columns.count,
+            .depth = panel.columns.count,
+            .left = pass_deltas(pass, layer->depth) + first,
+            .left_row_stride = weights->width,
+            .left_depth_stride = 1,
+            .right = pass->weights + panel.offset + columns.first * panel.columns.count,
+            .right_stride = panel.columns.count,
+            .start = first > 0 ? input_deltas : NULL,
+            .start_stride = weights->rows,
+            .result = input_deltas,
+            .result_stride = weights->rows,
+        });
+    }
 }
 
 const struct layer_kind drove_affine = {.name = "affine", .forward = forward, .backward = backward};

@@ -5,7 +5,7 @@
  *     adds up everyone's products for its own slice of the weights, and updates those,
  *     and waits again.
  *
- * The first three lines are a reducer's: see reduce/ordered.c, tree.c and clause.c. */
+ * The first three lines are a reducer's: see reduce/ordered.c, and the others beside it. */
 #include "train/modes/mode.h"
 #include "train/plan/threads.h"
 #include "train/reduce/between_ranks.h"
@@ -32,7 +32,7 @@ static void take_step(struct worker *worker, struct range batch)
     drove_restore_constraint(worker);
 }
 
-static size_t run_epoch(struct worker *worker)
+static size_t take_steps(struct worker *worker)
 {
     const size_t rows = worker->plan->total_rows;
     const size_t size = worker->plan->settings.steps.batch;
@@ -51,15 +51,29 @@ static size_t run_epoch(struct worker *worker)
     return position;
 }
 
+static size_t run_epoch(struct worker *worker)
+{
+    const struct sync *sync = worker->shared->mode;
+
+    if (sync->reducer->take_weights == NULL) {
+        return take_steps(worker);
+    }
+    sync->reducer->take_weights(worker);
+
+    const size_t reached = take_steps(worker);
+
+    sync->reducer->return_weights(worker);
+    return reached;
+}
+
 static void *init_shared(const struct plan *plan, const struct weight_state *state,
                          struct pool *pool)
 {
     struct sync *sync = drove_pool_take_zeroed(pool, 1, sizeof *sync);
 
-    (void)state;
     if (sync != NULL) {
         sync->reducer = drove_choose_reducer(plan);
-        sync->reduction = sync->reducer->init_shared(plan, pool);
+        sync->reduction = sync->reducer->init_shared(plan, state, pool);
         drove_exchange_init(&sync->exchange, plan, pool);
     }
     return sync;

@@ -35,7 +35,8 @@ struct tiles drove_cut_tiles(const struct model *model, const struct view *view,
         const size_t height = tile_height(tensor);
 
         for (size_t row = 0; is_dense(tensor, view) && row < tensor->rows; row += height) {
-            const struct tile tile = {tensor, {row, smaller(height, tensor->rows - row)}};
+            const struct tile tile = {
+                tensor, {row, smaller(height, tensor->rows - row)}, {0, tensor->width}};
 
             tiles.items[tiles.count++] = tile;
             tiles.largest = larger(tiles.largest, tile_parameters(&tile).count);

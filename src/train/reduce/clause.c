@@ -34,8 +34,10 @@ static void combine(struct handle *total, const struct handle *part)
                               : struct handle \
                               : combine(&omp_out, &omp_in)) initializer(omp_priv = {NULL, NULL})
 
-static void *init_shared(const struct plan *plan, struct pool *pool)
+static void *init_shared(const struct plan *plan, const struct weight_state *state,
+                         struct pool *pool)
 {
+    (void)state;
     drove_require_of_workers(plan, drove_partial_bytes(plan, drove_own_batch(plan)), pool);
     return drove_pool_take_zeroed(pool, 1, sizeof(struct clause));
 }
@@ -46,6 +48,7 @@ static void init_worker(struct worker *worker, void *shared)
     const size_t shard_rows = divide_up(drove_own_batch(plan), plan->workers);
 
     (void)shared;
+    sync_of(worker)->reduction = drove_pool_take_zeroed(&worker->pool, 1, sizeof(size_t));
     worker->rows = drove_pool_take(&worker->pool, shard_rows, sizeof *worker->rows);
     drove_partial_take_passes(worker, shard_rows);
     drove_partial_take(worker);
@@ -68,7 +71,8 @@ static struct gradient_slice sum(struct worker *worker, void *shared, struct ran
 {
     const struct plan *plan = worker->plan;
     struct clause *clause = shared;
-    const size_t turn = sync_of(worker)->steps++ % 2;
+    size_t *steps = sync_of(worker)->reduction;
+    const size_t turn = (*steps)++ % 2;
     struct handle *total = &clause->totals[turn];
 
     if (leads(worker)) {
@@ -92,4 +96,8 @@ static struct gradient_slice sum(struct worker *worker, void *shared, struct ran
     };
 }
 
-const struct reducer drove_clause_reducer = {init_shared, init_worker, sum};
+const struct reducer drove_clause_reducer = {
+    .init_shared = init_shared,
+    .init_worker = init_worker,
+    .sum = sum,
+};

@@ -14,12 +14,14 @@ struct ordered {
     struct sparse_reduction sparse;
 };
 
-static void *init_shared(const struct plan *plan, struct pool *pool)
+static void *init_shared(const struct plan *plan, const struct weight_state *state,
+                         struct pool *pool)
 {
     const size_t batch = drove_own_batch(plan);
     const size_t round_rows = smaller(batch, MOST_ROUND_ROWS);
     const double row_bytes = (double)drove_activation_bytes(plan->model, plan->rows);
 
+    (void)state;
     drove_require_of_workers(plan, row_bytes * (double)divide_up(round_rows, plan->workers), pool);
 
     struct ordered *ordered = drove_pool_take_zeroed(pool, 1, sizeof *ordered);
@@ -44,7 +46,7 @@ static void init_worker(struct worker *worker, void *shared)
     const struct ordered *ordered = shared;
     const size_t shard_rows = divide_up(ordered->round_rows, plan->workers);
 
-    sync_of(worker)->tile_sums = drove_pool_take(&worker->pool, plan->tiles.largest, sizeof(float));
+    sync_of(worker)->reduction = drove_pool_take(&worker->pool, plan->tiles.largest, sizeof(float));
     worker->rows = drove_pool_take(&worker->pool, shard_rows, sizeof *worker->rows);
     drove_worker_take_pass(worker, shard_rows);
     worker->pass.activations = &ordered->activations;
@@ -69,6 +71,7 @@ static void accumulate_tiles(struct worker *worker, const struct ordered *ordere
                              bool is_first)
 {
     const struct sync_worker *own = sync_of(worker);
+    float *tile_sums = own->reduction;
 
     for (size_t i = own->tiles.first; i < own->tiles.first + own->tiles.count; i++) {
         const struct tile *tile = &worker->plan->tiles.items[i];
@@ -78,8 +81,8 @@ static void accumulate_tiles(struct worker *worker, const struct ordered *ordere
 
             drove_accumulate(&worker->pass, rows, tile, is_first ? NULL : sums, sums);
         } else {
-            drove_accumulate(&worker->pass, rows, tile, NULL, own->tile_sums);
-            drove_apply_tile(worker, tile, own->tile_sums);
+            drove_accumulate(&worker->pass, rows, tile, NULL, tile_sums);
+            drove_apply_tile(worker, tile, tile_sums);
         }
     }
     lap(&worker->stopwatch, PHASE_REDUCTION);
@@ -121,4 +124,8 @@ static struct gradient_slice sum(struct worker *worker, void *shared, struct ran
     return slice;
 }
 
-const struct reducer drove_ordered_reducer = {init_shared, init_worker, sum};
+const struct reducer drove_ordered_reducer = {
+    .init_shared = init_shared,
+    .init_worker = init_worker,
+    .sum = sum,
+};

@@ -1,5 +1,7 @@
 #include "train/reduce/reducer.h"
 
+#include "train/reduce/panels.h"
+
 /* With a batch this large and a model this small, the weights offer too few tiles to share. */
 #define LARGE_BATCH 512
 #define SMALL_MODEL 8192
@@ -12,6 +14,9 @@ const struct reducer *drove_choose_reducer(const struct plan *plan)
 
     if (plan->settings.parallel.reduction == REDUCE_CLAUSE) {
         return &drove_clause_reducer;
+    }
+    if (drove_count_panel_layers(plan) > 0) {
+        return &drove_column_reducer;
     }
     return is_tall || gives_whole_gradients ? &drove_tree_reducer : &drove_ordered_reducer;
 }

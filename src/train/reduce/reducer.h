@@ -6,15 +6,22 @@
 
 struct reducer {
     /* Each returns NULL, or leaves the pool failed, if memory runs out. */
-    void *(*init_shared)(const struct plan *plan, struct pool *pool);
+    void *(*init_shared)(const struct plan *plan, const struct weight_state *state,
+                         struct pool *pool);
     void (*init_worker)(struct worker *worker, void *shared);
 
     /* Called by all workers, with this rank's positions in the epoch. It returns the sums that this
      * worker has yet to apply, after a barrier that follows every read of the weights. */
     struct gradient_slice (*sum)(struct worker *worker, void *shared, struct range batch);
+
+    /* Optional, for a reducer that keeps the weights in a layout of its own. All workers call these
+     * before an epoch's first step and after its last. */
+    void (*take_weights)(struct worker *worker);
+    void (*return_weights)(struct worker *worker);
 };
 
 extern const struct reducer drove_ordered_reducer;
+extern const struct reducer drove_column_reducer;
 extern const struct reducer drove_tree_reducer;
 extern const struct reducer drove_clause_reducer;
 
@@ -22,8 +29,7 @@ extern const struct reducer drove_clause_reducer;
 struct sync_worker {
     struct range tiles; /* that it applies */
     struct gradient_slice slice;
-    float *tile_sums; /* for the ordered reducer */
-    size_t steps;     /* so far, for the clause */
+    void *reduction; /* the reducer's own */
 };
 
 static inline struct sync_worker *sync_of(const struct worker *worker)

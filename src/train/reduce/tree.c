@@ -15,7 +15,8 @@ struct blocks {
     float *sums; /* [count x stride] */
 };
 
-static void *init_shared(const struct plan *plan, struct pool *pool)
+static void *init_shared(const struct plan *plan, const struct weight_state *state,
+                         struct pool *pool)
 {
     const size_t stride = round_up(plan->model->size, FLOATS_PER_LINE);
     const size_t rows =
@@ -23,6 +24,7 @@ static void *init_shared(const struct plan *plan, struct pool *pool)
     const size_t count =
         clamp(drove_own_batch(plan) / rows, 1, clamp(MOST_FLOATS / stride, 1, MOST_BLOCKS));
 
+    (void)state;
     drove_require_of_workers(plan, (double)(count * stride * sizeof(float)) / (double)plan->workers,
                              pool);
 
@@ -83,4 +85,8 @@ static struct gradient_slice sum(struct worker *worker, void *shared, struct ran
     return (struct gradient_slice){.dense = blocks->sums, .tiles = tiles};
 }
 
-const struct reducer drove_tree_reducer = {init_shared, init_worker, sum};
+const struct reducer drove_tree_reducer = {
+    .init_shared = init_shared,
+    .init_worker = init_worker,
+    .sum = sum,
+};

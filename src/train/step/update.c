@@ -66,7 +66,8 @@ static struct update describe_update(const struct worker *worker, const struct t
 struct places {
     size_t offset;
     size_t width;
-    const uint32_t *columns; /* NULL for a single run at the offset */
+    const uint32_t *columns; /* NULL where the runs lie end to end */
+    size_t piece;            /* of a run, whose squares are added together */
 };
 
 static void add_noise(const struct worker *worker, const struct update *update,
@@ -78,21 +79,29 @@ static void add_noise(const struct worker *worker, const struct update *update,
     const double deviation = sqrt(steps->noise / pow(1 + (double)number, NOISE_DECAY));
 
     for (size_t i = 0; i < update->count; i++) {
-        const size_t run = places->columns != NULL ? places->columns[i / places->width] : 0;
+        const size_t run =
+            places->columns != NULL ? places->columns[i / places->width] : i / places->width;
         const size_t parameter = places->offset + run * places->width + i % places->width;
 
         update->gradient[i] += (float)(deviation * drove_random_normal(key, parameter));
     }
 }
 
-/* Run by run, since which runs a worker has together depends on the team. */
-static void add_squares(const struct worker *worker, const struct update *update, size_t width)
+/* Piece by piece, since which weights a worker has together depends on the team. */
+static void add_squares(const struct worker *worker, const struct update *update,
+                        const struct places *places)
 {
-    for (size_t first = 0; first < update->count; first += width) {
-        const float *run = update->gradient + first;
+    const size_t width = places->width;
 
-        exact_sum_add(worker->updater.squares,
-                      width == 1 ? *run * *run : worker->plan->kernels->dot(width, run, run));
+    for (size_t first = 0; first < update->count; first += width) {
+        for (size_t done = 0; done < width; done += places->piece) {
+            const float *piece = update->gradient + first + done;
+            const size_t count = smaller(places->piece, width - done);
+
+            exact_sum_add(worker->updater.squares,
+                          count == 1 ? *piece * *piece
+                                     : worker->plan->kernels->dot(count, piece, piece));
+        }
     }
 }
 
@@ -102,7 +111,7 @@ static void transform(const struct worker *worker, const struct update *update,
     if (stage & STAGE_FORM) {
         drove_form_gradient(update);
         if (worker->updater.squares != NULL) {
-            add_squares(worker, update, places->width);
+            add_squares(worker, update, places);
         }
     }
 
@@ -121,7 +130,7 @@ static void transform(const struct worker *worker, const struct update *update,
 }
 
 static void update_run(const struct worker *worker, const struct tensor *tensor, struct range run,
-                       float *sums, enum stage stage)
+                       const struct places *places, float *sums, enum stage stage)
 {
     const struct weight_state *home = home_state(worker);
     const bool is_raced_for = worker->updater.is_racing && home == &worker->updater.shared;
@@ -136,7 +145,7 @@ static void update_run(const struct worker *worker, const struct tensor *tensor,
         }
     }
 
-    transform(worker, &update, &(struct places){run.first, run.count, NULL}, stage);
+    transform(worker, &update, places, stage);
 
     for (size_t part = 0; is_raced_for && part < STATE_COUNT; part++) {
         if (home->of[part] != NULL && is_written(part, stage)) {
@@ -150,11 +159,17 @@ static void update_tile(const struct worker *worker, const struct tile *tile, fl
                         enum stage stage)
 {
     const struct range all = tile_parameters(tile);
+    const bool is_in_panel = tile->columns.count < tile->tensor->width;
+    const size_t width = tile->columns.count;
+    const size_t piece = is_in_panel ? PIECE_FLOATS / width * width : PIECE_FLOATS;
 
-    for (size_t done = 0; done < all.count; done += PIECE_FLOATS) {
-        const struct range run = {all.first + done, smaller(PIECE_FLOATS, all.count - done)};
+    for (size_t done = 0; done < all.count; done += piece) {
+        const struct range run = {all.first + done, smaller(piece, all.count - done)};
+        const struct places places = is_in_panel
+                                         ? (struct places){run.first, width, NULL, NARROWEST_PANEL}
+                                         : (struct places){run.first, run.count, NULL, run.count};
 
-        update_run(worker, tile->tensor, run, sums + done, stage);
+        update_run(worker, tile->tensor, run, &places, sums + done, stage);
     }
 }
 
@@ -206,8 +221,8 @@ static void update_rows(const struct worker *worker, const struct tensor *tensor
         }
     }
 
-    transform(worker, &update, &(struct places){tensor->offset, tensor->width, rows->columns},
-              stage);
+    transform(worker, &update,
+              &(struct places){tensor->offset, tensor->width, rows->columns, tensor->width}, stage);
 
     for (size_t part = 0; part < STATE_COUNT; part++) {
         if (update.state.of[part] != NULL && is_written(part, stage)) {

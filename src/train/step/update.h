@@ -5,6 +5,9 @@
 
 #include "train/step/worker.h"
 
+/* Panels are this wide, or a multiple of it. */
+#define NARROWEST_PANEL ((size_t)32)
+
 /* The part of a step's gradient that one worker applies, as sums over the step's rows. */
 struct gradient_slice {
     float *dense; /* laid out as the parameters */

@@ -105,6 +105,23 @@ START_TEST(fused_rating_steps_estimate_the_general_gradient_norm)
     assert_near(sampled, fit(job)->epochs[1].gradient_norm, 0.25 * sampled);
 }
 
+static const char *const wide_networks[] = {
+    "--hidden 128",
+    "--hidden 136,126,5 --activation tanh --optimizer momentum --l1 1e-4 --average",
+};
+
+/* A clip, though it is never reached, keeps the weights flat and shares the batch by rows. */
+START_TEST(sharing_by_columns_gives_the_bits_of_sharing_by_rows)
+{
+    const struct dataset *data = generate(
+        (struct data_shape){_i == 0 ? LAYOUT_BYTES : LAYOUT_DENSE, 50, 131, 3, .noise = 0.5});
+    struct job job = job_of(data, "--epochs 2 --batch 19 --threads 7 %s", wide_networks[_i]);
+    const struct outcome *by_columns = fit(job);
+
+    job.settings.steps.clip = 1e30;
+    assert_same_bits(by_columns, fit(job), wide_networks[_i]);
+}
+
 static const char *default_optimizer(const struct dataset *data, const char *mode)
 {
     return train(data, "--epochs 1 --threads 1 --mode %s", mode)
@@ -138,6 +155,8 @@ TCase *fast_path_tests(void)
     tcase_add_loop_test(tests, steps_on_one_row_equal_general_ones_among_stale_workers, 0, 2);
     tcase_add_loop_test(tests, observing_a_run_changes_no_bit, 0, COUNT_OF(observed));
     tcase_add_test(tests, fused_rating_steps_estimate_the_general_gradient_norm);
+    tcase_add_loop_test(tests, sharing_by_columns_gives_the_bits_of_sharing_by_rows, 0,
+                        COUNT_OF(wide_networks));
     tcase_add_test(tests, racing_takes_plain_descent_only_on_wide_rows_of_one_length);
     return tests;
 }

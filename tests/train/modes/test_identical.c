@@ -77,6 +77,10 @@ static const struct trial features[] = {
     {{LAYOUT_SPARSE, 5, 40, 2, .noise = 1}, "--batch 1"},
     {{LAYOUT_DENSE, 1, 3, .noise = 1}, "--model linear"},
 
+    /* Networks that are shared by columns. */
+    {{LAYOUT_BYTES, 45, 250, 3, .noise = 0.5}, "--hidden 70 --batch 19 --l1 1e-4 --average"},
+    {{LAYOUT_DENSE, 30, 131, .noise = 0.5}, "--hidden 136,126,5 --batch 11 --activation tanh"},
+
     /* Blocks of rows on a small model, and rounds of a batch. */
     {{LAYOUT_DENSE, 1031, 9, 3, .noise = 0.5}, "--batch 512"},
     {{LAYOUT_BYTES, 1500, 20, 2, .noise = 0.5}, "--batch 700 --model mlp --hidden 5 --clip 0.1"},

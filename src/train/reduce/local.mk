@@ -1,0 +1,3 @@
+libinternal_la_SOURCES += \
+	src/train/reduce/columns.c \
+	src/train/reduce/panels.c src/train/reduce/panels.h
