@@ -1,4 +1,4 @@
-/* The way into and out of a public call, which must neither depend on the host's locale and
+/* The start and end of every public call, which must neither depend on the host's locale and
  * floating-point mode nor disturb them:
  *
  *     struct entry entry;

@@ -62,7 +62,8 @@ static uint32_t digest_rows(uint32_t digest, const struct rows *rows, size_t fea
     return digest_more(digest, rows->weights, rows->count * sizeof *rows->weights);
 }
 
-/* Dealt rows differ by design, and mapped ones may be vast: for those, the file must speak. */
+/* Each rank's shard is different, and mapped rows may be too many to hash. For those, the file's
+ * digest is compared instead. */
 static uint32_t digest_data(uint32_t digest, const struct dataset *data)
 {
     if (data == NULL) {

@@ -1,4 +1,5 @@
-/* Ranks that were given different things would hang, or train nonsense without a word. */
+/* Checks that all ranks have the same data and options. Otherwise they would hang, or silently
+ * train a wrong model. */
 #ifndef DROVE_API_LIKENESS_H
 #define DROVE_API_LIKENESS_H
 

@@ -26,7 +26,7 @@ bool drove_options_assign(struct drove_options *options, const char *name, const
 const char *drove_options_given(const struct drove_options *options, const char *name);
 
 /* How to read training data: the task and `ratings` follow --model and --task, and the rows are
- * dealt among the ranks. Fails where the two options conflict. */
+ * sharded among the ranks. Fails where the two options conflict. */
 bool drove_options_reading(const struct drove_options *options, struct read_settings *settings,
                            drove_error *error);
 

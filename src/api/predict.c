@@ -1,4 +1,4 @@
-/* From a model's scores to predictions in the user's terms. */
+/* From a model's scores to predictions: labels, probabilities, or values in the data's units. */
 #include "api/predict.h"
 
 #include "api/entry.h"

@@ -7,7 +7,7 @@
 
 #define BLOCK_SCORES ((size_t)1 << 18)
 
-/* Multiplications that repay waking one more worker. */
+/* The least work, in multiplications, for which one more worker is started. */
 #define WORK_PER_WORKER 2e6
 
 /* What fetching one row of weights is worth in multiplications. */

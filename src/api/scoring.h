@@ -15,7 +15,7 @@ struct scoring {
     void *context;
 };
 
-/* The rows are in the predictor's terms. */
+/* The rows must have the predictor's schema. */
 bool drove_score_rows(const struct scoring *scoring, const struct dataset *set, drove_error *error);
 
 #endif

@@ -108,7 +108,7 @@ bool drove_spend(struct budget *budget, size_t bytes, drove_error *error)
                 (double)budget->bytes / 1e6);
 }
 
-/* Arrays that begin alike within their pages get in each other's way in the cache when a loop walks
+/* Arrays at the same offset within their pages compete for the same cache sets when a loop walks
  * them together, so each large one starts a little further in than the last. */
 static size_t stagger(const struct pool *pool, size_t count, size_t size)
 {

@@ -16,7 +16,7 @@ double drove_random_normal(uint64_t key, uint64_t position)
 
 struct permutation drove_permutation(uint64_t key, size_t count)
 {
-    /* A small square offers few round functions, and takes more rounds to look uniform. */
+    /* A Feistel network on a small domain needs more rounds to look uniform. */
     return (struct permutation){
         .key = key,
         .count = (uint32_t)count,
@@ -42,7 +42,7 @@ static struct cell shift(const struct permutation *permutation, uint64_t round, 
     return (struct cell){cell.column, shifted >= side ? shifted - side : shifted};
 }
 
-/* A result beyond the count goes through again. */
+/* Cycle walking: a result beyond the count is permuted again. */
 uint32_t drove_permute(const struct permutation *permutation, size_t position)
 {
     const uint32_t side = permutation->side;

@@ -47,7 +47,7 @@ static bool *common_switch(struct arguments *arguments, const char *name)
     return strcmp(name, "quiet") == 0 ? &arguments->quiet : NULL;
 }
 
-/* What other programs call an option is no slip of the fingers away from its name here. */
+/* Other programs' names for our options, which the search for a near spelling would miss. */
 static const char *usual_meaning(const char *name)
 {
     static const char *const meanings[][2] = {

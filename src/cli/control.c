@@ -137,7 +137,7 @@ drove_verdict obey_control(struct control *control, drove_trainer *trainer)
 
     const bool stop = follow(control->path, text, trainer);
 
-    /* Obeying would replace a good model with an untrained one. */
+    /* A "stop" left from an earlier run would replace a good model with an untrained one. */
     if (stop && first_look) {
         print_warning("%s: 'stop' was there before the run, and is ignored", control->path);
     }

@@ -10,12 +10,12 @@
 
 struct control {
     const char *path;        /* NULL for none */
-    double looked;           /* by the clock; 0 before the first look */
+    double looked;           /* by the clock; 0 before the first poll */
     char text[CONTROL_SIZE]; /* as last obeyed */
 };
 
 /* From the progress callback: steers the trainer if the file has changed. A fault in the file is a
- * warning, since a slip must not cost the run. */
+ * warning, since a typing error must not end the run. */
 drove_verdict obey_control(struct control *control, drove_trainer *trainer);
 
 #endif

@@ -59,7 +59,7 @@ bool launch_leads(void)
     return own_rank == 0;
 }
 
-/* Asleep, unlike MPI_Wait, since the first rank may have a long job to do alone. */
+/* Sleeps where MPI_Wait would spin, since the first rank may have a long job to do alone. */
 static bool completes(MPI_Request *request, bool impatient)
 {
     const double deadline = seconds_now() + PATIENCE_SECONDS;

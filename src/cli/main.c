@@ -11,8 +11,9 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The next file to be opened would take a closed stream's number, and get what is printed. This
- * stand-in points the wrong way, so that using the stream still fails. */
+/* The next file to be opened would take a closed stream's number, and get what is printed. So
+ * /dev/null takes the number, opened for the opposite direction, so that using the stream still
+ * fails. */
 static bool occupy_closed_streams(drove_error *error)
 {
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {

@@ -1,11 +1,11 @@
-/* Putting rows that have one schema into the terms of another. */
+/* Converting rows from one schema to another. */
 #ifndef DROVE_DATA_CONFORM_H
 #define DROVE_DATA_CONFORM_H
 
 #include "base/sizes.h"
 #include "data/id_map.h"
 
-/* What a schema could not name; counts add up over calls. */
+/* What the target schema does not know; counts add up over calls. */
 struct unseen {
     size_t values; /* of features, categories, users or items */
     size_t labels;

@@ -1,4 +1,4 @@
-/* Targets in the terms of another schema, or of another task. */
+/* Converting targets to another schema, or to another task. */
 #include "data/conform.h"
 
 #include "base/memory.h"
@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* What each of the source's classes is in the terms of `schema`, for the caller to free. */
+/* The target that `schema` has for each of the source's classes, for the caller to free. */
 static float *translate_classes(const struct names *classes, const struct schema *schema,
                                 drove_error *error)
 {

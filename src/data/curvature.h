@@ -1,4 +1,4 @@
-/* How sharply a least-squares loss bends on some rows, which is what limits a step.
+/* The curvature of a least-squares loss on some rows, which limits the learning rate.
  * With x a row followed by a 1 for the intercept, and c its weight, the Hessian is E[c x x']. */
 #ifndef DROVE_DATA_CURVATURE_H
 #define DROVE_DATA_CURVATURE_H
@@ -13,11 +13,12 @@ void drove_apply_hessian(const struct row_reader *reader, size_t sampled, const 
 /* The next two are estimated on a sample. `diagonal` is NULL, or holds a number for each feature,
  * and then the intercept, by whose square root it is divided first. A view with no rows gives 0. */
 
-/* What one row's step meets: E[s^2] / E[s] for s = c |x|^2, so that long rows count for more. */
+/* The curvature for a step on one row: E[s^2] / E[s] for s = c |x|^2, so that long rows count for
+ * more. */
 bool drove_row_curvature(const struct view *view, const float *diagonal, double *curvature,
                          drove_error *error);
 
-/* What a step on all rows meets: the Hessian's largest eigenvalue. */
+/* The curvature for a step on all rows: the Hessian's largest eigenvalue. */
 bool drove_batch_curvature(const struct view *view, const float *diagonal, double *curvature,
                            drove_error *error);
 

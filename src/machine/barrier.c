@@ -27,7 +27,8 @@
 #define SPIN_SECONDS 200e-6
 #define SPINS_PER_CLOCK_READ 64
 
-/* CPUs past this number share seats, which can only make a worker sleep sooner. */
+/* A seat counts the workers on one CPU. CPUs past this number share seats, which can only make a
+ * worker sleep sooner. */
 #define SEATS 1024
 
 /* Two lines each, since processors fetch lines in pairs. */
@@ -123,8 +124,9 @@ static bool ends_while_spinning(struct counter *root, unsigned phase)
     return true;
 }
 
-/* A sleeper signs in and then reads the phase; the last to arrive flips the phase and then counts
- * the sleepers. All four are sequentially consistent, so one of the two sees the other. */
+/* A sleeper increments the count of sleepers and then reads the phase; the last to arrive flips the
+ * phase and then counts the sleepers. All four are sequentially consistent, so one of the two sees
+ * the other. */
 static void sleep_through(struct counter *root, unsigned phase)
 {
     atomic_fetch_add(&root->sleepers, 1);
@@ -146,7 +148,7 @@ static void wait_out(struct counter *root, unsigned phase, struct seat *seat, bo
 {
     atomic_uint *asleep = &seat->asleep[phase / PHASE];
 
-    /* In the first round, teammates who have yet to run have no seat. */
+    /* In the first round, workers that have not run yet are not counted on any CPU. */
     if (!first_round && seat->workers <= *asleep + 1 && ends_while_spinning(root, phase)) {
         return;
     }

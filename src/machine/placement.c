@@ -204,7 +204,7 @@ size_t drove_count_cores(const struct place *allowed, size_t count)
 bool drove_place_workers(const struct place *allowed, size_t count, const struct pinning *pinning,
                          size_t workers, struct place *places, drove_error *error)
 {
-    /* Processes divide whole cores if there are enough, and otherwise the finished order. */
+    /* Processes divide whole cores if there are enough, and otherwise the ordered list of CPUs. */
     const size_t cores = drove_count_cores(allowed, count);
     const bool by_cores = pinning->policy != PIN_LIST && pinning->parts <= cores;
     const struct range own_cores = by_cores ? part_of(cores, pinning) : (struct range){0, cores};

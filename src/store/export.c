@@ -65,7 +65,7 @@ static const double *weights_at(const struct listing *listing, size_t position)
     return listing->folded.weights + listing->order[position].feature * listing->folded.outputs;
 }
 
-/* With all their digits: a large shift makes a weight's term and the intercept nearly cancel. */
+/* In full precision: for a feature with a large mean, its term and the intercept nearly cancel. */
 static void write_numbers(FILE *file, const double *numbers, size_t count, char separator)
 {
     for (size_t k = 0; k < count; k++) {

@@ -130,7 +130,7 @@ static bool kind_suits_schema(const struct model_kind *kind, const struct schema
     return kind->task == TASK_NONE || kind->task == schema->task;
 }
 
-/* A lower bound, which keeps a small file from claiming a huge allocation. */
+/* A lower bound on the model's size, so that a damaged file cannot cause a huge allocation. */
 static double least_parameters(const struct model_settings *settings, const struct schema *schema)
 {
     double inputs = (double)schema->features;
@@ -215,7 +215,7 @@ static bool read_scaling(struct safetensors *file, const struct schema *schema,
         return false;
     }
 
-    /* A class's number is used as an index, and so must not be moved. */
+    /* A class's number is used as an index, and so must not be shifted or scaled. */
     const bool moves_targets = scaling->target_shift != 0 || scaling->target_scale != 1;
 
     if (scaling->target_scale <= 0 || (schema->task == TASK_CLASSIFY && moves_targets)) {

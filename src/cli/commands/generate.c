@@ -117,7 +117,8 @@ static size_t divided(size_t count, double factor)
     return larger((size_t)llround((double)count / factor), 1);
 }
 
-/* A user keeps as many ratings, and the vocabulary shrinks as that of real text does. */
+/* The ratings for each user stay the same, and features shrink with the square root, as the
+ * vocabulary of real text does. */
 static bool shrink(const struct arguments *arguments, struct planted_shape *shape,
                    drove_error *error)
 {

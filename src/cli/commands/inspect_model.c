@@ -22,7 +22,7 @@ static size_t count_parameters(const struct model *model)
     return count;
 }
 
-/* What a weight pushes towards: a class, or a component from 1. */
+/* The output that a weight belongs to: a class, or a component counted from 1. */
 static json_t *json_output(const struct predictor *predictor, const struct heavy_weight *weight)
 {
     const struct names *classes = &predictor->schema.classes;

@@ -2,7 +2,7 @@
 
 #include "store/model_file.h"
 
-/* LIBLINEAR takes the data first, and habit brings that order here. */
+/* LIBLINEAR takes the data before the model, so its users often swap the two. */
 bool load_model_operand(drove_model **model, const struct arguments *arguments, drove_error *error)
 {
     const char *first = arguments->operands[0];

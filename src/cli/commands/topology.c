@@ -4,20 +4,20 @@
 #include "cli/output/json.h"
 #include "cli/output/print.h"
 
-struct seating {
+struct placement {
     struct topology topology;
     size_t workers;
     struct place *places;
     bool pinned;
 };
 
-static json_t *json_seating(const struct seating *seating)
+static json_t *json_placement(const struct placement *placement)
 {
-    const struct machine_summary *machine = &seating->topology.summary;
+    const struct machine_summary *machine = &placement->topology.summary;
     json_t *workers = json_array();
 
-    for (size_t i = 0; i < seating->workers; i++) {
-        const struct place *place = &seating->places[i];
+    for (size_t i = 0; i < placement->workers; i++) {
+        const struct place *place = &placement->places[i];
 
         json_array_append_new(workers,
                               json_pack("{si si si si}", "cpu", place->cpu, "core", place->core,
@@ -26,24 +26,24 @@ static json_t *json_seating(const struct seating *seating)
     return json_pack("{so sI sI sI sI sb so}", "cpu_model", json_text(machine->cpu_model),
                      "packages", (json_int_t)machine->packages, "numa_nodes",
                      (json_int_t)machine->numa_nodes, "cores", (json_int_t)machine->cores,
-                     "hardware_threads", (json_int_t)machine->cpus, "pinned", seating->pinned,
+                     "hardware_threads", (json_int_t)machine->cpus, "pinned", placement->pinned,
                      "workers", workers);
 }
 
-static void print_seating(const struct seating *seating)
+static void print_placement(const struct placement *placement)
 {
-    const struct machine_summary *machine = &seating->topology.summary;
+    const struct machine_summary *machine = &placement->topology.summary;
 
     if (machine->cpu_model[0] != '\0') {
         puts(machine->cpu_model);
     }
     printf("packages %zu, NUMA nodes %zu, cores %zu, hardware threads %zu (%zu allowed here)\n\n",
            machine->packages, machine->numa_nodes, machine->cores, machine->cpus,
-           seating->topology.allowed_count);
+           placement->topology.allowed_count);
 
     puts("worker   cpu  core  package  numa");
-    for (size_t i = 0; i < seating->workers; i++) {
-        const struct place *place = &seating->places[i];
+    for (size_t i = 0; i < placement->workers; i++) {
+        const struct place *place = &placement->places[i];
 
         printf("%6zu %5d %5d %8d %5d\n", i, place->cpu, place->core, place->package, place->numa);
     }
@@ -60,39 +60,39 @@ static void explain_freedom(const struct pinning *pinning)
     }
 }
 
-static bool plan_seating(struct seating *seating, const struct parallel_settings *parallel,
-                         drove_error *error)
+static bool plan_placement(struct placement *placement, const struct parallel_settings *parallel,
+                           drove_error *error)
 {
-    struct topology *topology = &seating->topology;
+    struct topology *topology = &placement->topology;
 
     if (!drove_topology_load(topology, error)) {
         return false;
     }
-    seating->workers =
+    placement->workers =
         parallel->threads > 0 ? parallel->threads : drove_topology_usable_cores(topology);
-    seating->pinned = drove_team_pins(&parallel->pinning, seating->workers);
-    seating->places = drove_allocate(seating->workers, sizeof *seating->places, error);
-    return seating->places != NULL &&
-           drove_topology_place(topology, &parallel->pinning, seating->workers, seating->places,
+    placement->pinned = drove_team_pins(&parallel->pinning, placement->workers);
+    placement->places = drove_allocate(placement->workers, sizeof *placement->places, error);
+    return placement->places != NULL &&
+           drove_topology_place(topology, &parallel->pinning, placement->workers, placement->places,
                                 error);
 }
 
 static bool run(const struct arguments *arguments, drove_error *error)
 {
     const struct parallel_settings *parallel = &arguments->options->train.parallel;
-    struct seating seating = {0};
-    bool done = plan_seating(&seating, parallel, error);
+    struct placement placement = {0};
+    bool done = plan_placement(&placement, parallel, error);
 
     if (done && arguments->json) {
-        done = print_json(json_seating(&seating), error);
+        done = print_json(json_placement(&placement), error);
     } else if (done) {
-        print_seating(&seating);
+        print_placement(&placement);
     }
-    if (done && !seating.pinned) {
+    if (done && !placement.pinned) {
         explain_freedom(&parallel->pinning);
     }
-    free(seating.places);
-    drove_topology_free(&seating.topology);
+    free(placement.places);
+    drove_topology_free(&placement.topology);
     return done;
 }
 

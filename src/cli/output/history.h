@@ -1,4 +1,4 @@
-/* What a run's epochs leave behind: --log as they end, and --plot afterwards. */
+/* The record of a run's epochs: --log is written as each ends, and --plot afterwards. */
 #ifndef DROVE_CLI_OUTPUT_HISTORY_H
 #define DROVE_CLI_OUTPUT_HISTORY_H
 

@@ -1,5 +1,5 @@
-/* What the program says. Results go to standard output, and all else to standard error. Among
- * ranks, only the first speaks. */
+/* Printing. Results go to standard output, and all else to standard error. Among
+ * ranks, only the first prints. */
 #ifndef DROVE_CLI_OUTPUT_PRINT_H
 #define DROVE_CLI_OUTPUT_PRINT_H
 

@@ -119,8 +119,8 @@ static void add_curve(struct drawing *drawing, const struct timing *run, bool by
     }
 }
 
-/* Each family on its most threads, and dotted on one. Beside the panel against threads, that one's
- * key serves both. */
+/* Each family at its largest thread count, and dotted at one thread. If there is a panel against
+ * threads, its key serves this one too. */
 static struct panel against_time(struct drawing *drawing, bool simulated, const char *loss_name)
 {
     const struct sweep *sweep = drawing->sweep;
@@ -163,7 +163,7 @@ static struct panel against_time(struct drawing *drawing, bool simulated, const 
                        .log_y = sweep->target > 0 && highest > WIDE_SPAN * sweep->target});
 }
 
-/* Of a large study, only each family's most threads. */
+/* A large study shows each family only at its largest thread count. */
 static bool has_bar(const struct sweep *sweep, size_t index)
 {
     const struct setting *setting = &sweep->settings[index];

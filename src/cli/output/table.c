@@ -43,7 +43,8 @@ static size_t width_of(const char *text)
     return width;
 }
 
-/* NULL for `row` prints the headings. Blanks are owed until text follows, so no line ends in one.
+/* NULL for `row` prints the headings. Padding is printed only when text follows, so no line ends in
+ * one.
  */
 static void print_line(const struct table_column *columns, const size_t *widths, size_t count,
                        const json_t *row)

@@ -109,8 +109,9 @@ static void draw_white(uint64_t key, struct planted_row *row)
     }
 }
 
-/* Gives white noise variances that fall geometrically from 1 to 1 / condition, and then turns it
- * by butterflies of 45 degrees, so that scaling each feature does not undo the conditioning. */
+/* Gives white noise variances that fall geometrically from 1 to 1 / condition, and then rotates
+ * pairs of features by 45 degrees in a butterfly pattern, so that scaling each feature does not
+ * undo the conditioning. */
 static void colour(double condition, struct planted_row *row)
 {
     const double ratio = pow(condition, -0.5 / (double)larger(row->count - 1, 1));
@@ -134,7 +135,8 @@ static void colour(double condition, struct planted_row *row)
     }
 }
 
-/* Dense rows are scored while they are white, so the flattest direction matters as much as any. */
+/* Dense rows are scored before that transform, while their covariance is the identity, so the
+ * flattest direction matters as much as any. */
 static void draw_inputs(const struct planted *planted, uint64_t key, struct planted_row *row)
 {
     if (planted->shape.kind == PLANTED_SPARSE) {

@@ -99,8 +99,9 @@ static double loss_at_spread(struct probe *probe, double spread)
     return loss_now(probe);
 }
 
-/* Zero weights hide most mistakes, and so do weights that saturate the loss. The scatter around the
- * start widens until the loss feels it, and then narrows until the loss is of its old order. */
+/* Zero weights hide most mistakes, and so do weights that saturate the loss. So noise is added to
+ * the start. It grows until the loss changes, and then shrinks until the loss is back at its old
+ * order of magnitude. */
 static void choose_weights(struct probe *probe)
 {
     draw_rows(probe, ROWS_FOR_WEIGHTS);

@@ -1,4 +1,4 @@
-/* How often rows meet in the weights, by the measures of the Hogwild! paper. Only entries that are
+/* How often rows share features, by the measures of the Hogwild! paper. Only entries that are
  * neither zero nor missing count. */
 #ifndef DROVE_STUDY_INSPECT_SPARSITY_H
 #define DROVE_STUDY_INSPECT_SPARSITY_H

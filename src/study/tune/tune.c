@@ -13,7 +13,7 @@
 #define FIRST_REACH 2
 #define FARTHEST_REACH 6
 #define REFINEMENTS 3
-#define LEAST_GAIN 1e-4       /* as a share of the loss: below it, the search has met a plain */
+#define LEAST_GAIN 1e-4       /* as a share of the loss; less means that it is flat in l2 */
 #define FALLBACK_PENALTY 1e-4 /* the centre for a model whose default is none */
 
 static struct trial *add_trial(const struct search *search, size_t combination,
