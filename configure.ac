@@ -15,6 +15,7 @@ DROVE_ISA
 
 DROVE_REQUIRED_LIBRARIES
 DROVE_LIBARCHIVE
+DROVE_LIBZSTD
 DROVE_MPI
 DROVE_REPORT_MISSING
 
@@ -27,4 +28,4 @@ DROVE_PKG_CONFIG_FLAGS
 AC_CONFIG_FILES([Makefile drove.pc:src/drove.pc.in drove-mpi.pc:src/mpi/drove-mpi.pc.in])
 AC_OUTPUT
 
-AC_MSG_NOTICE([bzip2, xz and zstd: $have_libarchive; MPI: $have_mpi; tests: $have_check])
+AC_MSG_NOTICE([bzip2, xz and zstd: $have_libarchive; zstd --long: $have_libzstd; MPI: $have_mpi; tests: $have_check])

@@ -58,6 +58,12 @@ AC_DEFUN([DROVE_OPTIONAL], [
   AM_CONDITIONAL([HAVE_$2], [test "$have_$1" = yes])
 ])
 
+AC_DEFUN([DROVE_LIBZSTD], [
+  DROVE_OPTIONAL([libzstd], [LIBZSTD], [read zstd with long windows], [libzstd-dev], [
+    PKG_CHECK_MODULES([LIBZSTD], [libzstd >= 1.4.0], [have_libzstd=yes; DROVE_USE([LIBZSTD])], [:])
+  ])
+])
+
 AC_DEFUN([DROVE_LIBARCHIVE], [
   DROVE_OPTIONAL([libarchive], [LIBARCHIVE], [read bzip2, xz and zstd], [libarchive-dev], [
     PKG_CHECK_MODULES([LIBARCHIVE], [libarchive >= 3.3.3],

@@ -14,6 +14,6 @@ tests_store_run_SOURCES = \
 	tests/store/test_model_file.c \
 	tests/store/test_packed.c
 
-STORE_TESTS = tests/store/beyond_memory.sh tests/store/old_files.sh
+STORE_TESTS = tests/store/reading_rules.sh tests/store/beyond_memory.sh tests/store/old_files.sh
 TESTS += $(STORE_TESTS)
 EXTRA_DIST += $(STORE_TESTS) tests/store/version-1 tests/store/version-2

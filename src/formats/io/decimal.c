@@ -31,8 +31,21 @@ static const double powers_of_ten[] = {
 
 static const char *skip_sign(const char *text, const char *end, bool *negative)
 {
-    *negative = text < end && *text == '-';
-    return text + (text < end && (*text == '-' || *text == '+'));
+    const char first = text < end ? *text : '\0';
+
+    /* Signs come at random, so this has no branch on them. */
+    *negative = first == '-';
+    return text + ((first == '-') | (first == '+'));
+}
+
+static inline float with_sign(float size, bool negative)
+{
+    uint32_t bits = 0;
+
+    memcpy(&bits, &size, sizeof bits);
+    bits |= (uint32_t)negative << 31;
+    memcpy(&size, &bits, sizeof size);
+    return size;
 }
 
 /* Adds the exponent that starts at `text`, if one does. */
@@ -166,7 +179,7 @@ const char *drove_parse_decimal(const char *text, const char *end, float *value)
     if (digit_count > MAX_EXACT_DIGITS || !estimate(digits, exponent, &size)) {
         size = size_with_care(whole, at);
     }
-    *value = negative ? -size : size;
+    *value = with_sign(size, negative);
     return at;
 }
 

@@ -1,4 +1,5 @@
-/* gzip goes through zlib, since libarchive does not check its CRC; the rest through libarchive. */
+/* gzip goes through zlib, since libarchive does not check its CRC, and zstd through libzstd where
+ * there is one, since libarchive refuses long windows. The rest goes through libarchive. */
 #include "config.h"
 
 #include "base/sizes.h"
@@ -11,6 +12,11 @@
 #ifdef HAVE_LIBARCHIVE
 #include <archive.h>
 #include <errno.h>
+#endif
+
+#ifdef HAVE_LIBZSTD
+#include <zstd.h>
+#include <zstd_errors.h>
 #endif
 
 #define GZIP_ONLY (16 + MAX_WBITS)
@@ -228,6 +234,82 @@ static bool push_filter(struct layer **top, const char *method, drove_error *err
 
 #endif
 
+#ifdef HAVE_LIBZSTD
+
+struct zstd {
+    struct layer layer;
+    ZSTD_DCtx *context;
+    bool between_frames;
+};
+
+static bool fail_zstd(const struct layer *layer, ZSTD_ErrorCode code, drove_error *error)
+{
+    if (code == ZSTD_error_memory_allocation) {
+        return FAIL(error, DROVE_NO_MEMORY, "out of memory: cannot decompress %s", layer->name);
+    }
+    return FAIL_AT(error, layer->name, 0, "the zstd data is truncated or damaged");
+}
+
+static bool produce_zstd(struct layer *layer, char *buffer, size_t size, size_t *length,
+                         drove_error *error)
+{
+    struct zstd *zstd = (struct zstd *)layer;
+    struct layer *below = layer->below;
+    ZSTD_outBuffer out = {.size = size};
+
+    out.dst = buffer;
+    for (*length = 0; *length == 0; *length = out.pos) {
+        if (!drove_layer_look_ahead(below, 1, error)) {
+            return false;
+        }
+        if (zstd->between_frames && below->count == 0) {
+            return true;
+        }
+
+        ZSTD_inBuffer in = {layer_bytes(below), below->count, 0};
+        const size_t status = ZSTD_decompressStream(zstd->context, &out, &in);
+
+        if (ZSTD_isError(status) || (in.size == 0 && out.pos == 0 && status != 0)) {
+            return fail_zstd(layer, ZSTD_getErrorCode(status), error);
+        }
+        layer_use(below, in.pos);
+        zstd->between_frames = status == 0;
+    }
+    return true;
+}
+
+static void release_zstd(struct layer *layer)
+{
+    ZSTD_freeDCtx(((struct zstd *)layer)->context);
+}
+
+static bool push_zstd(struct layer **top, drove_error *error)
+{
+    struct zstd *zstd = drove_layer_push(top, sizeof *zstd, error);
+
+    if (zstd == NULL) {
+        return false;
+    }
+    zstd->layer.produce = produce_zstd;
+    zstd->layer.release = release_zstd;
+    zstd->context = ZSTD_createDCtx();
+    if (zstd->context == NULL) {
+        return fail_zstd(*top, ZSTD_error_memory_allocation, error);
+    }
+    ZSTD_DCtx_setParameter(zstd->context, ZSTD_d_windowLogMax,
+                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
+    return true;
+}
+
+#else
+
+static bool push_zstd(struct layer **top, drove_error *error)
+{
+    return push_filter(top, "zstd", error);
+}
+
+#endif
+
 static bool starts_with(const struct layer *layer, size_t offset, const char *magic)
 {
     return layer->count >= offset + strlen(magic) &&
@@ -256,7 +338,7 @@ bool drove_push_decompressor(struct layer **top, drove_error *error)
 
     /* pzstd begins with a frame that is to be skipped. */
     if (starts_with(file, 0, "\x28\xB5\x2F\xFD") || starts_with(file, 0, "P*M\x18")) {
-        return push_filter(top, "zstd", error);
+        return push_zstd(top, error);
     }
     return true;
 }

@@ -37,6 +37,18 @@ static inline uint64_t load_digits(const char *text)
     return le64toh(bytes) ^ EACH_BYTE('0');
 }
 
+/* The same for 4 to 7 bytes, by two loads that overlap. The bytes after them are no digits. */
+static inline uint64_t load_few_digits(const char *text, size_t length)
+{
+    uint32_t first = 0;
+    uint32_t last = 0;
+
+    memcpy(&first, text, sizeof first);
+    memcpy(&last, text + length - sizeof last, sizeof last);
+    return (le32toh(first) | (uint64_t)le32toh(last) << 8 * (length - sizeof last)) ^
+           EACH_BYTE('0');
+}
+
 /* The lowest bit that is set is the top one of the first byte that is no digit: adding 0x76 sets
  * it in a byte that is 10 or more. */
 static inline uint64_t mark_others(uint64_t digits)
@@ -49,8 +61,9 @@ static inline const char *append_digits(const char *text, const char *end, uint6
 {
     static const uint32_t tens[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000};
 
-    for (; end - text >= 8; text += 8) {
-        const uint64_t digits = load_digits(text);
+    for (; end - text >= 4; text += 8) {
+        const uint64_t digits =
+            end - text >= 8 ? load_digits(text) : load_few_digits(text, (size_t)(end - text));
         const uint64_t others = mark_others(digits);
 
         if (others != 0) {

@@ -77,7 +77,8 @@ static bool is_spare(const struct ratings_fields *fields, size_t place, enum fie
         }
     }
     return !is_index && !drove_cell_is_one_of(name, TIME_NAMES) &&
-           (field != FIELD_RATING || !holds_times(frame, place));
+           (field != FIELD_RATING ||
+            (!holds_times(frame, place) && !drove_frame_is_empty(frame, place)));
 }
 
 static void place_fields(struct ratings_fields *fields)

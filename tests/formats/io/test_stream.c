@@ -110,6 +110,29 @@ START_TEST(compressed_parts_are_known_by_content_and_joined)
     free(text);
 }
 
+START_TEST(zeros_after_gzip_are_padding)
+{
+    size_t size = 0;
+
+    append_gzip("data", "one\n");
+    free(read_bytes("data", &size));
+    ck_assert_int_eq(truncate("data", (off_t)size + 100000), 0);
+    assert_succeeds(read_as("data", true, NULL), error);
+    ck_assert_str_eq(contents, "one\n");
+}
+
+#ifdef HAVE_LIBZSTD
+/* The sixth byte asks for a window of 2^28 bytes, as `zstd --long=28` does. */
+START_TEST(zstd_may_have_a_long_window)
+{
+    static const char frame[] = "\x28\xB5\x2F\xFD\x04\x90\x41\x00\x00one two\n\x1F\xA2\x20\xB4";
+
+    write_bytes("data", frame, sizeof frame - 1);
+    assert_succeeds(read_as("data", true, NULL), error);
+    ck_assert_str_eq(contents, "one two\n");
+}
+#endif
+
 START_TEST(every_truncation_is_refused)
 {
     size_t first_part = 0;
@@ -250,5 +273,9 @@ TCase *stream_tests(void)
     tcase_add_loop_test(tests, other_bytes_are_refused_at_their_line, 0, 7);
     tcase_add_test(tests, a_compressed_pipe_can_be_kept_and_read_twice);
     tcase_add_test(tests, a_missing_file_and_a_folder_are_named);
+    tcase_add_test(tests, zeros_after_gzip_are_padding);
+#ifdef HAVE_LIBZSTD
+    tcase_add_test(tests, zstd_may_have_a_long_window);
+#endif
     return tests;
 }

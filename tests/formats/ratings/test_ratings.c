@@ -37,6 +37,25 @@ START_TEST(every_form_gives_the_same_rows)
     }
 }
 
+START_TEST(missing_ratings_and_empty_columns_are_left_out)
+{
+    struct heard heard = {0};
+    struct read_settings settings = ways[_i];
+
+    settings.warnings = listen_to_warnings(&heard);
+    write_text("data", "1,2,3\n4,2,1\n");
+
+    struct dataset clean = read_dataset("data", &settings, NULL);
+    char *rows = rows_as_text(&clean.schema, &clean.rows);
+
+    write_text("data", "a,b,c,d,e\n1,2,,3,\n7,8,,,\n4,2,,1,\n4,9,,NA,\n");
+    assert_reads_as("data", &settings, NULL, rows);
+    ck_assert_str_eq(heard.text, "data: 2 rows are left out, since the rating is missing; the "
+                                 "first is in line 3\n");
+    drove_dataset_free(&clean);
+    free(rows);
+}
+
 START_TEST(the_first_bad_line_is_named_under_any_line_end)
 {
     static const char *const ends[] = {"\n", "\r\n", "\r"};
@@ -236,5 +255,6 @@ TCase *ratings_tests(void)
     tcase_add_test(tests, a_timestamp_is_not_taken_for_a_rating);
     tcase_add_test(tests, a_word_among_numeric_ids_is_pointed_out);
     tcase_add_test(tests, an_id_past_the_limit_is_refused);
+    tcase_add_loop_test(tests, missing_ratings_and_empty_columns_are_left_out, 0, COUNT_OF(ways));
     return tests;
 }

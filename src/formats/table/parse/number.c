@@ -83,10 +83,10 @@ static struct cell strip_signs(struct cell cell, bool *negative)
 
 static bool is_exponent(struct cell cell)
 {
-    if (!drove_cell_strip_prefix(&cell, "e|")) {
+    if (cell.length < 2 || (cell.text[0] != 'e' && cell.text[0] != 'E')) {
         return false;
     }
-    drove_cell_strip_prefix(&cell, "+|-|");
+    cell = cell_from(cell, 1 + ((cell.text[1] == '+') | (cell.text[1] == '-')));
     return cell.length > 0 && count_digits(cell.text, cell.text + cell.length) == cell.length;
 }
 
@@ -183,7 +183,7 @@ static bool read_plain(struct cell cell, struct number *number)
     }
 
     const char *end = cell.text + cell.length;
-    const char *start = cell.text + (cell.text[0] == '-' || cell.text[0] == '+');
+    const char *start = cell.text + ((cell.text[0] == '-') | (cell.text[0] == '+'));
     const char *mark = start + count_digits(start, end);
 
     if (mark < end && *mark == '.') {
@@ -193,6 +193,26 @@ static bool read_plain(struct cell cell, struct number *number)
         number->proves = doubtful ? 0 : MARK_POINT;
     }
     return true;
+}
+
+bool drove_is_plain_number(struct cell cell)
+{
+    if (cell.length == 0) {
+        return false;
+    }
+
+    const char *end = cell.text + cell.length;
+    const char *start = cell.text + (cell.text[0] == '-');
+    const char *at = start + count_digits(start, end);
+    uint64_t unused = 0;
+
+    if (at == start) {
+        return false;
+    }
+    if (at < end && *at == '.') {
+        at = append_digits(at + 1, end, &unused);
+    }
+    return at == end || is_exponent((struct cell){at, (size_t)(end - at)});
 }
 
 bool drove_number_read(struct cell cell, struct number *number)

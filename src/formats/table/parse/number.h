@@ -25,6 +25,9 @@ struct number {
 
 bool drove_number_read(struct cell cell, struct number *number);
 
+/* Whether it is a number as C spells it, which is sooner told than read. */
+bool drove_is_plain_number(struct cell cell);
+
 /* A cell that is a number as C would spell it, given its decimal mark: the cell itself, or `plain`.
  */
 struct cell drove_number_plain(struct cell cell, unsigned mark, char plain[MAX_PLAIN_NUMBER]);

@@ -464,6 +464,18 @@ bool drove_frame_skips_as_comment(const struct frame *frame, const struct record
            (frame->header == NULL || !drove_records_equal(record, frame->header));
 }
 
+bool drove_frame_is_empty(const struct frame *frame, size_t column)
+{
+    for (size_t i = frame->first_record; i < frame->sample.count; i++) {
+        const struct record *record = &frame->sample.records[i];
+
+        if (!drove_is_missing(cell_at(record, column)) && !drove_frame_skips(frame, record)) {
+            return false;
+        }
+    }
+    return frame->first_record < frame->sample.count;
+}
+
 void drove_frame_fail_width(const struct frame *frame, const struct record *record,
                             const char *path, drove_error *error)
 {

@@ -35,6 +35,9 @@ void drove_frame_free(struct frame *frame);
 /* Empty for a column without a name. */
 struct cell drove_frame_name(const struct frame *frame, size_t column);
 
+/* Whether the sample has rows, and none has a value in the column. */
+bool drove_frame_is_empty(const struct frame *frame, size_t column);
+
 /* Whether a record below the header is a comment, a rule or the header again. */
 bool drove_frame_skips(const struct frame *frame, const struct record *record);
 
