@@ -1,13 +1,11 @@
-/* From plain rows to rows with all their features. How long a row is shows only when it is made, so
- * each part is made on its own and then copied to its place. */
-#include "features/features.h"
+/* How long a row is shows only when it is made, so each part is made on its own and then copied to
+ * its place. */
+#include "features/make.h"
 
 #include "base/memory.h"
 #include "data/builder.h"
 #include "data/entries.h"
 #include "features/crosses.h"
-#include "features/parts.h"
-#include "features/terms.h"
 #include "machine/tasks.h"
 
 #include <string.h>
@@ -20,6 +18,7 @@ struct made_part {
 
 struct maker {
     struct parts cut;
+    const struct corpus *corpora;
     struct deal deal;
     struct made_part *parts;
     struct rows whole;
@@ -29,6 +28,7 @@ struct maker {
 struct row_writer {
     const struct schema *schema;
     const struct rows *plain;
+    const struct corpus *corpora;
     struct row_builder builder;
     size_t entries;
     uint32_t *column_features;
@@ -91,19 +91,32 @@ static bool write_crosses(struct row_writer *writer, size_t row, size_t first_fe
                               &writer->room, writer->error);
 }
 
+static bool find_terms(struct row_writer *writer, size_t row, size_t text)
+{
+    const struct derived *derived = &writer->schema->derived;
+    const struct vocabulary *vocabulary = &derived->vocabularies[text];
+    const struct texts *texts = &writer->plain->texts;
+    const struct range cell = text_at(texts, row * derived->vocabulary_count + text);
+    struct numbered_text numbered;
+
+    if (writer->corpora != NULL) {
+        numbered = writer->corpora[text].texts[row];
+    } else if (!drove_number_words(&numbered, &writer->terms, vocabulary, texts->bytes + cell.first,
+                                   cell.count, writer->error)) {
+        return false;
+    }
+    return drove_terms_find(&writer->terms, vocabulary, numbered, writer->error);
+}
+
 static bool write_texts(struct row_writer *writer, size_t row, size_t first_feature)
 {
     const struct derived *derived = &writer->schema->derived;
-    const struct texts *texts = &writer->plain->texts;
     struct rows *rows = &writer->builder.rows;
 
     for (size_t i = 0; i < derived->vocabulary_count; i++) {
         const struct vocabulary *vocabulary = &derived->vocabularies[i];
-        const struct range text = text_at(texts, row * derived->vocabulary_count + i);
 
-        if (!drove_terms_find(&writer->terms, vocabulary, texts->bytes + text.first, text.count,
-                              writer->error) ||
-            !reserve_entries(writer, writer->terms.count)) {
+        if (!find_terms(writer, row, i) || !reserve_entries(writer, writer->terms.count)) {
             return false;
         }
         writer->entries +=
@@ -141,6 +154,7 @@ static bool make_part(void *context, size_t index, drove_error *error)
     struct row_writer writer = {
         .schema = schema,
         .plain = maker->cut.plain,
+        .corpora = maker->corpora,
         .builder = builder_like(maker->cut.plain),
         .column_features = drove_allocate(schema->column_count, sizeof(uint32_t), error),
         .pairs = drove_allocate(schema->derived.crosses.count, sizeof(struct pair), error),
@@ -206,11 +220,12 @@ static bool copy_part(void *context, size_t index, drove_error *error)
     return true;
 }
 
-bool drove_features_make(struct rows *rows, const struct schema *schema, const struct rows *plain,
-                         struct deal deal, const struct feature_settings *settings,
-                         drove_error *error)
+bool drove_make_rows(struct rows *rows, const struct schema *schema, const struct rows *plain,
+                     const struct corpus *corpora, struct deal deal,
+                     const struct feature_settings *settings, drove_error *error)
 {
-    struct maker maker = {.cut = drove_parts_of(schema, plain, settings, MAX_ROWS), .deal = deal};
+    struct maker maker = {
+        .cut = drove_parts_of(schema, plain, settings, MAX_ROWS), .corpora = corpora, .deal = deal};
 
     maker.parts = drove_allocate(maker.cut.count, sizeof *maker.parts, error);
 

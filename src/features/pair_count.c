@@ -152,7 +152,8 @@ bool drove_find_frequent_pairs(struct pairs *pairs, struct tally *frequencies,
     struct frequency_ranking ranking = {0};
     bool done = drove_memory_require(bytes, "counting the pairs", error) &&
                 count_pairs(&all, search, settings->workers, error) &&
-                drove_tally_rank(&ranking, &all.tally, search->what, settings, error);
+                drove_tally_rank(&ranking, &all.tally, search->what, settings, error) &&
+                drove_pairs_reserve(pairs, pairs->count + ranking.count, error);
 
     for (size_t i = 0; done && i < ranking.count; i++) {
         const struct keyed ranked = ranking.items[i];

@@ -10,37 +10,68 @@ float drove_inverse_frequency(size_t rows_with_term, size_t rows)
     return (float)(1 + log((double)(1 + rows) / (double)(1 + rows_with_term)));
 }
 
-bool drove_terms_find(struct terms *terms, const struct vocabulary *vocabulary, const char *text,
-                      size_t length, drove_error *error)
+bool drove_number_words(struct numbered_text *numbered, struct terms *terms,
+                        const struct vocabulary *vocabulary, const char *text, size_t length,
+                        drove_error *error)
 {
-    if (!drove_tokenize(&terms->tokens, text, length, error)) {
+    if (!drove_tokenize(&terms->tokens, text, length, error) ||
+        !drove_reserve(&terms->words, &terms->word_capacity, terms->tokens.count,
+                       sizeof *terms->words, error)) {
         return false;
     }
-
-    const size_t words = terms->tokens.count;
-    const size_t most = words * vocabulary->longest;
-
-    if (!drove_reserve(&terms->words, &terms->word_capacity, words + 1, sizeof *terms->words,
-                       error) ||
-        !drove_reserve(&terms->items, &terms->capacity, 2 * most + 1, sizeof *terms->items,
-                       error)) {
-        return false;
-    }
-    for (size_t i = 0, offset = 0; i < words; i++) {
+    for (size_t i = 0, offset = 0; i < terms->tokens.count; i++) {
         const struct word word = next_word(&terms->tokens, &offset);
 
         terms->words[i] = drove_names_find(&vocabulary->words, word.text, word.length);
     }
+    *numbered = (struct numbered_text){terms->tokens.count, terms->words};
+    return true;
+}
+
+/* Lists what the terms from `shorter` on become with one more word. A term's value is the position
+ * of the word after it. */
+static void add_longer_terms(struct terms *terms, size_t shorter,
+                             const struct vocabulary *vocabulary, struct numbered_text text)
+{
+    size_t end = terms->count;
+
+    if (end > shorter && terms->items[end - 1].value == text.count) {
+        end--;
+    }
+    for (size_t i = shorter; i < end; i++) {
+        const struct keyed term = terms->items[i];
+
+        prefetch_pair_slot(&vocabulary->ngrams, (struct pair){term.key, text.words[term.value]});
+    }
+    for (size_t i = shorter; i < end; i++) {
+        const struct keyed term = terms->items[i];
+        const uint32_t longer = longer_term(vocabulary, term.key, text.words[term.value]);
+
+        terms->items[terms->count] = (struct keyed){longer, term.value + 1};
+        terms->count += longer != NO_TERM;
+    }
+}
+
+bool drove_terms_find(struct terms *terms, const struct vocabulary *vocabulary,
+                      struct numbered_text text, drove_error *error)
+{
+    const size_t most = text.count * vocabulary->longest;
+
+    if (!drove_reserve(&terms->items, &terms->capacity, 2 * most + 1, sizeof *terms->items,
+                       error)) {
+        return false;
+    }
 
     terms->count = 0;
-    for (size_t first = 0; first < words; first++) {
-        const size_t end = smaller(first + vocabulary->longest, words);
-        uint32_t term = terms->words[first];
+    for (size_t i = 0; i < text.count; i++) {
+        terms->items[terms->count] = (struct keyed){text.words[i], (uint32_t)i + 1};
+        terms->count += text.words[i] != NO_TERM;
+    }
+    for (size_t length = 2, shorter = 0; length <= vocabulary->longest; length++) {
+        const size_t longer = terms->count;
 
-        for (size_t next = first + 1; term != NO_TERM; next++) {
-            terms->items[terms->count++] = (struct keyed){.key = term};
-            term = next < end ? longer_term(vocabulary, term, terms->words[next]) : NO_TERM;
-        }
+        add_longer_terms(terms, shorter, vocabulary, text);
+        shorter = longer;
     }
     drove_sort_keyed(terms->items, terms->items + most, terms->count);
     return true;

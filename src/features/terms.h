@@ -27,6 +27,12 @@ static inline uint32_t longer_term(const struct vocabulary *vocabulary, uint32_t
     return ngram != NO_PAIR ? (uint32_t)vocabulary->words.count + ngram : NO_TERM;
 }
 
+/* A text's words by their numbers in the vocabulary, NO_TERM for one that is not there. */
+struct numbered_text {
+    size_t count;
+    const uint32_t *words;
+};
+
 /* The known terms of one text, in ascending order, each as often as it occurs. Starts as {0}, and
  * keeps its room from one text to the next. */
 struct terms {
@@ -39,8 +45,13 @@ struct terms {
     size_t word_capacity;
 };
 
-bool drove_terms_find(struct terms *terms, const struct vocabulary *vocabulary, const char *text,
-                      size_t length, drove_error *error);
+/* The numbers lie in the room of `terms`. */
+bool drove_number_words(struct numbered_text *numbered, struct terms *terms,
+                        const struct vocabulary *vocabulary, const char *text, size_t length,
+                        drove_error *error);
+
+bool drove_terms_find(struct terms *terms, const struct vocabulary *vocabulary,
+                      struct numbered_text text, drove_error *error);
 
 /* Writes an entry for each distinct term, and returns how many. Term 0 is `first_feature`. */
 size_t drove_terms_weigh(const struct terms *terms, const struct vocabulary *vocabulary,

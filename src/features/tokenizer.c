@@ -34,6 +34,12 @@ struct writer {
     size_t count;
 };
 
+/* At worst, every byte is a word. */
+static size_t room_for_ascii(size_t length)
+{
+    return 2 * length + sizeof(uint64_t) + 1;
+}
+
 static bool is_ascii(char byte)
 {
     return (unsigned char)byte < 0x80;
@@ -158,7 +164,8 @@ static size_t write_folded(struct writer *writer, struct tokens *tokens, const c
     }
     count = utf8proc_normalize_utf32(folded, count, NFKC_CASEFOLD);
 
-    const size_t needed = writer->end + (MOST_CHARACTER_BYTES + 1) * (size_t)count + 2 * length;
+    const size_t needed =
+        writer->end + (MOST_CHARACTER_BYTES + 1) * (size_t)count + room_for_ascii(length);
 
     if (!drove_reserve(&tokens->bytes, &tokens->capacity, needed, 1, error)) {
         return 0;
@@ -175,8 +182,7 @@ static size_t write_folded(struct writer *writer, struct tokens *tokens, const c
 
 bool drove_tokenize(struct tokens *tokens, const char *text, size_t length, drove_error *error)
 {
-    /* At worst, every byte of ASCII is a word. */
-    if (!drove_reserve(&tokens->bytes, &tokens->capacity, 2 * length + 2, 1, error)) {
+    if (!drove_reserve(&tokens->bytes, &tokens->capacity, room_for_ascii(length), 1, error)) {
         return false;
     }
 

@@ -14,7 +14,8 @@
 /* Starts as {0}, and keeps its room from one text to the next. */
 struct tokens {
     size_t count;
-    char *bytes; /* the words, one after another, each after a byte that holds its length */
+    char *bytes; /* the words, one after another, each after a byte that holds its length;
+                  * eight bytes can be read from the start of any */
     size_t capacity;
 };
 

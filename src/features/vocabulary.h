@@ -2,10 +2,11 @@
 #ifndef DROVE_FEATURES_VOCABULARY_H
 #define DROVE_FEATURES_VOCABULARY_H
 
-#include "features/features.h"
+#include "features/words.h"
 
-/* Fills the schema's vocabulary number `text`. */
-bool drove_vocabulary_learn(struct schema *schema, size_t text, const struct rows *plain,
-                            const struct feature_settings *settings, drove_error *error);
+/* Fills the schema's vocabulary number `text`. Free the corpus also after a failure. */
+bool drove_vocabulary_learn(struct corpus *corpus, struct schema *schema, size_t text,
+                            const struct rows *plain, const struct feature_settings *settings,
+                            drove_error *error);
 
 #endif

@@ -63,6 +63,18 @@ static struct rows plain_rows(const struct example *examples, size_t count)
     return *rows;
 }
 
+static void assert_same_row(const struct rows *a, size_t in_a, const struct rows *b, size_t in_b)
+{
+    const size_t count = a->starts[in_a + 1] - a->starts[in_a];
+
+    ck_assert_uint_eq(count, b->starts[in_b + 1] - b->starts[in_b]);
+    ck_assert_mem_eq(a->columns + a->starts[in_a], b->columns + b->starts[in_b],
+                     count * sizeof(uint32_t));
+    ck_assert_mem_eq(a->values + a->starts[in_a], b->values + b->starts[in_b],
+                     count * sizeof(float));
+    ck_assert_float_eq(a->targets[in_a], b->targets[in_b]);
+}
+
 struct trial {
     size_t longest;
     size_t workers;
@@ -70,6 +82,7 @@ struct trial {
     struct deal deal;
 };
 
+/* Also checks that prediction makes the same rows as training. */
 static struct dataset derive(const struct example *examples, size_t count, struct trial trial)
 {
     const struct warnings warnings = listen_to_warnings(&heard);
@@ -80,11 +93,17 @@ static struct dataset derive(const struct example *examples, size_t count, struc
                                               .warnings = &warnings};
     struct dataset data = {.schema = new_schema(trial.longest)};
     struct rows plain = plain_rows(examples, count);
+    struct rows again;
 
-    assert_succeeds(drove_features_learn(&data.schema, &plain, &settings, &error), error);
     assert_succeeds(
-        drove_features_make(&data.rows, &data.schema, &plain, trial.deal, &settings, &error),
+        drove_features_learn(&data.rows, &data.schema, &plain, trial.deal, &settings, &error),
         error);
+    assert_succeeds(
+        drove_features_make(&again, &data.schema, &plain, trial.deal, &settings, &error), error);
+    for (size_t row = 0; row < data.rows.count; row++) {
+        assert_same_row(&again, row, &data.rows, row);
+    }
+    drove_rows_free(&again);
     drove_rows_free(&plain);
     return data;
 }
@@ -187,18 +206,6 @@ START_TEST(rows_hold_their_cross_and_the_tf_idf_of_every_term)
     drove_dataset_free(&data);
 }
 END_TEST
-
-static void assert_same_row(const struct rows *a, size_t in_a, const struct rows *b, size_t in_b)
-{
-    const size_t count = a->starts[in_a + 1] - a->starts[in_a];
-
-    ck_assert_uint_eq(count, b->starts[in_b + 1] - b->starts[in_b]);
-    ck_assert_mem_eq(a->columns + a->starts[in_a], b->columns + b->starts[in_b],
-                     count * sizeof(uint32_t));
-    ck_assert_mem_eq(a->values + a->starts[in_a], b->values + b->starts[in_b],
-                     count * sizeof(float));
-    ck_assert_float_eq(a->targets[in_a], b->targets[in_b]);
-}
 
 static const size_t teams[] = {2, 3, 7, 64};
 

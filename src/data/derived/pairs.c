@@ -1,39 +1,41 @@
 #include "data/derived/pairs.h"
 
 #include "base/memory.h"
-#include "base/sizes.h"
 
 #include <string.h>
 
 /* The slot that holds the pair, or the empty one where it belongs. */
-static uint32_t *slot_for(const struct pairs *pairs, struct pair pair)
+static inline struct pair_slot *slot_for(const struct pairs *pairs, struct pair pair)
 {
     const size_t mask = pairs->slot_count - 1;
 
     for (size_t at = hash_pair(pair) & mask;; at = (at + 1) & mask) {
-        const uint32_t number = pairs->slots[at];
+        struct pair_slot *slot = &pairs->slots[at];
 
-        if (number == NO_PAIR || memcmp(&pairs->items[number], &pair, sizeof pair) == 0) {
-            return &pairs->slots[at];
+        if (memcmp(&slot->pair, &pair, sizeof pair) == 0 || slot->number == NO_PAIR) {
+            return slot;
         }
     }
 }
 
 /* Keeps at least half of the slots empty. */
-static bool make_room_for_one(struct pairs *pairs, drove_error *error)
+bool drove_pairs_reserve(struct pairs *pairs, size_t count, drove_error *error)
 {
-    if (2 * pairs->count < pairs->slot_count) {
+    if (2 * count <= pairs->slot_count) {
         return true;
     }
 
-    const size_t slot_count = larger(2 * pairs->slot_count, 16);
+    size_t slot_count = 16;
 
+    while (slot_count < 2 * count) {
+        slot_count *= 2;
+    }
     if (!drove_reserve(&pairs->items, &pairs->capacity, slot_count / 2, sizeof *pairs->items,
                        error)) {
         return false;
     }
 
-    uint32_t *slots = drove_allocate_aligned(slot_count, sizeof *slots, error);
+    struct pair_slot *slots = drove_allocate_aligned(slot_count, sizeof *slots, error);
 
     if (slots == NULL) {
         return false;
@@ -42,29 +44,31 @@ static bool make_room_for_one(struct pairs *pairs, drove_error *error)
     pairs->slots = memset(slots, 0xFF, slot_count * sizeof *slots);
     pairs->slot_count = slot_count;
     for (size_t number = 0; number < pairs->count; number++) {
-        *slot_for(pairs, pairs->items[number]) = (uint32_t)number;
+        *slot_for(pairs, pairs->items[number]) =
+            (struct pair_slot){pairs->items[number], (uint32_t)number};
     }
     return true;
 }
 
 uint32_t drove_pairs_add(struct pairs *pairs, struct pair pair, drove_error *error)
 {
-    if (!make_room_for_one(pairs, error)) {
+    if (2 * pairs->count >= pairs->slot_count &&
+        !drove_pairs_reserve(pairs, pairs->count + 1, error)) {
         return NO_PAIR;
     }
 
-    uint32_t *slot = slot_for(pairs, pair);
+    struct pair_slot *slot = slot_for(pairs, pair);
 
-    if (*slot == NO_PAIR) {
-        *slot = (uint32_t)pairs->count;
+    if (slot->number == NO_PAIR) {
+        *slot = (struct pair_slot){pair, (uint32_t)pairs->count};
         pairs->items[pairs->count++] = pair;
     }
-    return *slot;
+    return slot->number;
 }
 
 uint32_t drove_pairs_find(const struct pairs *pairs, struct pair pair)
 {
-    return pairs->count == 0 ? NO_PAIR : *slot_for(pairs, pair);
+    return pairs->count == 0 ? NO_PAIR : slot_for(pairs, pair)->number;
 }
 
 bool drove_pairs_copy(struct pairs *copy, const struct pairs *pairs, drove_error *error)

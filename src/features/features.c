@@ -1,0 +1,58 @@
+#include "features/features.h"
+
+#include "base/memory.h"
+#include "features/crosses.h"
+#include "features/make.h"
+#include "features/vocabulary.h"
+
+static bool learn(struct corpus *corpora, struct schema *schema, const struct rows *plain,
+                  const struct feature_settings *settings, drove_error *error)
+{
+    const struct derived *derived = &schema->derived;
+
+    if (derived->crosses.count > 0 && !drove_crosses_learn(schema, plain, settings, error)) {
+        return false;
+    }
+    for (size_t text = 0; text < derived->vocabulary_count; text++) {
+        const struct vocabulary *vocabulary = &derived->vocabularies[text];
+
+        if (!drove_vocabulary_learn(&corpora[text], schema, text, plain, settings, error)) {
+            return false;
+        }
+        if (term_count(vocabulary) == 0) {
+            return FAIL_AT(error, settings->name, 0, "--text: the column \"%s\" has no words",
+                           schema->columns[vocabulary->column].name);
+        }
+    }
+
+    schema->features += drove_derived_count(derived);
+    return schema->features <= MAX_WIDTH ||
+           FAIL_AT(error, settings->name, 0, "more than %zu features, which is the limit",
+                   MAX_WIDTH);
+}
+
+bool drove_features_learn(struct rows *rows, struct schema *schema, const struct rows *plain,
+                          struct deal deal, const struct feature_settings *settings,
+                          drove_error *error)
+{
+    const size_t texts = schema->derived.vocabulary_count;
+    struct corpus *corpora = drove_allocate(texts, sizeof *corpora, error);
+
+    *rows = (struct rows){0};
+
+    const bool done = corpora != NULL && learn(corpora, schema, plain, settings, error) &&
+                      drove_make_rows(rows, schema, plain, corpora, deal, settings, error);
+
+    for (size_t text = 0; corpora != NULL && text < texts; text++) {
+        drove_corpus_free(&corpora[text]);
+    }
+    free(corpora);
+    return done;
+}
+
+bool drove_features_make(struct rows *rows, const struct schema *schema, const struct rows *plain,
+                         struct deal deal, const struct feature_settings *settings,
+                         drove_error *error)
+{
+    return drove_make_rows(rows, schema, plain, NULL, deal, settings, error);
+}
