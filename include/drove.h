@@ -78,8 +78,9 @@ void drove_options_on_warning(drove_options *options,
                               void (*hear)(void *context, const char *message), void *context);
 
 /* Data ---------------------------------------------------------------------------------------
- * A data handle from any source can be given to any model that knows its features. In arrays,
- * every number must be finite, and `targets` and `weights` have one entry a row or are NULL. */
+ * A model of arrays or LIBSVM rows takes any of those, and a model of a table takes tables: files,
+ * or named columns. In arrays, every number must be finite, and `targets` and `weights` have one
+ * entry a row or are NULL. */
 
 /* values[rows x width], row after row. */
 drove_status drove_data_from_dense(drove_data **data, size_t rows, size_t width,
@@ -107,6 +108,21 @@ drove_status drove_data_borrow(drove_data **data, size_t rows, size_t width, con
  * it is the model, whose columns and categories are then used, and labels may be absent. */
 drove_status drove_data_read(drove_data **data, const char *path, const drove_model *model,
                              const drove_options *options, drove_error *error);
+
+/* One of `numbers` and `texts` has an entry for each row, and the other is NULL. A missing entry is
+ * NaN or NULL. Text is UTF-8. */
+typedef struct drove_column {
+    const char *name;
+    const double *numbers;
+    const char *const *texts;
+} drove_column;
+
+/* As drove_data_read, for a table in memory: the same options name the label and the categories,
+ * and a cell means what it would in a file. Every row is data, and messages count them from 1. For
+ * a model, the cost follows the cells and not the model. */
+drove_status drove_data_from_columns(drove_data **data, size_t rows, size_t count,
+                                     const drove_column *columns, const drove_model *model,
+                                     const drove_options *options, drove_error *error);
 
 /* Reads a file for scoring in bounded memory. `take` gets the rows in order, in batches that live
  * until it returns. To end the reading, it fills in the error and returns its status. */

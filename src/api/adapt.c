@@ -19,7 +19,8 @@ bool drove_adapt_to_schema(struct adapted *adapted, const drove_data *data,
     if (!require_rows(data, error)) {
         return false;
     }
-    if (drove_schema_equal(&data->set.schema, schema)) {
+    if ((data->model != NULL && &data->model->predictor.schema == schema) ||
+        drove_schema_equal(&data->set.schema, schema)) {
         return true;
     }
 

@@ -153,13 +153,13 @@ drove_status drove_data_from_function(drove_data **data, size_t rows, size_t par
 }
 
 /* A warm start can only learn from the features and classes that its model has. */
-static bool read_for_training(struct dataset *set, const char *path,
-                              const struct drove_options *options, drove_error *error)
+bool drove_read_for_training(struct dataset *set, struct read_request request,
+                             const struct drove_options *options, drove_error *error)
 {
     struct read_settings settings;
-    struct read_request request = {.path = path, .settings = &settings};
     struct predictor start;
 
+    request.settings = &settings;
     if (!drove_options_reading(options, &settings, error)) {
         return false;
     }
@@ -191,9 +191,9 @@ static bool check_label(const struct schema *schema, const char *label, drove_er
     return true;
 }
 
-static bool read_for_model(struct dataset *set, struct read_request request,
-                           const drove_model *model, const struct drove_options *options,
-                           drove_error *error)
+bool drove_read_for_model(struct dataset *set, struct read_request request,
+                          const drove_model *model, const struct drove_options *options,
+                          drove_error *error)
 {
     struct read_settings settings = options->read;
 
@@ -209,15 +209,16 @@ static bool read_for_model(struct dataset *set, struct read_request request,
 static bool read_into(drove_data *data, const char *path, const drove_model *model,
                       const struct drove_options *options, drove_error *error)
 {
-    const struct read_request request = {.path = path, .labels_optional = true};
+    const struct read_request request = {.path = path, .labels_optional = model != NULL};
     const char *name = name_of_input(path);
     const double started = seconds_now();
 
     data->name = drove_copy_text(name, strlen(name), error);
 
-    const bool done = data->name != NULL &&
-                      (model != NULL ? read_for_model(&data->set, request, model, options, error)
-                                     : read_for_training(&data->set, path, options, error));
+    const bool done =
+        data->name != NULL &&
+        (model != NULL ? drove_read_for_model(&data->set, request, model, options, error)
+                       : drove_read_for_training(&data->set, request, options, error));
 
     if (rank_count(options->ranks) > 1) {
         data->file_digest = drove_file_digest(path) + drove_file_digest(options->read.labels_path);
@@ -247,16 +248,23 @@ drove_status drove_data_read(drove_data **data, const char *path, const drove_mo
     return drove_leave(&entry, done, error);
 }
 
+static bool stream(struct read_request request, const drove_model *model,
+                   const struct drove_options *options, drove_error *error)
+{
+    struct dataset nothing = {0};
+    const bool done = drove_read_for_model(&nothing, request, model, options, error);
+
+    drove_dataset_free(&nothing);
+    return done;
+}
+
 bool drove_stream_for_model(const char *path, const drove_model *model,
                             const struct drove_options *options, bool labelled,
                             const struct batch_sink *sink, drove_error *error)
 {
     const struct read_request request = {.path = path, .labels_optional = !labelled, .sink = sink};
-    struct dataset nothing = {0};
-    const bool done = read_for_model(&nothing, request, model, options, error);
 
-    drove_dataset_free(&nothing);
-    return done;
+    return stream(request, model, options, error);
 }
 
 struct taker {
@@ -275,18 +283,30 @@ static bool pass_batch(void *context, const struct dataset *batch, drove_error *
     return status == DROVE_OK || FAIL(error, status, "%s", cause.message);
 }
 
+bool drove_stream_batches(const char *path, const drove_model *model, const drove_options *options,
+                          struct kept_cells *kept,
+                          drove_status (*take)(void *context, const drove_data *batch,
+                                               drove_error *error),
+                          void *context, drove_error *error)
+{
+    const struct drove_options used = options_or_defaults(options);
+    struct taker taker = {take, context, name_of_input(path)};
+    const struct batch_sink sink = {pass_batch, &taker};
+    const struct read_request request = {
+        .path = path, .labels_optional = true, .sink = &sink, .kept = kept};
+
+    return stream(request, model, &used, error);
+}
+
 drove_status
 drove_data_stream(const char *path, const drove_model *model, const drove_options *options,
                   drove_status (*take)(void *context, const drove_data *batch, drove_error *error),
                   void *context, drove_error *error)
 {
-    const struct drove_options used = options_or_defaults(options);
-    struct taker taker = {take, context, path != NULL ? name_of_input(path) : NULL};
-    const struct batch_sink sink = {pass_batch, &taker};
     struct entry entry;
     const bool done = drove_enter(&entry) && GIVEN(path, &entry) && GIVEN(model, &entry) &&
                       GIVEN(take, &entry) &&
-                      drove_stream_for_model(path, model, &used, false, &sink, &entry.error);
+                      drove_stream_batches(path, model, options, NULL, take, context, &entry.error);
 
     return drove_leave(&entry, done, error);
 }
@@ -307,6 +327,10 @@ size_t drove_data_rows(const drove_data *data)
 void drove_data_destroy(drove_data *data)
 {
     if (data != NULL) {
+        if (data->model != NULL) {
+            data->set.schema = (struct schema){0};
+            drove_model_destroy(data->model);
+        }
         drove_dataset_free(&data->set);
         free((float *)data->custom.start);
         free(data->name);

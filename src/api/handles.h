@@ -5,6 +5,7 @@
 #include "api/options.h"
 #include "data/id_map.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 struct drove_data {
@@ -13,13 +14,19 @@ struct drove_data {
     char *name;                 /* for messages: the path, or NULL for arrays */
     uint32_t file_digest;       /* among ranks: see likeness.h */
     double load_seconds;
+    drove_model *model; /* NULL, or a share of the model whose schema the set borrows */
 };
 
 struct drove_model {
     struct predictor predictor;
     struct id_map index;      /* of its feature ids, if it has any */
     size_t custom_parameters; /* 0 unless it is a caller's own model */
+    struct spelling_cache *spellings;
+    atomic_size_t shares; /* besides the caller's; drove_model_destroy gives one up */
 };
+
+/* Keeps the model alive for a handle that depends on it. */
+drove_model *drove_model_share(const drove_model *model);
 
 /* For messages. */
 const char *drove_data_name(const drove_data *data);
@@ -34,6 +41,20 @@ bool drove_model_index(drove_model *model, drove_error *error);
 
 /* Fails for a caller's own model, which can be neither saved nor applied to rows. */
 bool drove_require_built_in(const drove_model *model, drove_error *error);
+
+/* These fill in the request's settings and schema from the options and the model, and read. */
+bool drove_read_for_training(struct dataset *set, struct read_request request,
+                             const struct drove_options *options, drove_error *error);
+bool drove_read_for_model(struct dataset *set, struct read_request request,
+                          const drove_model *model, const struct drove_options *options,
+                          drove_error *error);
+
+/* As drove_data_stream. `kept` may be NULL. */
+bool drove_stream_batches(const char *path, const drove_model *model, const drove_options *options,
+                          struct kept_cells *kept,
+                          drove_status (*take)(void *context, const drove_data *batch,
+                                               drove_error *error),
+                          void *context, drove_error *error);
 
 /* Streams a file in a model's terms. With `labelled`, a file without labels is refused. */
 bool drove_stream_for_model(const char *path, const drove_model *model,

@@ -1,5 +1,6 @@
 libinternal_la_SOURCES += \
 	src/api/adapt.c \
+	src/api/columns.c \
 	src/api/contents.c \
 	src/api/data.c \
 	src/api/describe.c src/api/describe.h \
@@ -24,6 +25,7 @@ tests_api_run_SOURCES = \
 	tests/api/main.c \
 	tests/api/samples.c tests/api/samples.h \
 	tests/api/test_allocation.c \
+	tests/api/test_columns.c \
 	tests/api/test_contract.c \
 	tests/api/test_custom.c \
 	tests/api/test_host.c \

@@ -2,6 +2,7 @@
 #include "api/entry.h"
 #include "api/handles.h"
 #include "base/memory.h"
+#include "formats/table/parse/spelling_cache.h"
 #include "store/model_file.h"
 
 bool drove_require_built_in(const drove_model *model, drove_error *error)
@@ -14,7 +15,17 @@ bool drove_model_index(drove_model *model, drove_error *error)
 {
     const struct schema *schema = &model->predictor.schema;
 
-    return schema->ids == NULL || drove_id_map_of_schema(&model->index, schema, error);
+    model->spellings = drove_spelling_cache_new(schema->column_count, error);
+    return model->spellings != NULL &&
+           (schema->ids == NULL || drove_id_map_of_schema(&model->index, schema, error));
+}
+
+drove_model *drove_model_share(const drove_model *model)
+{
+    drove_model *shared = (drove_model *)model;
+
+    atomic_fetch_add(&shared->shares, 1);
+    return shared;
 }
 
 /* From the file at `path`, or else from the bytes. */
@@ -80,7 +91,8 @@ drove_status drove_model_to_bytes(const drove_model *model, void **bytes, size_t
 
 void drove_model_destroy(drove_model *model)
 {
-    if (model != NULL) {
+    if (model != NULL && atomic_fetch_sub(&model->shares, 1) == 0) {
+        drove_spelling_cache_free(model->spellings);
         drove_id_map_free(&model->index);
         drove_predictor_free(&model->predictor);
         free(model);

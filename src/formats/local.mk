@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+	src/formats/columns.c src/formats/columns.h \
 	src/formats/foreign.c src/formats/foreign.h \
 	src/formats/format.h \
 	src/formats/lookalike.c src/formats/lookalike.h \
@@ -10,6 +11,7 @@ libinternal_la_SOURCES += \
 	src/formats/arrays/npy.c \
 	src/formats/io/blocks.c src/formats/io/blocks.h \
 	src/formats/io/collector.c src/formats/io/collector.h \
+	src/formats/io/csv_text.c src/formats/io/csv_text.h \
 	src/formats/io/decimal.c src/formats/io/decimal.h \
 	src/formats/io/decompress.c \
 	src/formats/io/digits.h \
@@ -45,6 +47,7 @@ libinternal_la_SOURCES += \
 	src/formats/table/parse/boundaries.c \
 	src/formats/table/parse/categories.c src/formats/table/parse/categories.h \
 	src/formats/table/parse/cell.c src/formats/table/parse/cell.h \
+	src/formats/table/parse/column_rows.c src/formats/table/parse/column_rows.h \
 	src/formats/table/parse/content.c src/formats/table/parse/content.h \
 	src/formats/table/parse/encode.c \
 	src/formats/table/parse/fold.c src/formats/table/parse/fold.h \
@@ -54,6 +57,7 @@ libinternal_la_SOURCES += \
 	src/formats/table/parse/records.c src/formats/table/parse/records.h \
 	src/formats/table/parse/row_encoder.c src/formats/table/parse/row_encoder.h \
 	src/formats/table/parse/rows.c src/formats/table/parse/rows.h \
+	src/formats/table/parse/spelling_cache.c src/formats/table/parse/spelling_cache.h \
 	src/formats/table/sniff/binding.c \
 	src/formats/table/sniff/first_pass.c src/formats/table/sniff/first_pass.h \
 	src/formats/table/sniff/frame.c src/formats/table/sniff/frame.h \

@@ -154,6 +154,8 @@ static bool check_options(const struct known_format *known, const struct read_re
         {"--weight", settings->weight, may_be_table},
         {"--drop", settings->drop, may_be_table},
         {"--categorical", settings->categorical, may_be_table},
+        {"--keep", request->kept != NULL ? request->kept->list : NULL,
+         known->source == SOURCE_TABLE},
         {"--encoding", settings->encoding, has_text},
     };
 
@@ -195,7 +197,7 @@ static bool finish(const struct known_format *known, const struct read_request *
         return true;
     }
     drove_schema_free(&dataset->schema);
-    return drove_schema_copy(&dataset->schema, request->schema, error);
+    return request->columns != NULL || drove_schema_copy(&dataset->schema, request->schema, error);
 }
 
 static bool is_pipe(const char *path)
@@ -243,13 +245,14 @@ bool drove_read_stream(struct stream *stream, const struct read_request *request
     const struct known_format *known = NULL;
 
     *dataset = (struct dataset){0};
-    if (request->settings->format != NULL) {
+    if (request->settings->format != NULL && request->columns == NULL) {
         known = find_by_name(request->settings->format, error);
         if (known == NULL) {
             return false;
         }
     }
-    known = choose_format(stream, known, request, error);
+    known = request->columns != NULL ? find_by_name(drove_table_format.name, error)
+                                     : choose_format(stream, known, request, error);
 
     const bool done = known != NULL && check_source(known, request->schema, name, error) &&
                       check_options(known, request, name, error) &&
@@ -283,7 +286,8 @@ bool drove_read(const struct read_request *request, struct dataset *dataset, dro
         return false;
     }
 
-    struct stream *stream = drove_stream_open(request->path, error);
+    struct stream *stream = request->columns != NULL ? drove_stream_of_nothing(request->path, error)
+                                                     : drove_stream_open(request->path, error);
     const bool done = stream != NULL && drove_read_stream(stream, request, dataset, error);
 
     drove_stream_close(stream);

@@ -40,6 +40,16 @@ struct batch_sink {
     void *context;
 };
 
+/* Cells that travel beside a table's rows. Starts as {0}, but for the list. */
+struct kept_cells {
+    const char *list; /* of columns, as --keep gives it */
+    struct texts names;
+    struct texts cells; /* row after row; the reader only adds to them */
+};
+
+struct named_columns;
+struct spelling_cache;
+
 struct read_request {
     const char *path;
     const struct read_settings *settings;
@@ -55,6 +65,13 @@ struct read_request {
 
     /* Without a schema: taken off each label, which must be a value. drove_read finds its own. */
     double target_offset;
+
+    /* NULL, or what is read in place of a file; `path` is then only a name. With a schema, the data
+     * set gets no copy of it. */
+    const struct named_columns *columns;
+
+    struct spelling_cache *spellings; /* NULL, or the schema's */
+    struct kept_cells *kept;          /* NULL, or with a sink: filled before each batch */
 };
 
 /* A failure leaves {0}. */

@@ -3,9 +3,9 @@
 #include "base/memory.h"
 #include "base/output.h"
 #include "base/sizes.h"
+#include "formats/io/csv_text.h"
 #include "models/losses/loss.h"
 
-#include <csv.h>
 #include <limits.h>
 #include <math.h>
 #include <string.h>
@@ -199,23 +199,6 @@ static size_t name_room(const struct schema *schema)
     return longest + 32;
 }
 
-/* The name starts at room[1]. Where a spreadsheet would run it as a formula, an apostrophe goes
- * before it. */
-static void write_name(FILE *file, char *room)
-{
-    const char *name = room + 1;
-
-    if (strspn(name + strspn(name, " "), "=+-@\t\r") > 0) {
-        room[0] = '\'';
-        name = room;
-    }
-    if (strpbrk(name, ",;\"\t\r\n") != NULL) {
-        csv_fwrite(file, name, strlen(name));
-    } else {
-        fputs(name, file);
-    }
-}
-
 static void write_csv_header(const struct listing *listing, char *room, size_t size)
 {
     const struct model_kind *kind = listing->predictor->model.settings.kind;
@@ -225,8 +208,8 @@ static void write_csv_header(const struct listing *listing, char *room, size_t s
     fputs("name", file);
     for (size_t k = 0; k < outputs; k++) {
         fputc(',', file);
-        kind->folding->name_output(listing->predictor, k, room + 1, size - 1);
-        write_name(file, room);
+        kind->folding->name_output(listing->predictor, k, room, size);
+        drove_write_csv_text(file, room, strlen(room));
     }
     fputc('\n', file);
 }
@@ -240,9 +223,8 @@ static void write_csv(const struct listing *listing, char *room, size_t size)
     write_csv_header(listing, room, size);
     for (size_t position = 0; position < folded->features; position++) {
         drove_schema_next_feature_name(&listing->predictor->schema,
-                                       listing->order[position].feature, &column, room + 1,
-                                       size - 1);
-        write_name(file, room);
+                                       listing->order[position].feature, &column, room, size);
+        drove_write_csv_text(file, room, strlen(room));
         fputc(',', file);
         write_numbers(file, weights_at(listing, position), folded->outputs, ',');
     }

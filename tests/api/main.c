@@ -1,6 +1,7 @@
 #include "support/support.h"
 
 TCase *allocation_tests(void);
+TCase *columns_tests(void);
 TCase *contract_tests(void);
 TCase *custom_tests(void);
 TCase *host_tests(void);
@@ -13,8 +14,8 @@ TCase *training_tests(void);
 int main(void)
 {
     TCase *(*const cases[])(void) = {
-        allocation_tests, contract_tests,   custom_tests,  host_tests,     metrics_tests,
-        options_tests,    predicting_tests, serving_tests, training_tests,
+        allocation_tests, columns_tests, contract_tests,   custom_tests,  host_tests,
+        metrics_tests,    options_tests, predicting_tests, serving_tests, training_tests,
     };
 
     return run_suites("api", cases, COUNT_OF(cases));

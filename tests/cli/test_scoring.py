@@ -75,6 +75,30 @@ class Scoring(ProgramTest):
             [[float(word) for word in line.split()] for line in lines],
         )
 
+    def test_kept_columns_stay_beside_their_rows_and_stay_text(self):
+        self.drove("train table.csv -o model --drop price")
+        ids = ["007", "-5", "=1+1", 'a, "b"\nc', "", "Total", "#9"] * 6000
+        with open("new.csv", "w", newline="") as file:
+            rows = ([name, i % 2, 1 - i % 2, i] for i, name in enumerate(ids))
+            csv.writer(file).writerows([["@id", "a", "b", "n"], *rows])
+
+        for threads in (1, 3):
+            words = f"predict model - --keep n,@id --threads {threads} -o out.csv"
+            self.drove(words, input=Path("new.csv").read_text())
+            with open("out.csv", newline="") as file:
+                header, *rows = csv.reader(file)
+            self.assertEqual(header, ["n", "'@id", "prediction"])
+            for i, (row, name) in enumerate(zip(rows, ids, strict=True)):
+                expected = [str(i), name.replace("=", "'="), "cat" if i % 2 else "dog"]
+                self.assertEqual(row, expected)
+
+        header, first = self.lines("predict model table.csv --keep 3 --probabilities")[
+            :2
+        ]
+        self.assertEqual(header, "price,cat,dog")
+        self.assertAlmostEqual(sum(map(float, first.split(",")[1:])), 1, 6)
+        self.refused("predict model table.csv --keep id", 2, 'no column "id"')
+
     def test_only_eval_needs_labels(self):
         self.drove("train table.csv -o model --drop price")
         Path("new.csv").write_text("B,A\n0.1,0.9\n0.9,0.1\n")

@@ -171,7 +171,8 @@ START_TEST(packed_rows_come_in_the_terms_of_another_schema)
     struct dataset text = read_data("sparse", (struct read_settings){0}, &training.schema);
     struct dataset nothing;
     const struct batch_sink sink = {add_to_tally, &streamed};
-    const struct read_request request = {"packed", &settings, &training.schema, false, &sink, 0};
+    const struct read_request request = {
+        .path = "packed", .settings = &settings, .schema = &training.schema, .sink = &sink};
 
     assert_succeeds(drove_read(&request, &nothing, &error), error);
     add_to_tally(&expected, &text, &error);
@@ -310,7 +311,8 @@ START_TEST(rows_packed_with_another_label_are_not_scored)
     pack("table", (struct read_settings){.label = "c"});
 
     struct dataset training = read_data("table", settings, NULL);
-    struct read_request request = {"packed", &settings, &training.schema, false, NULL, 0};
+    struct read_request request = {
+        .path = "packed", .settings = &settings, .schema = &training.schema};
 
     ck_assert(!drove_read(&request, &rows, &error));
     assert_contains(error.message, "predicts the column \"b\", but the data has another label");

@@ -1,10 +1,13 @@
 #include "api/predict.h"
+#include "api/handles.h"
 #include "base/memory.h"
 #include "base/output.h"
 #include "cli/command.h"
 #include "cli/commands/model_operand.h"
 #include "cli/output/json.h"
 #include "cli/output/print.h"
+#include "formats/io/csv_text.h"
+#include "formats/io/decimal.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,6 +16,7 @@ static const struct flag flags[] = {
     {"output", "FILE", "write the lines here, and not to standard output"},
     {"probabilities", NULL, "one for each class, in ascending order of their labels"},
     {"scores", NULL, "raw scores: one for each class, or for two the second's margin"},
+    {"keep", "A,B", "write CSV, with these columns of a table before the predictions"},
     {NULL, NULL, NULL},
 };
 
@@ -22,6 +26,7 @@ struct writer {
     drove_prediction kind;
     size_t width;
     bool as_json;
+    struct kept_cells kept; /* with a list, the output is CSV */
     struct output output;
     float *predictions;
     size_t capacity;
@@ -52,12 +57,13 @@ static void write_numbers(const struct writer *writer, const float *numbers)
 {
     const double offset = drove_model_target_offset(writer->model);
     const bool as_list = writer->as_json && writer->width > 1;
+    const char *separator = writer->kept.list != NULL ? "," : " ";
     FILE *file = writer->output.file;
 
     fputs(as_list ? "[" : "", file);
     for (size_t i = 0; i < writer->width; i++) {
         if (i > 0) {
-            fputs(as_list ? ", " : " ", file);
+            fputs(as_list ? ", " : separator, file);
         }
         if (writer->as_json && !isfinite(numbers[i])) {
             fputs("null", file);
@@ -86,6 +92,68 @@ static void write_row(struct writer *writer, const float *prediction)
     writer->rows++;
 }
 
+/* A number such as -1 is no formula, and stays a number. */
+static void write_field(FILE *file, const char *text, size_t length)
+{
+    float number = 0;
+
+    if (length > 0 && drove_parse_decimal(text, text + length, &number) == text + length) {
+        fwrite(text, 1, length, file);
+    } else {
+        drove_write_csv_text(file, text, length);
+    }
+}
+
+static void write_kept(const struct writer *writer, const struct texts *texts, size_t row)
+{
+    const size_t count = writer->kept.names.count;
+
+    for (size_t i = 0; i < count; i++) {
+        const struct range cell = text_at(texts, row * count + i);
+
+        write_field(writer->output.file, texts->bytes + cell.first, cell.count);
+        putc_unlocked(',', writer->output.file);
+    }
+}
+
+static void write_csv_label(const struct writer *writer, size_t class)
+{
+    const char *label = drove_model_label(writer->model, class);
+
+    write_field(writer->output.file, label, strlen(label));
+}
+
+static void write_csv_header(const struct writer *writer)
+{
+    FILE *file = writer->output.file;
+
+    write_kept(writer, &writer->kept.names, 0);
+    for (size_t i = 0; i < writer->width; i++) {
+        if (writer->width == 1) {
+            fputs(writer->kind == DROVE_SCORES ? "score" : "prediction", file);
+        } else if (writer->kind == DROVE_VALUES) {
+            fprintf(file, "component%zu", i + 1);
+        } else {
+            write_csv_label(writer, i);
+        }
+        putc_unlocked(i + 1 < writer->width ? ',' : '\n', file);
+    }
+}
+
+static void write_csv_row(struct writer *writer, size_t row, const float *prediction)
+{
+    if (writer->rows++ == 0) {
+        write_csv_header(writer);
+    }
+    write_kept(writer, &writer->kept.cells, row);
+    if (writer->kind == DROVE_CLASSES) {
+        write_csv_label(writer, (size_t)*prediction);
+    } else {
+        write_numbers(writer, prediction);
+    }
+    putc_unlocked('\n', writer->output.file);
+}
+
 static drove_status write_batch(void *context, const drove_data *batch, drove_error *error)
 {
     struct writer *writer = context;
@@ -98,8 +166,13 @@ static drove_status write_batch(void *context, const drove_data *batch, drove_er
         return error->status;
     }
     for (size_t i = 0; i < rows; i++) {
-        write_row(writer, writer->predictions + i * writer->width);
+        if (writer->kept.list != NULL) {
+            write_csv_row(writer, i, writer->predictions + i * writer->width);
+        } else {
+            write_row(writer, writer->predictions + i * writer->width);
+        }
     }
+    writer->kept.cells.count = 0;
     if (fflush(writer->output.file) != 0 || ferror(writer->output.file)) {
         drove_fail_system(error, writer->output.path, "write");
         return error->status;
@@ -164,9 +237,13 @@ static bool write_all(struct writer *writer, const struct arguments *arguments, 
     const bool to_file = path != NULL && strcmp(path, "-") != 0;
 
     writer->as_json = arguments->json && !to_file;
+    if (writer->as_json && writer->kept.list != NULL) {
+        return FAIL(error, DROVE_BAD_OPTION, "--keep writes CSV, so with --json it needs -o");
+    }
     if (!drove_output_open(&writer->output, to_file ? path : "-", error) ||
-        drove_data_stream(arguments->operands[1], writer->model, writer->options, write_batch,
-                          writer, error) != DROVE_OK) {
+        !drove_stream_batches(arguments->operands[1], writer->model, writer->options,
+                              writer->kept.list != NULL ? &writer->kept : NULL, write_batch, writer,
+                              error)) {
         return false;
     }
     if (writer->as_json) {
@@ -191,11 +268,14 @@ static bool run(const struct arguments *arguments, drove_error *error)
         return false;
     }
 
-    struct writer writer = {.model = model, .options = arguments->options};
+    struct writer writer = {
+        .model = model, .options = arguments->options, .kept.list = flag_text(arguments, "keep")};
     const bool done =
         choose_kind(&writer, arguments, error) && write_all(&writer, arguments, error);
 
     drove_output_abandon(&writer.output);
+    drove_texts_free(&writer.kept.names);
+    drove_texts_free(&writer.kept.cells);
     free(writer.predictions);
     drove_model_destroy(model);
     return done;
@@ -206,7 +286,8 @@ const struct command predict_command = {
     .operands = {"MODEL", "DATA"},
     .summary = "print a model's prediction for each row",
     .example = "drove predict model.drove new.csv\n"
-               "drove predict model.drove new.svm --probabilities -o chances.txt",
+               "drove predict model.drove new.svm --probabilities -o chances.txt\n"
+               "drove predict model.drove new.csv --keep id -o answers.csv",
     .description = "Writes one line a row: a label as the training data spelled it, a value, or "
                    "PCA's projections. The data needs no labels, and a table's columns may come "
                    "in any order. Text of any size is read in bounded memory.",

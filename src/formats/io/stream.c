@@ -105,6 +105,22 @@ struct stream *drove_stream_open(const char *path, drove_error *error)
     return stream;
 }
 
+struct stream *drove_stream_of_nothing(const char *name, drove_error *error)
+{
+    struct stream *stream = drove_allocate(1, sizeof *stream, error);
+
+    if (stream == NULL) {
+        return NULL;
+    }
+    *stream = (struct stream){.descriptor = -1, .seekable = true};
+    stream->name = drove_copy_text(name, strlen(name), error);
+    if (stream->name == NULL) {
+        free(stream);
+        return NULL;
+    }
+    return stream;
+}
+
 void drove_stream_close(struct stream *stream)
 {
     if (stream == NULL) {
@@ -234,6 +250,9 @@ bool drove_stream_can_rewind(const struct stream *stream)
 
 bool drove_stream_rewind(struct stream *stream, drove_error *error)
 {
+    if (stream->descriptor < 0) {
+        return true;
+    }
     if (lseek(stream->descriptor, 0, SEEK_SET) != 0) {
         return FAIL_SYSTEM(error, stream->name, "read a second time");
     }

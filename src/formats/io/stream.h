@@ -7,6 +7,10 @@
 struct stream;
 
 struct stream *drove_stream_open(const char *path, drove_error *error);
+
+/* Stands for data that is already in memory: it has a name and can be rewound, but not read. */
+struct stream *drove_stream_of_nothing(const char *name, drove_error *error);
+
 void drove_stream_close(struct stream *stream);
 
 /* For messages: the path, or "standard input". */

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "formats/format.h"
+#include "formats/table/parse/column_rows.h"
 
 /* Each worker keeps some 300 bytes for each column. */
 #define MOST_COLUMNS_OF_ALL_WORKERS ((size_t)1 << 20)
@@ -22,7 +23,7 @@ static bool find_frame(struct table *table, const struct schema *expected, drove
 
 /* A model's names help to find the header only if the way of training does not find them, so that
  * a file is never framed in one way to train and in another to predict. */
-static bool open_table(struct table *table, drove_error *error)
+static bool frame_file(struct table *table, drove_error *error)
 {
     const struct schema *schema = table->request->schema;
 
@@ -37,6 +38,15 @@ static bool open_table(struct table *table, drove_error *error)
     table->plan = drove_plan_reading(table->stream, table->request->settings);
     table->plan.workers =
         clamp(MOST_COLUMNS_OF_ALL_WORKERS / table->frame.width, 1, table->plan.workers);
+    return true;
+}
+
+static bool open_table(struct table *table, drove_error *error)
+{
+    if (!(table->request->columns != NULL ? drove_table_frame_columns(table, error)
+                                          : frame_file(table, error))) {
+        return false;
+    }
     table->marks = drove_allocate(table->frame.width, sizeof *table->marks, error);
     return table->marks != NULL && drove_table_name_columns(table, error);
 }

@@ -77,6 +77,17 @@ bool drove_table_expect_names(const struct read_settings *settings, const struct
 bool drove_table_find_option(struct table *table, const char *option, struct cell text,
                              size_t *place, drove_error *error);
 
+/* Starts as {0}; free `items` afterwards. */
+struct places {
+    size_t *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* The same for a list such as "a, b", in its order. */
+bool drove_table_find_list(struct table *table, const char *option, const char *text,
+                           struct places *places, drove_error *error);
+
 /* Fills roles[frame.width], which starts as zeros. */
 bool drove_table_assign_roles(struct table *table, enum role *roles, drove_error *error);
 

@@ -6,6 +6,7 @@
 #include "formats/io/collector.h"
 #include "formats/table/parse/row_encoder.h"
 #include "formats/table/parse/rows.h"
+#include "formats/table/parse/spelling_cache.h"
 
 #include <stdio.h>
 
@@ -16,6 +17,7 @@
 struct worker {
     struct row_encoder encoder;
     struct placement placement;
+    struct texts kept; /* the block's */
     char padding[CACHE_LINE];
 };
 
@@ -25,6 +27,7 @@ struct loader {
     struct worker *workers;
     size_t worker_count; /* with the leader's spare one */
     struct collector collector;
+    struct places kept;
 };
 
 static bool gives_features(const struct column *column)
@@ -54,7 +57,41 @@ static bool take_row(void *context, size_t worker, const struct record *row, dro
 {
     const struct loader *loader = context;
 
+    for (size_t i = 0; i < loader->kept.count; i++) {
+        const struct cell cell = cell_at(row, loader->kept.items[i]);
+
+        if (!drove_texts_add(&loader->workers[worker].kept, cell.text, cell.length, error)) {
+            return false;
+        }
+    }
     return drove_encode_row(&loader->workers[worker].encoder, row, error);
+}
+
+static void list_uses(const void *context, enum cell_use *uses)
+{
+    const struct encoding *encoding = &((const struct loader *)context)->encoding;
+
+    for (size_t i = 0; i < input_count(encoding); i++) {
+        const struct input *input = &encoding->inputs[i];
+
+        if (input->column != NULL) {
+            uses[input->place] =
+                input->column->kind == COLUMN_NUMBER ? CELL_AS_NUMBER : CELL_AS_TEXT;
+        }
+    }
+}
+
+static bool pass_on_kept(struct texts *block, struct kept_cells *kept, drove_error *error)
+{
+    for (size_t i = 0; i < block->count; i++) {
+        const struct range cell = text_at(block, i);
+
+        if (!drove_texts_add(&kept->cells, block->bytes + cell.first, cell.count, error)) {
+            return false;
+        }
+    }
+    block->count = 0;
+    return true;
 }
 
 static bool place_block(void *context, size_t index, const struct text_block *block,
@@ -70,7 +107,8 @@ static bool place_block(void *context, size_t index, const struct text_block *bl
         }
     }
     encoder->sighting_count = 0;
-    return drove_collector_place(&loader->collector, &encoder->builder.rows, block,
+    return pass_on_kept(&worker->kept, loader->table->request->kept, error) &&
+           drove_collector_place(&loader->collector, &encoder->builder.rows, block,
                                  &worker->placement, error) &&
            drove_labels_place(loader->encoding.labels, index, worker->placement.rows, error);
 }
@@ -119,6 +157,7 @@ static bool read_rows(struct loader *loader, drove_error *error)
         .place = place_block,
         .store = store_block,
         .end_batch = table->request->sink != NULL ? end_batch : NULL,
+        .list_uses = list_uses,
     };
     struct skipped_lines skipped;
 
@@ -213,6 +252,14 @@ static bool warn_of_cells(const struct loader *loader, drove_error *error)
 
 /* ---- Setting up ---- */
 
+static bool index_spellings(const struct read_request *request, size_t column,
+                            struct category_index *index, drove_error *error)
+{
+    return request->spellings != NULL
+               ? drove_spelling_cache_lend(request->spellings, column, index, error)
+               : drove_categories_index(index, error);
+}
+
 static bool find_inputs(struct loader *loader, const struct schema *schema, const size_t *places,
                         drove_error *error)
 {
@@ -245,11 +292,26 @@ static bool find_inputs(struct loader *loader, const struct schema *schema, cons
             continue;
         }
         encoding->inputs[at] = input;
-        if (!drove_categories_index(&encoding->inputs[at].categories, error)) {
+        if (!index_spellings(request, i, &encoding->inputs[at].categories, error)) {
             return false;
         }
     }
     return true;
+}
+
+static bool find_kept(struct loader *loader, drove_error *error)
+{
+    struct table *table = loader->table;
+    struct kept_cells *kept = table->request->kept;
+    bool done =
+        kept == NULL || drove_table_find_list(table, "--keep", kept->list, &loader->kept, error);
+
+    for (size_t i = 0; done && kept != NULL && i < loader->kept.count; i++) {
+        const char *name = name_at(&table->names, loader->kept.items[i]);
+
+        done = drove_texts_add(&kept->names, name, strlen(name), error);
+    }
+    return done;
 }
 
 static bool start_workers(struct loader *loader, drove_error *error)
@@ -282,7 +344,7 @@ static bool start_loader(struct loader *loader, const struct schema *schema, con
     encoding->labels = drove_labels_new(table->request, table->path, table->plan.workers, error);
     loader->workers = drove_allocate(loader->worker_count, sizeof *loader->workers, error);
     if (encoding->inputs == NULL || encoding->labels == NULL || loader->workers == NULL ||
-        !find_inputs(loader, schema, places, error)) {
+        !find_inputs(loader, schema, places, error) || !find_kept(loader, error)) {
         return false;
     }
     loader->collector.builder = (struct row_builder){
@@ -298,6 +360,7 @@ static bool start_loader(struct loader *loader, const struct schema *schema, con
 
 static void free_loader(struct loader *loader)
 {
+    const bool owns_indexes = loader->table->request->spellings == NULL;
     struct encoding *encoding = &loader->encoding;
 
     for (size_t worker = 0; loader->workers != NULL && worker < loader->worker_count; worker++) {
@@ -310,10 +373,12 @@ static void free_loader(struct loader *loader)
         free(encoder->notes);
         free(encoder->sightings);
         free(encoder->key.text);
+        drove_texts_free(&loader->workers[worker].kept);
     }
-    for (size_t i = 0; encoding->inputs != NULL && i < input_count(encoding); i++) {
+    for (size_t i = 0; owns_indexes && encoding->inputs != NULL && i < input_count(encoding); i++) {
         drove_folded_free(&encoding->inputs[i].categories.folded);
     }
+    free(loader->kept.items);
     free(loader->workers);
     free(encoding->inputs);
     drove_labels_free(encoding->labels);

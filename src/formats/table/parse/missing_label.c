@@ -21,6 +21,8 @@ bool drove_table_lacks_label(const struct table *table, const struct record *row
     if (table->frame.holds_numbers[place] && !is_known_class) {
         return true;
     }
-    return is_mark && (label.length == 0 || !drove_record_quotes(row, label) ||
-                       (schema != NULL && !is_known_class));
+
+    const bool is_quoted = table->request->columns != NULL || drove_record_quotes(row, label);
+
+    return is_mark && (label.length == 0 || !is_quoted || (schema != NULL && !is_known_class));
 }

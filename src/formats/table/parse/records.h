@@ -6,6 +6,7 @@
 #include "formats/table/parse/cell.h"
 
 #include <csv.h>
+#include <math.h>
 
 #define MAX_COLUMNS ((size_t)1000000)
 #define MAX_RECORD_BYTES ((size_t)256 << 20)
@@ -22,6 +23,9 @@ struct record {
     size_t line;   /* where it starts */
     char first_byte;
     struct cell quoted_text; /* as in the file, if it has quotes; else empty */
+
+    /* NULL for a file's record. Else [count]: NaN, or a caller's number, whose cell is empty. */
+    const double *numbers;
 };
 
 struct records {
@@ -75,6 +79,11 @@ static inline struct cell cell_at(const struct record *record, size_t column)
 
 /* Whether every cell of the record that has this text has it in quotes. */
 bool drove_record_quotes(const struct record *record, struct cell text);
+
+static inline bool holds_given_number(const struct record *record, size_t column)
+{
+    return record->numbers != NULL && !isnan(record->numbers[column]);
+}
 
 /* How many cells are not empty. */
 size_t drove_record_filled(const struct record *record);

@@ -72,7 +72,9 @@ static inline bool read_number(struct row_encoder *encoder, size_t input, const 
     const double offset = source->column->offset;
     struct number number;
 
-    if (!drove_number_read(cell, &number)) {
+    if (holds_given_number(row, source->place)) {
+        number.value = (float)(row->numbers[source->place] - offset);
+    } else if (!drove_number_read(cell, &number)) {
         if (!read_word_as_number(encoder, input, row, &number, error)) {
             return false;
         }

@@ -5,6 +5,7 @@
 #include "formats/table/parse/rows.h"
 
 #include "base/memory.h"
+#include "formats/table/parse/column_rows.h"
 #include "formats/table/parse/content.h"
 
 #define TOTALS "total|totals|total:|grand total|sum|"
@@ -208,7 +209,7 @@ static size_t whole_records(const void *context, const char *text, size_t length
                                continues);
 }
 
-bool drove_table_read_rows(const struct table *table, const struct row_visitor *visitor,
+static bool read_file_rows(const struct table *table, const struct row_visitor *visitor,
                            void *context, struct skipped_lines *skipped, drove_error *error)
 {
     const struct text_parser parser = {
@@ -241,4 +242,13 @@ bool drove_table_read_rows(const struct table *table, const struct row_visitor *
     free(reading.blocks);
     free(all->total.cells);
     return done;
+}
+
+bool drove_table_read_rows(const struct table *table, const struct row_visitor *visitor,
+                           void *context, struct skipped_lines *skipped, drove_error *error)
+{
+    *skipped = (struct skipped_lines){0};
+    return table->request->columns != NULL
+               ? drove_table_read_column_rows(table, visitor, context, error)
+               : read_file_rows(table, visitor, context, skipped, error);
 }

@@ -4,6 +4,13 @@
 
 #include "formats/table/table.h"
 
+/* What a visitor needs of a column. A caller's numbers are turned into text only where it must. */
+enum cell_use {
+    CELL_UNUSED,
+    CELL_AS_NUMBER,
+    CELL_AS_TEXT,
+};
+
 /* As a text_parser, but for rows. `worker` goes up to and including `table->plan.workers`: that
  * last one is the leader's, for a row that had to wait for the blocks after it. */
 struct row_visitor {
@@ -11,6 +18,9 @@ struct row_visitor {
     bool (*place)(void *context, size_t worker, const struct text_block *block, drove_error *error);
     void (*store)(void *context, size_t worker);
     bool (*end_batch)(void *context, drove_error *error);
+
+    /* Fills uses[frame.width], which starts as CELL_UNUSED. */
+    void (*list_uses)(const void *context, enum cell_use *uses);
 };
 
 /* Lines that were not taken for rows, and that the user should hear of. 0 stands for none. */

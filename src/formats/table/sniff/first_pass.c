@@ -38,13 +38,29 @@ static bool take_row(void *context, size_t index, const struct record *row, drov
         return true;
     }
     for (size_t place = 0; place < pass->table->frame.width; place++) {
-        if (pass->roles[place] != ROLE_DROPPED &&
-            !drove_survey_add(&worker->surveys[place], row->cells[place], row->line, error)) {
+        if (holds_given_number(row, place)) {
+            drove_survey_add_number(&worker->surveys[place], row->numbers[place]);
+        } else if (pass->roles[place] != ROLE_DROPPED &&
+                   !drove_survey_add(&worker->surveys[place], row->cells[place], row->line,
+                                     error)) {
             return false;
         }
     }
     worker->rows++;
     return true;
+}
+
+static void list_uses(const void *context, enum cell_use *uses)
+{
+    const struct pass *pass = context;
+
+    for (size_t place = 0; place < pass->table->frame.width; place++) {
+        const bool needs_text = pass->totals[place].lists_numbers || place == pass->label_place;
+
+        if (pass->roles[place] != ROLE_DROPPED) {
+            uses[place] = needs_text ? CELL_AS_TEXT : CELL_AS_NUMBER;
+        }
+    }
 }
 
 static bool place_block(void *context, size_t index, const struct text_block *block,
@@ -167,7 +183,8 @@ static void free_pass(struct pass *pass)
 bool drove_table_survey(struct table *table, const enum role *roles, struct survey *surveys,
                         drove_error *error)
 {
-    const struct row_visitor visitor = {.take = take_row, .place = place_block};
+    const struct row_visitor visitor = {
+        .take = take_row, .place = place_block, .list_uses = list_uses};
     struct skipped_lines skipped;
     struct pass pass = {
         .table = table,

@@ -1,6 +1,7 @@
 /* What --label, --weight, --drop and --categorical make of a table's columns. */
 #include "formats/table/table.h"
 
+#include "base/memory.h"
 #include "formats/table/parse/content.h"
 
 /* In order of preference. Where no label is needed, "y" is more likely a coordinate. */
@@ -79,25 +80,17 @@ bool drove_table_find_option(struct table *table, const char *option, struct cel
                 table->path, SHOW(text), list);
 }
 
-static bool assign(struct table *table, enum role *roles, enum role role, struct cell text,
-                   drove_error *error)
+static bool add_place(struct table *table, const char *option, struct cell text,
+                      struct places *places, drove_error *error)
 {
-    size_t place = 0;
-
-    if (!drove_table_find_option(table, role_options[role], text, &place, error)) {
-        return false;
-    }
-    if (roles[place] != ROLE_FREE && roles[place] != role) {
-        return FAIL(error, DROVE_BAD_OPTION, "%s and %s both name the column \"%s\"",
-                    role_options[roles[place]], role_options[role], name_at(&table->names, place));
-    }
-    roles[place] = role;
-    return true;
+    return drove_reserve(&places->items, &places->capacity, places->count + 1,
+                         sizeof *places->items, error) &&
+           drove_table_find_option(table, option, text, &places->items[places->count++], error);
 }
 
 /* A name may have a comma in it, and is then given on its own. */
-static bool assign_list(struct table *table, enum role *roles, enum role role, const char *text,
-                        drove_error *error)
+bool drove_table_find_list(struct table *table, const char *option, const char *text,
+                           struct places *places, drove_error *error)
 {
     struct cell list = cell_of(text != NULL ? text : "");
     size_t whole = NO_PLACE;
@@ -106,16 +99,49 @@ static bool assign_list(struct table *table, enum role *roles, enum role role, c
         return false;
     }
     if (whole != NO_PLACE) {
-        return assign(table, roles, role, list, error);
+        return add_place(table, option, list, places, error);
     }
     while (list.length > 0) {
         const struct cell item = take_item(&list);
 
-        if (item.length > 0 && !assign(table, roles, role, item, error)) {
+        if (item.length > 0 && !add_place(table, option, item, places, error)) {
             return false;
         }
     }
     return true;
+}
+
+static bool give_role(const struct table *table, enum role *roles, enum role role, size_t place,
+                      drove_error *error)
+{
+    if (roles[place] != ROLE_FREE && roles[place] != role) {
+        return FAIL(error, DROVE_BAD_OPTION, "%s and %s both name the column \"%s\"",
+                    role_options[roles[place]], role_options[role], name_at(&table->names, place));
+    }
+    roles[place] = role;
+    return true;
+}
+
+static bool assign(struct table *table, enum role *roles, enum role role, struct cell text,
+                   drove_error *error)
+{
+    size_t place = 0;
+
+    return drove_table_find_option(table, role_options[role], text, &place, error) &&
+           give_role(table, roles, role, place, error);
+}
+
+static bool assign_list(struct table *table, enum role *roles, enum role role, const char *text,
+                        drove_error *error)
+{
+    struct places places = {0};
+    bool done = drove_table_find_list(table, role_options[role], text, &places, error);
+
+    for (size_t i = 0; done && i < places.count; i++) {
+        done = give_role(table, roles, role, places.items[i], error);
+    }
+    free(places.items);
+    return done;
 }
 
 static bool is_empty_in_sample(const struct frame *frame, size_t place)
@@ -149,6 +175,10 @@ static bool choose_label(struct table *table, enum role *roles, drove_error *err
     const bool is_needed = table->request->settings->task != TASK_NONE;
     size_t place = NO_PLACE;
 
+    /* A file holds what it holds, but a caller hands over only the columns that are meant. */
+    if (!is_needed && table->request->columns != NULL) {
+        return true;
+    }
     for (size_t i = 0; i < COUNT_OF(label_names) - !is_needed; i++) {
         if (!drove_table_find_column(table, cell_of(label_names[i]), &place, error)) {
             return false;

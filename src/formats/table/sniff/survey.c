@@ -112,14 +112,8 @@ static void note_range(struct survey *survey, struct cell cell, const struct num
 }
 
 /* Order and size tell ids and dates, which have no fractions. */
-static inline void note_number(struct survey *survey, struct cell cell, const struct number *number)
+static inline void note_order(struct survey *survey, float value, bool is_fraction)
 {
-    const float value = number->value;
-
-    survey->marks_proven |= number->proves;
-    if (!survey->range.is_wide) {
-        note_range(survey, cell, number);
-    }
     if (survey->has_fractions) {
         return;
     }
@@ -128,7 +122,27 @@ static inline void note_number(struct survey *survey, struct cell cell, const st
         survey->least = value;
     }
     drove_trend_extend(&survey->trend, &(struct trend){true, false, value, value});
-    survey->has_fractions = number->proves != 0 && value != truncf(value);
+    survey->has_fractions = is_fraction;
+}
+
+static inline void note_number(struct survey *survey, struct cell cell, const struct number *number)
+{
+    survey->marks_proven |= number->proves;
+    if (!survey->range.is_wide) {
+        note_range(survey, cell, number);
+    }
+    note_order(survey, number->value,
+               number->proves != 0 && number->value != truncf(number->value));
+}
+
+void drove_survey_add_number(struct survey *survey, double number)
+{
+    if (!survey->range.is_wide) {
+        drove_range_add(&survey->range, number);
+    }
+    note_order(survey, (float)number, !survey->has_fractions && number != trunc(number));
+    survey->cells++;
+    survey->counts[CONTENT_NUMBER]++;
 }
 
 bool drove_survey_add(struct survey *survey, struct cell cell, size_t line, drove_error *error)

@@ -59,6 +59,9 @@ struct survey {
 
 bool drove_survey_add(struct survey *survey, struct cell cell, size_t line, drove_error *error);
 
+/* For a caller's number, which a float can hold, in a survey that does not list numbers. */
+void drove_survey_add_number(struct survey *survey, double number);
+
 /* Takes in another worker's survey of the column, all but its trend, and frees that. */
 bool drove_survey_merge(struct survey *survey, struct survey *part, drove_error *error);
 
