@@ -48,6 +48,7 @@ include src/api/local.mk
 include src/mpi/local.mk
 include src/study/local.mk
 include src/cli/local.mk
+include src/python/local.mk
 include bench/local.mk
 include docs/local.mk
 include tests/fuzz/local.mk

@@ -12,6 +12,7 @@ EXTRA_DIST += \
 	bench/README.md \
 	bench/measuring.py \
 	bench/pages.py \
+	bench/peers/fit_in_python.py \
 	bench/peers/libmf.R \
 	bench/peers/pytorch.py \
 	bench/peers/scikit.py \

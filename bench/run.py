@@ -33,6 +33,7 @@ GROUPS: dict[str, Callable[[Setting], list[table.Row]]] = {
     "mf": rows_sparse.factorisation,
     "packed": rows_sparse.packed,
     "serving": rows_serving.one_request,
+    "python": rows_serving.from_python,
     "ranks": rows_dense.across_ranks,
     "auto": rows_robustness.automatic_threads,
     "crowded": rows_robustness.crowded_cores,

@@ -14,6 +14,7 @@ dist_doc_DATA = \
 	docs/models.md \
 	docs/modes.md \
 	docs/other-tools.md \
+	docs/python.md \
 	docs/scaling.md \
 	docs/scaling-study.md docs/scaling.svg \
 	docs/serving.md \
