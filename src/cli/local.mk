@@ -21,6 +21,7 @@ src_cli_libcli_la_SOURCES = \
 	src/cli/commands/pack.c \
 	src/cli/output/plot.c src/cli/output/plot.h src/cli/output/plot_script.c src/cli/output/plot_script.h \
 	src/cli/commands/predict.c \
+	src/cli/output/path_report.c \
 	src/cli/output/print.c src/cli/output/print.h \
 	src/cli/output/progress.c src/cli/output/progress.h \
 	src/cli/commands/scale.c src/cli/commands/scale.h src/cli/output/scale_figure.c src/cli/output/scale_report.c \

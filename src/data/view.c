@@ -156,6 +156,18 @@ void drove_view_prefetch(const struct view *view, size_t row)
     }
 }
 
+void drove_view_prefetch_part(const struct view *view, size_t row, struct range features)
+{
+    const struct rows *rows = &view->data->rows;
+    const size_t start = row * view->data->schema.features + features.first;
+
+    if (rows->layout == LAYOUT_BYTES) {
+        prefetch_bytes(rows->bytes + start, features.count);
+    } else {
+        prefetch_bytes(rows->values + start, features.count * sizeof *rows->values);
+    }
+}
+
 bool drove_view_intact(const struct view *view, drove_error *error)
 {
     const struct mapping *mapping = view->data->rows.mapping;

@@ -85,6 +85,9 @@ static inline uint32_t view_sample(const struct view *view, size_t index, size_t
 /* Asks for a row that will soon be fetched. */
 void drove_view_prefetch(const struct view *view, size_t row);
 
+/* The same for some features of a dense or byte row. */
+void drove_view_prefetch_part(const struct view *view, size_t row, struct range features);
+
 bool drove_view_intact(const struct view *view, drove_error *error);
 
 #endif

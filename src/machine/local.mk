@@ -2,6 +2,7 @@ libinternal_la_SOURCES += \
 	src/machine/barrier.c src/machine/barrier.h \
 	src/machine/cgroup.c src/machine/cgroup.h \
 	src/machine/cpus.c src/machine/cpus.h \
+	src/machine/critical_path.c src/machine/critical_path.h \
 	src/machine/idle_cores.c src/machine/idle_cores.h \
 	src/machine/load.c src/machine/load.h \
 	src/machine/memory_limit.c src/machine/memory_limit.h \

@@ -23,8 +23,9 @@ struct pinning {
 
 /* One hardware thread. */
 struct place {
-    int cpu;  /* the system's number, as taskset takes it */
-    int core; /* numbered through the whole machine, neighbours next to each other */
+    int cpu;   /* the system's number, as taskset takes it */
+    int core;  /* numbered through the whole machine, neighbours next to each other */
+    int cache; /* its L3; only in a topology from a file */
     int package;
     int numa;
     int speed; /* of its kind of core: a larger number is faster */

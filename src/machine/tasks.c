@@ -19,8 +19,8 @@ static void work(const struct member *member, void *context)
     struct queue *queue = context;
     drove_error error;
 
-    (void)member;
     for (size_t task = queue->next++; task < queue->count; task = queue->next++) {
+        drove_team_note_task(member);
         if (queue->run(queue->context, task, &error)) {
             continue;
         }

@@ -15,6 +15,7 @@
 struct team {
     const struct team_job *job;
     struct barrier *barrier;
+    struct path_trace *trace; /* NULL unless the critical path is measured */
 
     struct topology topology; /* loaded only to pin */
     struct place *places;     /* [job->workers], or NULL */
@@ -58,7 +59,9 @@ static void run_member(struct team *team)
     bool pinned = false;
     fenv_t floating_point_mode;
 
-    if (team->places != NULL && drove_team_pins(&job->pinning, member.count)) {
+    if (team->trace != NULL) {
+        drove_trace_start(team->trace, member.index);
+    } else if (team->places != NULL && drove_team_pins(&job->pinning, member.count)) {
         pinned = drove_topology_pin(&team->topology, team->places[member.index].cpu, &binding);
         if (!pinned) {
             atomic_store(&team->pin_refused, true);
@@ -75,6 +78,9 @@ static void run_member(struct team *team)
     set_floating_point_mode();
 
     job->work(&member, job->context);
+    if (team->trace != NULL) {
+        drove_trace_finish(team->trace, member.index, member.count);
+    }
 
     fesetenv(&floating_point_mode);
     if (pinned) {
@@ -107,8 +113,9 @@ bool drove_team_run(const struct team_job *job, drove_error *error)
     }
 
     struct team team = {.job = job, .barrier = drove_barrier_create(job->workers, error)};
-    const bool ready =
-        team.barrier != NULL && plan(&team, error) && drove_threads_require(job->workers, error);
+    const bool ready = team.barrier != NULL && plan(&team, error) &&
+                       drove_threads_require(job->workers, error) &&
+                       drove_trace_open(&team.trace, job->workers, error);
 
     if (ready) {
         for (size_t i = 0; job->cpus != NULL && i < job->workers; i++) {
@@ -116,6 +123,9 @@ bool drove_team_run(const struct team_job *job, drove_error *error)
         }
 #pragma omp parallel num_threads((int)job->workers)
         run_member(&team);
+    }
+    if (team.trace != NULL) {
+        drove_trace_close(team.trace);
     }
     if (atomic_load(&team.pin_refused)) {
         drove_warn(&job->warnings, "the system refused to pin the workers, so they ran unpinned");
@@ -129,8 +139,24 @@ bool drove_team_run(const struct team_job *job, drove_error *error)
 
 void drove_team_wait(const struct member *member)
 {
-    if (member->count > 1) {
+    if (member->team->trace != NULL) {
+        drove_trace_wait(member->team->trace, member->index, member->count);
+    } else if (member->count > 1) {
         drove_barrier_wait(member->team->barrier, member->index, member->count);
+    }
+}
+
+void drove_team_note_task(const struct member *member)
+{
+    if (member->team->trace != NULL) {
+        drove_trace_task(member->team->trace, member->index);
+    }
+}
+
+void drove_team_note_traffic(const struct member *member, struct traffic traffic)
+{
+    if (member->team->trace != NULL) {
+        drove_trace_traffic(member->team->trace, member->index, traffic);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "machine/cpus.h"
+#include "machine/critical_path.h"
 #include "machine/placement.h"
 
 #define MAX_WORKERS 4096
@@ -32,6 +33,11 @@ bool drove_team_run(const struct team_job *job, drove_error *error);
 
 /* The barrier. It spins briefly and then sleeps, so shared CPUs cost time only in proportion. */
 void drove_team_wait(const struct member *member);
+
+/* For critical_path.h: the member takes a task from a queue that all draw from; or it has taken
+ * some steps, and read so much. */
+void drove_team_note_task(const struct member *member);
+void drove_team_note_traffic(const struct member *member, struct traffic traffic);
 
 /* Whether such a team is pinned. A lone worker is not, unless a CPU list says where: the system
  * then finds it an idle core, and separate runs do not pile up on the first. */

@@ -6,6 +6,7 @@
 
 #include <hwloc.h>
 #include <stdio.h>
+#include <unistd.h>
 
 /* Caches, devices and distances are most of a full discovery's time, and placement needs none.
  * Groups stay: they tell a package's NUMA nodes apart.
@@ -54,10 +55,12 @@ static struct place place_of(hwloc_topology_t hwloc, hwloc_obj_t cpu)
 {
     hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(hwloc, HWLOC_OBJ_CORE, cpu);
     hwloc_obj_t package = hwloc_get_ancestor_obj_by_type(hwloc, HWLOC_OBJ_PACKAGE, cpu);
+    hwloc_obj_t cache = hwloc_get_ancestor_obj_by_type(hwloc, HWLOC_OBJ_L3CACHE, cpu);
     const int kind = hwloc_cpukinds_get_by_cpuset(hwloc, cpu->cpuset, 0);
     struct place place = {
         .cpu = (int)cpu->os_index,
         .core = (int)(core != NULL ? core : cpu)->logical_index,
+        .cache = cache != NULL ? (int)cache->logical_index : 0,
         .package = package != NULL ? (int)package->logical_index : 0,
         .numa = hwloc_bitmap_iszero(cpu->nodeset) ? 0 : hwloc_bitmap_first(cpu->nodeset),
     };
@@ -117,6 +120,27 @@ bool drove_topology_load(struct topology *topology, drove_error *error)
         return false;
     }
     return true;
+}
+
+bool drove_topology_read(struct topology *topology, const char *path, drove_error *error)
+{
+    *topology = (struct topology){0};
+    if (hwloc_topology_init(&topology->hwloc) != 0 || access(path, R_OK) != 0) {
+        return FAIL_SYSTEM(error, path, "read");
+    }
+    if (hwloc_topology_set_xml(topology->hwloc, path) != 0 ||
+        hwloc_topology_load(topology->hwloc) != 0) {
+        return FAIL_AT(error, path, 0,
+                       "this is not a machine's topology; `lstopo FILE.xml` writes one");
+    }
+
+    topology->summary = summarize(topology->hwloc);
+    topology->allowed = drove_allocate(topology->summary.cpus, sizeof *topology->allowed, error);
+    for (unsigned i = 0; topology->allowed != NULL && i < topology->summary.cpus; i++) {
+        topology->allowed[topology->allowed_count++] =
+            place_of(topology->hwloc, hwloc_get_obj_by_type(topology->hwloc, HWLOC_OBJ_PU, i));
+    }
+    return topology->allowed != NULL;
 }
 
 void drove_topology_free(struct topology *topology)

@@ -27,6 +27,10 @@ struct topology {
 
 bool drove_topology_load(struct topology *topology, drove_error *error);
 
+/* Another machine, as `lstopo FILE.xml` describes it. All of its CPUs are allowed. Free it
+ * also after a failure. */
+bool drove_topology_read(struct topology *topology, const char *path, drove_error *error);
+
 /* Harmless on {0} and after a failed load. */
 void drove_topology_free(struct topology *topology);
 

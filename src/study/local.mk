@@ -10,6 +10,8 @@ libinternal_la_SOURCES += \
 	src/study/inspect/lanczos.c src/study/inspect/lanczos.h \
 	src/study/inspect/positions.h \
 	src/study/inspect/sparsity.c src/study/inspect/sparsity.h \
+	src/study/scale/paths.c src/study/scale/paths.h \
+	src/study/scale/server.c src/study/scale/server.h \
 	src/study/scale/sweep.h \
 	src/study/scale/sweep_run.c \
 	src/study/scale/sweep_settings.c \

@@ -8,6 +8,7 @@
 #include "train/control/result.h"
 #include "train/control/rollback.h"
 #include "train/control/stopping.h"
+#include "train/control/traffic.h"
 #include "train/modes/mode.h"
 
 #include <math.h>
@@ -28,6 +29,7 @@ static void take_steps(struct control *control, struct worker *worker)
     if (!has_no_steps_left(worker)) {
         reached = simulates ? mode->simulate_epoch(worker) : mode->run_epoch(worker);
     }
+    drove_note_steps(worker, reached - worker->epoch->start);
     if (leads(worker)) {
         control->reached = reached;
     }

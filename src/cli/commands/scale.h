@@ -2,7 +2,7 @@
 #ifndef DROVE_CLI_COMMANDS_SCALE_H
 #define DROVE_CLI_COMMANDS_SCALE_H
 
-#include "study/scale/sweep.h"
+#include "study/scale/paths.h"
 
 #include <jansson.h>
 
@@ -26,5 +26,9 @@ bool print_sweep_json(const struct sweep *sweep, drove_error *error);
 
 /* Speed-up, loss against time, and where the time goes. */
 bool draw_sweep(const struct sweep *sweep, const char *path, drove_error *error);
+
+/* The same for a study of critical paths: the rows, and their table. */
+json_t *json_paths(const struct sweep *sweep, const struct setting_paths *paths, bool has_server);
+void print_paths(json_t *rows);
 
 #endif

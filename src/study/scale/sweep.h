@@ -18,6 +18,11 @@ struct sweep_request {
     bool weak; /* rows, and the batch of sync, in proportion to the threads */
     size_t repeats;
 
+    /* For a study of critical paths: the team to go up to, in place of this machine's cores.
+     * Options that were not given then keep their defaults, and are not compared. 0 for a timed
+     * study. */
+    size_t predicted_cores;
+
     /* Optional. */
     void (*tell)(size_t finished_runs, size_t runs);
 };

@@ -59,7 +59,8 @@ static void complete_grid(const struct sweep_request *request, const char **mode
     static const char *const reductions[] = {"ordered", "clause"};
     static const char *const hot_counts[] = {"0", "auto"};
     const struct axis *given_modes = drove_grid_axis(&request->grid, "mode");
-    bool compares = given_modes == NULL && request->row_count_count <= 1;
+    bool compares =
+        given_modes == NULL && request->row_count_count <= 1 && request->predicted_cores == 0;
 
     grid->count = 1;
     for (size_t i = 0; i < request->grid.count; i++) {
@@ -83,10 +84,13 @@ static void complete_grid(const struct sweep_request *request, const char **mode
 }
 
 /* Ascending and distinct. Without a list: the powers of two, and all cores. */
-static bool list_threads(const struct grid *grid, struct thread_counts *threads, drove_error *error)
+static bool list_threads(const struct sweep_request *request, struct thread_counts *threads,
+                         drove_error *error)
 {
-    const struct axis *axis = drove_grid_axis(grid, "threads");
-    const size_t cores = smaller(drove_usable_cores(), MAX_WORKERS);
+    const struct axis *axis = drove_grid_axis(&request->grid, "threads");
+    const size_t cores =
+        smaller(request->predicted_cores > 0 ? request->predicted_cores : drove_usable_cores(),
+                MAX_WORKERS);
     bool wanted[MAX_WORKERS + 1] = {false};
 
     for (size_t i = 0; axis != NULL && i < axis->count; i++) {
@@ -178,7 +182,7 @@ bool drove_sweep_plan(const struct sweep_request *request, struct sweep *sweep, 
     *sweep =
         (struct sweep){.repeats = request->repeats, .by_validation = request->weak || sizes > 1};
     complete_grid(request, modes, &grid);
-    if (!list_threads(&request->grid, &threads, error)) {
+    if (!list_threads(request, &threads, error)) {
         return false;
     }
 

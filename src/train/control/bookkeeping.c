@@ -28,6 +28,12 @@ void drove_begin_run(struct control *control)
     control->monitor.run_started = seconds_now();
 }
 
+static bool has_reason_to_poll(const struct job *job)
+{
+    return job->observer.observe != NULL || job->checkpoint_path != NULL ||
+           !isnan(job->settings.stop.max_seconds) || rank_count(job->ranks) > 1;
+}
+
 void drove_begin_epoch(struct control *control)
 {
     struct epoch *epoch = &control->epoch;
@@ -38,6 +44,9 @@ void drove_begin_epoch(struct control *control)
     control->rollback.action = SNAPSHOT_KEEP;
     drove_checkpoint_hold(control);
     drove_monitor_begin_epoch(control);
+    if (!has_reason_to_poll(control->job)) {
+        epoch->poll.due = SIZE_MAX;
+    }
 }
 
 static void collect_tallies(struct control *control)

@@ -43,8 +43,12 @@ struct mode {
      * Returns the position that was reached. */
     size_t (*run_epoch)(struct worker *worker);
 
-    /* The same for all workers on the leader's thread; see simulate.h. NULL where the workers take
-     * each step together, so that there is no order of events to simulate. */
+    /* Optional: about how many bytes that other workers wrote this one reads, for each of its
+     * steps. */
+    double (*fetched_bytes)(const struct worker *worker);
+
+    /* Like run_epoch, for all workers on the leader's thread; see simulate.h. NULL where the
+     * workers take each step together, so that there is no order of events to simulate. */
     size_t (*simulate_epoch)(struct worker *leader);
 };
 

@@ -90,6 +90,13 @@ static void init_worker(struct worker *worker)
     }
 }
 
+static double fetched_bytes(const struct worker *worker)
+{
+    const struct sync *sync = worker->shared->mode;
+
+    return sync->reducer->fetched_bytes(worker);
+}
+
 static const struct mode_option options[] = {{SETTING(parallel.reduction)}};
 
 const struct mode drove_sync = {
@@ -101,4 +108,5 @@ const struct mode drove_sync = {
     .init_shared = init_shared,
     .init_worker = init_worker,
     .run_epoch = run_epoch,
+    .fetched_bytes = fetched_bytes,
 };

@@ -2,6 +2,7 @@
  * an OpenMP reduction clause adds up those partial gradients. OpenMP leaves the order open, so the
  * last bits can differ from run to run. */
 #include "train/reduce/reducer.h"
+#include "train/reduce/traffic.h"
 #include "train/step/gradient.h"
 
 /* A gradient can be far too large for the stack, where OpenMP keeps its private copies. What is
@@ -100,4 +101,5 @@ const struct reducer drove_clause_reducer = {
     .init_shared = init_shared,
     .init_worker = init_worker,
     .sum = sum,
+    .fetched_bytes = drove_fetched_by_clause,
 };

@@ -7,13 +7,15 @@
 #include "models/network.h"
 #include "train/reduce/panels.h"
 #include "train/reduce/reducer.h"
+#include "train/reduce/traffic.h"
 
 #include <string.h>
 
-#define TILE_ROWS ((size_t)48) /* their sums fit in L1 */
+#define FEATURES_AHEAD 4096 /* prefetched while a row is copied */
 
 struct columns {
     size_t panel_layers;
+    uint32_t *rows; /* of the batch, once the first layer is done */
     struct activations activations;
     struct weight_state panels; /* where the weights are during an epoch */
 };
@@ -22,7 +24,8 @@ struct column_worker {
     struct tile *tiles; /* that it owns */
     size_t tile_count;
     float *tile_sums;
-    bool *has_row; /* [batch]: whether all of that row is in its inputs */
+    struct range features; /* that its tiles of the first layer span */
+    bool *has_row;         /* [batch]: whether all of that row is in its inputs */
 };
 
 static struct column_worker *own_of(const struct worker *worker)
@@ -30,55 +33,82 @@ static struct column_worker *own_of(const struct worker *worker)
     return sync_of(worker)->reduction;
 }
 
-static const struct pass *pass_over(struct worker *worker, struct range rows)
+static const struct pass *pass_over(struct worker *worker, const uint32_t *batch, struct range rows)
 {
     worker->pass.first = rows.first;
-    worker->pass.rows = worker->rows + rows.first;
+    worker->pass.rows = batch + rows.first;
     worker->pass.count = rows.count;
     return &worker->pass;
 }
 
-/* Into the worker's own inputs, unless they are there already. */
-static void fetch_inputs(struct worker *worker, struct range rows, struct range features)
+/* Into the worker's own inputs, but for the rows that are there already. */
+static void fetch_inputs(struct worker *worker, const uint32_t *batch, struct range rows,
+                         struct range features)
 {
     const struct plan *plan = worker->plan;
     const size_t width = plan->model->widths[0];
     const size_t end = rows.first + rows.count;
-    bool *has_row = own_of(worker)->has_row;
+    const size_t ahead = divide_up(FEATURES_AHEAD, features.count);
+    const bool *has_row = own_of(worker)->has_row;
 
-    for (size_t i = rows.first; i < end; i++) {
-        if (has_row[i]) {
-            continue;
+    for (size_t i = rows.first, asked = i; i < end; i++) {
+        for (; asked < smaller(i + ahead + 1, end); asked++) {
+            if (!has_row[asked]) {
+                drove_view_prefetch_part(plan->rows, batch[asked], features);
+            }
         }
-        has_row[i] = features.count == width;
-        if (has_row[i] && i + ROWS_AHEAD < end) {
-            drove_view_prefetch(plan->rows, worker->rows[i + ROWS_AHEAD]);
+        if (!has_row[i]) {
+            drove_view_dense_part(plan->rows, plan->kernels, batch[i], features,
+                                  worker->activations.inputs[0] + i * width);
         }
-        drove_view_dense_part(plan->rows, plan->kernels, worker->rows[i], features,
-                              worker->activations.inputs[0] + i * width);
     }
 }
 
-static void forward_by_panels(struct worker *worker, size_t depth, size_t rows)
+/* Each worker draws the rows that it needs. Those of the first panel also list them for all. */
+static void draw_inputs(struct worker *worker, const struct columns *columns, struct range batch)
+{
+    struct stretch stretch = drove_stretch_of_outputs(worker, 0, batch.count);
+    bool *has_row = own_of(worker)->has_row;
+    struct block block;
+
+    memset(has_row, false, batch.count);
+    while (drove_next_block(&stretch, &block)) {
+        const struct range rows = block.rows;
+
+        if (has_row[rows.first] && has_row[rows.first + rows.count - 1]) {
+            continue;
+        }
+        drove_sample(&worker->epoch->sampler, (struct range){batch.first + rows.first, rows.count},
+                     worker->rows + rows.first);
+        if (block.columns.first == 0) {
+            memcpy(columns->rows + rows.first, worker->rows + rows.first,
+                   rows.count * sizeof *worker->rows);
+        }
+        fetch_inputs(worker, worker->rows, rows, (struct range){0, worker->plan->model->widths[0]});
+        memset(has_row + rows.first, true, rows.count);
+    }
+}
+
+static void forward_by_panels(struct worker *worker, const uint32_t *batch, size_t depth,
+                              size_t rows)
 {
     struct stretch stretch = drove_stretch_of_outputs(worker, depth, rows);
     struct block block;
 
     while (drove_next_block(&stretch, &block)) {
-        if (depth == 0) {
-            fetch_inputs(worker, block.rows, (struct range){0, worker->plan->model->widths[0]});
-        }
-        drove_network_forward_stage(pass_over(worker, block.rows), depth, block.columns);
+        drove_network_forward_stage(pass_over(worker, batch, block.rows), depth, block.columns);
     }
     lap(&worker->stopwatch, PHASE_GRADIENT);
 }
 
 /* Forward to the loss, and back to the deltas of the highest layer that is in panels. */
-static void backpropagate_top_by_rows(struct worker *worker, size_t panel_layers, size_t rows)
+static void backpropagate_top_by_rows(struct worker *worker, const struct columns *columns,
+                                      size_t rows)
 {
+    const size_t panel_layers = columns->panel_layers;
     const struct model *model = worker->plan->model;
     const struct pass *pass =
-        pass_over(worker, share_of(rows, worker->index, worker->plan->workers));
+        pass_over(worker, columns->rows, share_of(rows, worker->index, worker->plan->workers));
 
     if (pass->count == 0) {
         return;
@@ -97,25 +127,26 @@ static void backpropagate_top_by_rows(struct worker *worker, size_t panel_layers
     lap(&worker->stopwatch, PHASE_GRADIENT);
 }
 
-static void backward_by_panels(struct worker *worker, size_t depth, size_t rows)
+static void backward_by_panels(struct worker *worker, const uint32_t *batch, size_t depth,
+                               size_t rows)
 {
     struct stretch stretch = drove_stretch_of_outputs(worker, depth, rows);
     struct block block;
 
     while (drove_next_block(&stretch, &block)) {
-        drove_network_backward_stage(pass_over(worker, block.rows), depth, block.columns);
+        drove_network_backward_stage(pass_over(worker, batch, block.rows), depth, block.columns);
     }
     lap(&worker->stopwatch, PHASE_GRADIENT);
 }
 
-static void update_tiles(struct worker *worker, size_t rows)
+static void update_tiles(struct worker *worker, const uint32_t *batch, size_t rows)
 {
     const struct column_worker *own = own_of(worker);
 
+    if (own->features.count > 0) {
+        fetch_inputs(worker, batch, (struct range){0, rows}, own->features);
+    }
     for (const struct tile *tile = own->tiles; tile < own->tiles + own->tile_count; tile++) {
-        if (tile->tensor == feature_tensor(worker->plan->model)) {
-            fetch_inputs(worker, (struct range){0, rows}, tile->rows);
-        }
         drove_accumulate(&worker->pass, rows, tile, NULL, own->tile_sums);
         drove_apply_tile(worker, tile, own->tile_sums);
     }
@@ -123,23 +154,21 @@ static void update_tiles(struct worker *worker, size_t rows)
 
 static struct gradient_slice sum(struct worker *worker, void *shared, struct range batch)
 {
-    const size_t panel_layers = ((const struct columns *)shared)->panel_layers;
+    const struct columns *columns = shared;
 
-    drove_sample(&worker->epoch->sampler, batch, worker->rows);
-    memset(own_of(worker)->has_row, false, batch.count);
-
-    for (size_t depth = 0; depth < panel_layers; depth++) {
-        forward_by_panels(worker, depth, batch.count);
+    draw_inputs(worker, columns, batch);
+    for (size_t depth = 0; depth < columns->panel_layers; depth++) {
+        forward_by_panels(worker, depth == 0 ? worker->rows : columns->rows, depth, batch.count);
         wait_for_team(worker);
     }
-    backpropagate_top_by_rows(worker, panel_layers, batch.count);
+    backpropagate_top_by_rows(worker, columns, batch.count);
     wait_for_team(worker);
-    for (size_t depth = panel_layers - 1; depth-- > 0;) {
-        backward_by_panels(worker, depth, batch.count);
+    for (size_t depth = columns->panel_layers - 1; depth-- > 0;) {
+        backward_by_panels(worker, columns->rows, depth, batch.count);
         wait_for_team(worker);
     }
 
-    update_tiles(worker, batch.count);
+    update_tiles(worker, columns->rows, batch.count);
     return (struct gradient_slice){0}; /* nothing is left to apply */
 }
 
@@ -176,6 +205,7 @@ static void *init_shared(const struct plan *plan, const struct weight_state *sta
         return NULL;
     }
     columns->panel_layers = drove_count_panel_layers(plan);
+    columns->rows = drove_pool_take(pool, batch, sizeof *columns->rows);
     drove_activations_take(&columns->activations, plan->model, plan->rows, batch, pool);
     for (size_t part = 0; part < STATE_COUNT; part++) {
         if (state->of[part] != NULL) {
@@ -185,46 +215,29 @@ static void *init_shared(const struct plan *plan, const struct weight_state *sta
     return columns;
 }
 
-static void add_tile(struct column_worker *own, struct tile tile)
+/* From the first to the last feature of the worker's tiles in the first layer. */
+static struct range span_of_features(const struct column_worker *own, const struct tensor *weights)
 {
-    if (own->tiles != NULL) {
-        own->tiles[own->tile_count] = tile;
+    size_t first = weights->rows;
+    size_t end = 0;
+
+    for (const struct tile *tile = own->tiles; tile < own->tiles + own->tile_count; tile++) {
+        if (tile->tensor == weights) {
+            first = smaller(first, tile->rows.first);
+            end = larger(end, tile->rows.first + tile->rows.count);
+        }
     }
-    own->tile_count++;
+    return (struct range){first, end > first ? end - first : 0};
 }
 
-/* Its stretch of each layer in panels, and every n-th of the plan's other tiles. Until there is
- * room for them, it only counts. */
-static void list_tiles(const struct worker *worker, size_t panel_layers)
+static size_t largest_tile(const struct column_worker *own)
 {
-    const struct plan *plan = worker->plan;
-    struct column_worker *own = own_of(worker);
-    size_t others = 0;
+    size_t largest = 0;
 
-    own->tile_count = 0;
-    for (const struct tile *tile = plan->tiles.items; tile < plan->tiles.items + plan->tiles.count;
-         tile++) {
-        const bool is_in_panels =
-            tile->tensor->role == TENSOR_WEIGHTS && tile->tensor->layer < panel_layers;
-
-        if (!is_in_panels && others++ % plan->workers == worker->index) {
-            add_tile(own, *tile);
-        }
+    for (size_t i = 0; own->tiles != NULL && i < own->tile_count; i++) {
+        largest = larger(largest, tile_parameters(&own->tiles[i]).count);
     }
-    for (size_t depth = 0; depth < panel_layers; depth++) {
-        const struct tensor *weights = layer_tensor(plan->model, depth, TENSOR_WEIGHTS);
-        struct stretch stretch = drove_stretch_of_weights(worker, depth);
-        struct block block;
-
-        while (drove_next_block(&stretch, &block)) {
-            for (size_t done = 0; done < block.rows.count; done += TILE_ROWS) {
-                const struct range rows = {block.rows.first + done,
-                                           smaller(TILE_ROWS, block.rows.count - done)};
-
-                add_tile(own, (struct tile){weights, rows, block.columns});
-            }
-        }
-    }
+    return largest;
 }
 
 static void init_worker(struct worker *worker, void *shared)
@@ -239,11 +252,13 @@ static void init_worker(struct worker *worker, void *shared)
     if (own == NULL) {
         return;
     }
-    list_tiles(worker, columns->panel_layers);
+    own->tile_count = drove_list_own_tiles(worker, NULL);
     own->tiles = drove_pool_take(pool, own->tile_count, sizeof *own->tiles);
-    list_tiles(worker, columns->panel_layers);
-    own->tile_sums =
-        drove_pool_take(pool, larger(plan->tiles.largest, TILE_ROWS * WIDEST_PANEL), sizeof(float));
+    if (own->tiles != NULL) {
+        drove_list_own_tiles(worker, own->tiles);
+        own->features = span_of_features(own, feature_tensor(plan->model));
+    }
+    own->tile_sums = drove_pool_take(pool, largest_tile(own), sizeof(float));
     own->has_row = drove_pool_take(pool, batch, sizeof *own->has_row);
 
     worker->rows = drove_pool_take(pool, batch, sizeof *worker->rows);
@@ -260,6 +275,7 @@ const struct reducer drove_column_reducer = {
     .init_shared = init_shared,
     .init_worker = init_worker,
     .sum = sum,
+    .fetched_bytes = drove_fetched_by_columns,
     .take_weights = take_weights,
     .return_weights = return_weights,
 };

@@ -3,6 +3,7 @@
  * all the rows in their order, and no bit of it depends on the size of the team. */
 #include "train/reduce/reducer.h"
 #include "train/reduce/sparse.h"
+#include "train/reduce/traffic.h"
 
 /* A larger batch goes in rounds, whose sums continue one another's, to bound the memory. */
 #define MOST_ROUND_ROWS 4096
@@ -128,4 +129,5 @@ const struct reducer drove_ordered_reducer = {
     .init_shared = init_shared,
     .init_worker = init_worker,
     .sum = sum,
+    .fetched_bytes = drove_fetched_by_rows,
 };

@@ -104,6 +104,69 @@ bool drove_next_block(struct stretch *stretch, struct block *block)
     return true;
 }
 
+struct tile_list {
+    struct tile *tiles;
+    size_t count;
+};
+
+static void add_tile(struct tile_list *list, struct tile tile)
+{
+    if (list->tiles != NULL) {
+        list->tiles[list->count] = tile;
+    }
+    list->count++;
+}
+
+/* Whoever has a panel's first row also has its biases, which need the same deltas. */
+static void add_panel_tiles(struct tile_list *list, const struct worker *worker, size_t depth)
+{
+    const struct tensor *weights = layer_tensor(worker->plan->model, depth, TENSOR_WEIGHTS);
+    const struct tensor *bias = layer_tensor(worker->plan->model, depth, TENSOR_BIAS);
+    struct stretch stretch = drove_stretch_of_weights(worker, depth);
+    struct block block;
+
+    while (drove_next_block(&stretch, &block)) {
+        const size_t end = block.rows.first + block.rows.count;
+
+        if (block.rows.first == 0) {
+            add_tile(list, (struct tile){bias, {0, 1}, block.columns});
+        }
+        for (size_t row = block.rows.first; row < end; row += PANEL_TILE_ROWS) {
+            add_tile(list, (struct tile){
+                               weights, {row, smaller(PANEL_TILE_ROWS, end - row)}, block.columns});
+        }
+    }
+}
+
+size_t drove_list_own_tiles(const struct worker *worker, struct tile *tiles)
+{
+    const struct plan *plan = worker->plan;
+    const size_t panel_layers = drove_count_panel_layers(plan);
+    struct tile_list list = {tiles, 0};
+    size_t others = 0;
+
+    for (size_t i = 0; i < plan->model->tensor_count; i++) {
+        const struct tensor *tensor = &plan->model->tensors[i];
+        const bool is_affine = tensor->role == TENSOR_WEIGHTS ||
+                               tensor == layer_tensor(plan->model, tensor->layer, TENSOR_BIAS);
+
+        if (tensor->role == TENSOR_FIXED || (is_affine && tensor->layer < panel_layers)) {
+            continue;
+        }
+        for (size_t row = 0; row < tensor->rows; row += TOP_TILE_ROWS) {
+            if (++others % plan->workers == worker->index) {
+                add_tile(&list, (struct tile){tensor,
+                                              {row, smaller(TOP_TILE_ROWS, tensor->rows - row)},
+                                              {0, tensor->width}});
+            }
+        }
+    }
+    for (size_t depth = 0; depth < panel_layers; depth++) {
+        add_panel_tiles(&list, worker, depth);
+    }
+    return list.count;
+}
+
 /* Where a tile's first row starts in one layout, and how far apart its rows are. */
 struct placing {
     const struct weight_state *state;

@@ -9,6 +9,9 @@
 #include "train/step/update.h"
 
 #define WIDEST_PANEL (2 * NARROWEST_PANEL)
+#define PANEL_TILE_ROWS ((size_t)48) /* their sums fit in L1 */
+#define TOP_TILE_ROWS \
+    ((size_t)24) /* of the layers above the panels: enough tiles for many workers */
 
 /* Some rows of one panel: rows of the batch, or of the weights. */
 struct block {
@@ -36,6 +39,10 @@ struct stretch drove_stretch_of_outputs(const struct worker *worker, size_t dept
 struct stretch drove_stretch_of_weights(const struct worker *worker, size_t depth);
 
 bool drove_next_block(struct stretch *stretch, struct block *block);
+
+/* The tiles that a worker updates: its stretch of each layer in panels, and some of the other
+ * tensors. Returns their number; `tiles` may be NULL. */
+size_t drove_list_own_tiles(const struct worker *worker, struct tile *tiles);
 
 /* Copies a tile of every part of the state from the flat layout to panels, or back. */
 void drove_copy_to_panels(const struct tile *tile, const struct weight_state *flat,

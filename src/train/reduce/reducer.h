@@ -14,6 +14,9 @@ struct reducer {
      * worker has yet to apply, after a barrier that follows every read of the weights. */
     struct gradient_slice (*sum)(struct worker *worker, void *shared, struct range batch);
 
+    /* As a mode's hook. */
+    double (*fetched_bytes)(const struct worker *worker);
+
     /* Optional, for a reducer that keeps the weights in a layout of its own. All workers call these
      * before an epoch's first step and after its last. */
     void (*take_weights)(struct worker *worker);

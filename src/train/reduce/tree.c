@@ -2,6 +2,7 @@
  * which gives whole gradients. The batch is cut into blocks of rows that do not depend on
  * the team. Workers sum whole blocks, and the blocks' gradients are added in a fixed tree. */
 #include "train/reduce/reducer.h"
+#include "train/reduce/traffic.h"
 #include "train/step/gradient.h"
 
 #define BLOCK_ROWS 128
@@ -89,4 +90,5 @@ const struct reducer drove_tree_reducer = {
     .init_shared = init_shared,
     .init_worker = init_worker,
     .sum = sum,
+    .fetched_bytes = drove_fetched_by_tree,
 };
