@@ -22,6 +22,7 @@ static const char *const forms[] = {
     "a,kind,b,label\n$1.50,x,(2),yes\n$0.25,z,\"1,200\",no\n$3.00,x,7,yes\n",
     "a,kind,b,label\n1.5e0,x,\u22122,yes\n.25,z,1\u00A0200,no\n+3.,x,7.0,yes\n",
     "a,kind,b,label\n'1.5',x,'-2,yes\n'0.25',z,1'200,no\n'3',x,'7,yes\n",
+    "a,kind,b,label\n１．５,x,－２,yes\n0.25,z,１２００,no\n3,x,7,yes\n",
     "sep=;\na;kind;b;label\n1.5;x;-2;yes\n0.25;z;1200;no\n3;x;7;yes\n",
     "a,kind,b,label,\n1.5,x,-2,yes,\n\n,,,,\n  \n0.25,z,1200,no,\n3,x,7,yes,\n,,,,\n",
     "Plants, 2020\n\na,kind,b,label\n1.5,x,-2,yes\n0.25,z,1200,no\n3,x,7,yes\n",

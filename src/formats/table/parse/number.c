@@ -18,6 +18,7 @@ struct parts {
     size_t commas;
     size_t spaces;
     char last_mark;
+    char narrowed[MAX_PLAIN_NUMBER]; /* the cell, if it has full-width forms */
 };
 
 static unsigned char mark_of(char byte)
@@ -90,6 +91,25 @@ static bool is_exponent(struct cell cell)
     return cell.length > 0 && count_digits(cell.text, cell.text + cell.length) == cell.length;
 }
 
+/* East Asian keyboards type U+FF01 to U+FF5E for the characters from "!" to "~". */
+static struct cell without_full_width(struct cell cell, char room[MAX_PLAIN_NUMBER])
+{
+    const unsigned char *bytes = (const unsigned char *)cell.text;
+    size_t length = 0;
+
+    if (!cell_holds(cell, '\xEF')) {
+        return cell;
+    }
+    for (size_t i = 0; i < cell.length; i++) {
+        const bool is_wide = bytes[i] == 0xEF && i + 2 < cell.length && (bytes[i + 1] | 1) == 0xBD;
+
+        room[length++] =
+            (char)(is_wide ? ' ' + (bytes[i + 1] & 1) * 64 + (bytes[i + 2] & 0x3F) : bytes[i]);
+        i += is_wide ? 2 : 0;
+    }
+    return (struct cell){room, length};
+}
+
 static bool take_apart(struct cell cell, struct parts *parts)
 {
     if (cell.length >= MAX_PLAIN_NUMBER) {
@@ -97,7 +117,7 @@ static bool take_apart(struct cell cell, struct parts *parts)
     }
     parts->length = parts->points = parts->commas = parts->spaces = 0;
     parts->last_mark = ' ';
-    cell = strip_signs(cell, &parts->negative);
+    cell = strip_signs(without_full_width(cell, parts->narrowed), &parts->negative);
 
     while (cell.length > 0) {
         char byte = cell.text[0];

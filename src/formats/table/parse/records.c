@@ -87,11 +87,58 @@ static size_t find_separator(struct cell rest, char separator)
     return length;
 }
 
+/* One bit for each of 64 bytes, set where it is the separator. */
+static inline uint64_t mark_separators(const char *text, char separator)
+{
+    uint64_t marks = 0;
+
+    for (size_t word = 0; word < 8; word++) {
+        uint64_t bytes = 0;
+
+        memcpy(&bytes, text + 8 * word, sizeof bytes);
+        bytes = le64toh(bytes) ^ EACH_BYTE((unsigned char)separator);
+
+        /* The top bit of each byte that is 0; the product gathers the eight of them. */
+        const uint64_t zeros =
+            ~(((bytes & EACH_BYTE(0x7F)) + EACH_BYTE(0x7F)) | bytes) & EACH_BYTE(0x80);
+
+        marks |= (zeros * 0x0002040810204081U >> 56) << 8 * word;
+    }
+    return marks;
+}
+
+/* Cuts the cells that end in the line's whole runs of 64 bytes, and leaves the others in `rest`.
+ * A search for each separator would cost as much as parsing the cell. */
+static bool cut_runs(struct records *records, struct cell *rest, drove_error *error)
+{
+    const struct cell line = *rest;
+    size_t start = 0;
+
+    for (size_t run = 0; run + 64 <= line.length; run += 64) {
+        uint64_t marks = mark_separators(line.text + run, records->separator);
+
+        for (; marks != 0; marks &= marks - 1) {
+            const size_t end = run + (size_t)__builtin_ctzll(marks);
+
+            if (!add_cell(records, trimmed((struct cell){line.text + start, end - start}), error)) {
+                return false;
+            }
+            start = end + 1;
+        }
+    }
+    *rest = cell_from(line, start);
+    return true;
+}
+
 static bool cut_line(struct records *records, struct cell rest, drove_error *error)
 {
     const char separator = records->separator;
 
     records->record.count = 0;
+    if (separator != SEPARATOR_BLANKS && separator != SEPARATOR_COLONS &&
+        !cut_runs(records, &rest, error)) {
+        return false;
+    }
     for (;;) {
         const size_t length = find_separator(rest, separator);
 
