@@ -180,7 +180,7 @@ static bool replace_ids_by_columns(struct dataset *dataset, drove_error *error)
     struct id_map map = {0};
     const bool done = drove_id_map_start(&map, entries, error) &&
                       drove_id_map_count(&map, rows->columns, entries, error) &&
-                      drove_id_map_rank(&map, dataset, error);
+                      drove_id_map_rank(&map, dataset, 1, error);
 
     if (done) {
         drove_id_map_translate(&map, rows->columns, entries);

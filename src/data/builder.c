@@ -9,7 +9,15 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23
+#endif
+
+#define HUGE_PAGE ((size_t)2 << 20)
 #define HUGE_PAGES_FROM ((size_t)4 << 20)
+
+/* Fewer workers seldom meet on a page, and gain from writing it while it is in their cache. */
+#define LEAST_PARTS_TO_POPULATE 4
 
 /* One of the arrays of struct rows, and its bytes for each row or entry: 0 if it is not in use. */
 struct array {
@@ -105,6 +113,42 @@ bool drove_builder_reserve(struct row_builder *builder, size_t rows, size_t entr
     }
     builder->rows.starts[0] = 0;
     return true;
+}
+
+/* Pages are counted on from `first_page`, so that those of several arrays go round evenly. Returns
+ * how many the array has. */
+static size_t populate(void *array, size_t bytes, size_t first_page, size_t part, size_t parts)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t lead = (uintptr_t)array % HUGE_PAGE;
+    const size_t pages = array != NULL ? divide_up(lead + bytes, HUGE_PAGE) : 0;
+
+    for (size_t i = (part + parts - first_page % parts) % parts; i < pages; i += parts) {
+        const size_t start = larger(i * HUGE_PAGE, lead) / page * page;
+        const size_t end = smaller((i + 1) * HUGE_PAGE, lead + bytes);
+
+        /* Only advice, which systems before Linux 5.14 refuse. */
+        madvise((char *)array + ((ptrdiff_t)start - (ptrdiff_t)lead), end - start,
+                MADV_POPULATE_WRITE);
+    }
+    return pages;
+}
+
+void drove_builder_populate(const struct row_builder *builder, size_t part, size_t parts)
+{
+    const struct rows *rows = &builder->rows;
+
+    if (parts < LEAST_PARTS_TO_POPULATE) {
+        return;
+    }
+    if (rows->layout == LAYOUT_SPARSE) {
+        const size_t bytes = builder->entry_capacity * sizeof(float);
+
+        populate(rows->columns, bytes, populate(rows->values, bytes, 0, part, parts), part, parts);
+    } else if (rows->layout == LAYOUT_DENSE) {
+        populate(rows->values, builder->row_capacity * builder->width * sizeof(float), 0, part,
+                 parts);
+    }
 }
 
 void drove_builder_finish(struct row_builder *builder, struct rows *rows)

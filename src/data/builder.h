@@ -20,6 +20,11 @@ struct row_builder {
 bool drove_builder_reserve(struct row_builder *builder, size_t rows, size_t entries,
                            drove_error *error);
 
+/* Has the system provide the memory of one of `parts` parts of the room. Workers that fill the rows
+ * side by side would otherwise all wait for the same huge page, one page after another. Any thread
+ * may call it, even while others write rows. */
+void drove_builder_populate(const struct row_builder *builder, size_t part, size_t parts);
+
 /* Moves the rows out. Spare room stays with them: it is untouched, and so takes no memory.
  * To abandon the rows instead, call drove_rows_free. */
 void drove_builder_finish(struct row_builder *builder, struct rows *rows);

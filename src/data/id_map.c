@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "base/sizes.h"
 #include "machine/memory_limit.h"
+#include "machine/team.h"
 
 #include <string.h>
 
@@ -21,6 +22,9 @@ static bool is_direct(const struct id_map *map, uint32_t id)
 {
     return id < (map->direct_limit != 0 ? map->direct_limit : MOST_DIRECT_IDS);
 }
+
+/* Every worker has a table of its own, and a smaller one would leave most of such a page unused. */
+#define LEAST_IDS_ON_HUGE_PAGES ((size_t)1 << 19)
 
 /* The slot that holds the id, or the free one where it belongs. */
 static struct keyed *slot_for(const struct id_map *map, uint32_t id)
@@ -47,7 +51,9 @@ static bool grow_direct(struct id_map *map, uint32_t id, drove_error *error)
         count *= 2;
     }
 
-    uint32_t *direct = drove_allocate_aligned(count, sizeof *direct, error);
+    const bool is_large = count >= LEAST_IDS_ON_HUGE_PAGES;
+    uint32_t *direct = is_large ? drove_allocate_aligned(count, sizeof *direct, error)
+                                : drove_allocate(count, sizeof *direct, error);
 
     if (direct == NULL) {
         return false;
@@ -55,7 +61,9 @@ static bool grow_direct(struct id_map *map, uint32_t id, drove_error *error)
     if (map->direct_count > 0) {
         memcpy(direct, map->direct, map->direct_count * sizeof *direct);
     }
-    memset(direct + map->direct_count, 0, (count - map->direct_count) * sizeof *direct);
+    if (is_large) {
+        memset(direct + map->direct_count, 0, (count - map->direct_count) * sizeof *direct);
+    }
     free(map->direct);
     map->direct = direct;
     map->direct_count = count;
@@ -177,86 +185,120 @@ bool drove_id_map_merge(struct id_map *tally, const struct id_map *part, drove_e
     return true;
 }
 
-static size_t count_ids(const struct id_map *map)
-{
-    size_t count = map->slots_used;
+struct ranking {
+    struct id_map *tally;
+    struct dataset *dataset;
+    size_t features;
+    struct keyed *list; /* [2 x features]: {~frequency, id}, and room to sort them */
+    uint32_t *sort_counts;
+    size_t *id_counts; /* [workers]: of each member's share of the direct ids */
+};
 
-    for (size_t id = 0; id < map->direct_count; id++) {
+static size_t count_direct_ids(const struct id_map *map, struct range ids)
+{
+    size_t count = 0;
+
+#pragma omp simd reduction(+ : count)
+    for (size_t id = ids.first; id < ids.first + ids.count; id++) {
         count += map->direct[id] != 0;
     }
     return count;
 }
 
-/* Lists {~frequency, id} by ascending id, so that a stable sort leaves ties in that order. */
-static void list_by_id(const struct id_map *tally, struct keyed *list, struct keyed *spare)
+static void list_hashed_ids(const struct id_map *tally, struct keyed *list, struct keyed *spare)
 {
     size_t count = 0;
-
-    for (size_t id = 0; id < tally->direct_count; id++) {
-        if (tally->direct[id] != 0) {
-            list[count++] = (struct keyed){~tally->direct[id], (uint32_t)id};
-        }
-    }
-
-    struct keyed *hashed = list + count;
 
     for (size_t i = 0; i < tally->slot_count; i++) {
         if (tally->slots[i].key != 0) {
             list[count++] = tally->slots[i];
         }
     }
-    drove_sort_keyed(hashed, spare, tally->slots_used);
-    for (size_t i = 0; i < tally->slots_used; i++) {
-        hashed[i] = (struct keyed){~hashed[i].value, hashed[i].key};
+    drove_sort_keyed(list, spare, count);
+    for (size_t i = 0; i < count; i++) {
+        list[i] = (struct keyed){~list[i].value, list[i].key};
     }
 }
 
-/* {~frequency, id} for each id, in the order of the columns. */
-static struct keyed *list_by_frequency(const struct id_map *tally, size_t count, drove_error *error)
+/* By ascending id, so that a stable sort leaves ties in that order. */
+static void list_by_id(const struct member *member, const struct ranking *ranking)
 {
-    struct keyed *list = drove_allocate_aligned(count, sizeof *list, error);
-    struct keyed *spare = drove_allocate_aligned(count, sizeof *spare, error);
+    const struct id_map *tally = ranking->tally;
+    const struct range ids = share_of(tally->direct_count, member->index, member->count);
+    size_t next = 0;
 
-    if (list != NULL && spare != NULL) {
-        list_by_id(tally, list, spare);
-        drove_sort_keyed(list, spare, count);
-    } else {
-        free(list);
-        list = NULL;
+    ranking->id_counts[member->index] = count_direct_ids(tally, ids);
+    drove_team_wait(member);
+
+    for (size_t other = 0; other < member->index; other++) {
+        next += ranking->id_counts[other];
     }
-    free(spare);
-    return list;
+    for (size_t id = ids.first; id < ids.first + ids.count; id++) {
+        if (tally->direct[id] != 0) {
+            ranking->list[next++] = (struct keyed){~tally->direct[id], (uint32_t)id};
+        }
+    }
+    if (member->index + 1 == member->count) {
+        list_hashed_ids(tally, ranking->list + next, ranking->list + ranking->features);
+    }
+    drove_team_wait(member);
 }
 
-bool drove_id_map_rank(struct id_map *tally, struct dataset *dataset, drove_error *error)
+static void rank_ids(const struct member *member, void *context)
 {
-    const size_t features = count_ids(tally);
+    const struct ranking *ranking = context;
+    struct id_map *tally = ranking->tally;
+    const size_t features = ranking->features;
+    const struct range columns = share_of(features, member->index, member->count);
+
+    list_by_id(member, ranking);
+
+    const struct keyed *list = drove_sort_keyed_together(
+        member, ranking->list, ranking->list + features, features, ranking->sort_counts);
+
+    for (size_t column = columns.first; column < columns.first + columns.count; column++) {
+        const uint32_t id = list[column].value;
+        uint32_t *number = is_direct(tally, id) ? &tally->direct[id] : &slot_for(tally, id)->value;
+
+        ranking->dataset->schema.ids[column] = id;
+        ranking->dataset->frequencies[column] = ~list[column].key;
+        *number = (uint32_t)column + 1;
+    }
+}
+
+bool drove_id_map_rank(struct id_map *tally, struct dataset *dataset, size_t workers,
+                       drove_error *error)
+{
+    const size_t features =
+        count_direct_ids(tally, (struct range){0, tally->direct_count}) + tally->slots_used;
     struct schema *schema = &dataset->schema;
+    struct pool pool = {.error = error};
 
     if (!drove_memory_require(2.0 * sizeof(struct keyed) * (double)features,
                               "the table of feature ids", error)) {
         return false;
     }
 
-    struct keyed *list = list_by_frequency(tally, features, error);
+    struct ranking ranking = {
+        .tally = tally,
+        .dataset = dataset,
+        .features = features,
+        .list = drove_pool_take(&pool, 2 * features, sizeof(struct keyed)),
+        .sort_counts = drove_pool_take(&pool, workers * SORT_COUNTS_PER_WORKER, sizeof(uint32_t)),
+        .id_counts = drove_pool_take(&pool, workers, sizeof(size_t)),
+    };
+    const struct team_job job = {.workers = workers, .work = rank_ids, .context = &ranking};
 
     schema->source = SOURCE_IDS;
     schema->features = features;
     schema->ids = drove_allocate_aligned(features, sizeof *schema->ids, error);
     dataset->frequencies = drove_allocate_aligned(features, sizeof *dataset->frequencies, error);
 
-    const bool allocated = list != NULL && schema->ids != NULL && dataset->frequencies != NULL;
+    const bool done = !pool.failed && schema->ids != NULL && dataset->frequencies != NULL &&
+                      drove_team_run(&job, error);
 
-    for (size_t column = 0; allocated && column < features; column++) {
-        const uint32_t id = list[column].value;
-        uint32_t *number = is_direct(tally, id) ? &tally->direct[id] : &slot_for(tally, id)->value;
-
-        schema->ids[column] = id;
-        dataset->frequencies[column] = ~list[column].key;
-        *number = (uint32_t)column + 1;
-    }
-    free(list);
-    return allocated;
+    drove_pool_free(&pool);
+    return done;
 }
 
 bool drove_id_map_of_schema(struct id_map *map, const struct schema *schema, drove_error *error)

@@ -44,7 +44,8 @@ bool drove_id_map_merge(struct id_map *tally, const struct id_map *part, drove_e
 
 /* Gives the data set its features, the most frequent first, and their frequencies. The tally
  * becomes a map of columns. */
-bool drove_id_map_rank(struct id_map *tally, struct dataset *dataset, drove_error *error);
+bool drove_id_map_rank(struct id_map *tally, struct dataset *dataset, size_t workers,
+                       drove_error *error);
 
 /* ---- As a map of columns, which holds each column plus 1 ---- */
 

@@ -1,5 +1,8 @@
 #include "data/sort.h"
 
+#include "base/sizes.h"
+#include "machine/team.h"
+
 #include <string.h>
 
 #define RADIX_FROM 40
@@ -64,4 +67,61 @@ void drove_sort_keyed(struct keyed *items, struct keyed *spare, size_t count)
     if (from != items) {
         memcpy(items, from, count * sizeof *items);
     }
+}
+
+/* Sets where this member's items with each digit go: after all smaller digits, and after the same
+ * digit of the members before it. Returns false if all items have the same digit. */
+static bool find_destinations(const struct member *member, const uint32_t *counts, size_t count,
+                              uint32_t next[DIGIT_VALUES])
+{
+    uint32_t totals[DIGIT_VALUES] = {0};
+    uint32_t before = 0;
+    bool varies = true;
+
+    for (size_t other = 0; other < member->count; other++) {
+        if (other == member->index) {
+            memcpy(next, totals, sizeof totals);
+        }
+#pragma omp simd
+        for (size_t digit = 0; digit < DIGIT_VALUES; digit++) {
+            totals[digit] += counts[other * DIGIT_VALUES + digit];
+        }
+    }
+    for (size_t digit = 0; digit < DIGIT_VALUES; digit++) {
+        next[digit] += before;
+        before += totals[digit];
+        varies &= totals[digit] < count;
+    }
+    return varies;
+}
+
+const struct keyed *drove_sort_keyed_together(const struct member *member, struct keyed *items,
+                                              struct keyed *spare, size_t count, uint32_t *counts)
+{
+    _Static_assert(SORT_COUNTS_PER_WORKER == DIGIT_VALUES, "one count a digit");
+
+    const struct range own = share_of(count, member->index, member->count);
+    uint32_t *own_counts = counts + member->index * DIGIT_VALUES;
+
+    for (unsigned shift = 0; shift < 32; shift += DIGIT_BITS) {
+        uint32_t next[DIGIT_VALUES] = {0};
+
+        memset(own_counts, 0, sizeof next);
+        for (size_t i = own.first; i < own.first + own.count; i++) {
+            own_counts[(items[i].key >> shift) % DIGIT_VALUES]++;
+        }
+        drove_team_wait(member);
+
+        if (find_destinations(member, counts, count, next)) {
+            struct keyed *sorted = spare;
+
+            for (size_t i = own.first; i < own.first + own.count; i++) {
+                sorted[next[(items[i].key >> shift) % DIGIT_VALUES]++] = items[i];
+            }
+            spare = items;
+            items = sorted;
+        }
+        drove_team_wait(member);
+    }
+    return items;
 }

@@ -212,6 +212,12 @@ static void store(const struct reader *reader, size_t worker)
     }
 }
 
+static void release(const struct reader *reader, size_t worker)
+{
+    free(reader->slots[worker].block.buffer);
+    reader->slots[worker].block = (struct text_block){0};
+}
+
 /* The system may grant a smaller team than was planned, whose members then take turns. */
 static void for_own_blocks(const struct member *member, const struct reader *reader,
                            void (*phase)(const struct reader *reader, size_t worker))
@@ -244,6 +250,10 @@ static void run_rounds(const struct member *member, void *context)
 
         for_own_blocks(member, reader, store);
     } while (!reader->failed && !reader->ended && reader->blocks < reader->batch_end);
+
+    if (reader->ended) {
+        for_own_blocks(member, reader, release);
+    }
 }
 
 static bool read_batches(struct reader *reader)
@@ -289,7 +299,7 @@ bool drove_read_in_parallel(struct stream *stream, struct reading_plan plan,
     const bool done = read_batches(&reader);
 
     for (size_t worker = 0; worker < plan.workers; worker++) {
-        free(reader.slots[worker].block.buffer);
+        release(&reader, worker);
     }
     free(reader.slots);
     free(reader.carry.buffer);

@@ -15,6 +15,7 @@ struct worker {
     struct placement placement;
     struct id_map tally;
     size_t unseen_values;
+    bool has_stored;
     char padding[CACHE_LINE];
 };
 
@@ -85,8 +86,13 @@ static bool place_block(void *context, size_t index, const struct text_block *bl
 static void store_block(void *context, size_t index)
 {
     const struct loader *loader = context;
-    const struct worker *worker = &loader->workers[index];
+    struct worker *worker = &loader->workers[index];
 
+    /* The first round has made room for the whole file. */
+    if (!worker->has_stored) {
+        drove_builder_populate(&loader->collector.builder, index, loader->plan.workers);
+        worker->has_stored = true;
+    }
     drove_collector_store(&loader->collector, &worker->parsed.builder.rows, &worker->placement);
 }
 
@@ -180,7 +186,8 @@ static bool sum_tallies(struct loader *loader, drove_error *error)
 static bool learn_columns(struct loader *loader, const char *path, struct dataset *dataset,
                           drove_error *error)
 {
-    if (!sum_tallies(loader, error) || !drove_id_map_rank(&loader->columns, dataset, error)) {
+    if (!sum_tallies(loader, error) ||
+        !drove_id_map_rank(&loader->columns, dataset, loader->plan.workers, error)) {
         return false;
     }
     if (dataset->schema.features == 0) {

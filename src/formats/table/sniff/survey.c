@@ -145,8 +145,21 @@ void drove_survey_add_number(struct survey *survey, double number)
     survey->counts[CONTENT_NUMBER]++;
 }
 
+/* Whether one more number, spelt as in C, would change only the counts. */
+static bool is_settled_as_fractions(const struct survey *survey)
+{
+    return survey->has_fractions && survey->range.is_wide && !survey->lists_numbers &&
+           (survey->marks_proven & MARK_POINT) != 0;
+}
+
 bool drove_survey_add(struct survey *survey, struct cell cell, size_t line, drove_error *error)
 {
+    if (is_settled_as_fractions(survey) && drove_is_plain_number(cell)) {
+        survey->cells++;
+        survey->counts[CONTENT_NUMBER]++;
+        return true;
+    }
+
     struct number number;
     const bool is_number = drove_number_read(cell, &number);
     enum content content = CONTENT_NUMBER;
