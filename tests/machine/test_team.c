@@ -293,20 +293,21 @@ START_TEST(stacks_of_the_size_that_openmp_was_given_count_as_data)
 }
 END_TEST
 
-/* Root has no such limit. The other user is one that runs nothing else. */
+/* Root has no such limit. The other user is one that runs nothing else. Two teams do not fit
+ * side by side, and one leaves room for a sanitizer's threads. */
 START_TEST(the_limit_on_processes_refuses_only_a_team_that_exceeds_it)
 {
     const uid_t user = 60000 + (uid_t)getpid() % 4000;
     struct survey survey = {0};
 
-    ck_assert_int_eq(setrlimit(RLIMIT_NPROC, &(struct rlimit){8, 8}), 0);
+    ck_assert_int_eq(setrlimit(RLIMIT_NPROC, &(struct rlimit){12, 12}), 0);
     ck_assert_int_eq(setresuid(user, user, 0), 0);
 
-    ck_assert(!take_survey(&survey, 9, (struct pinning){0}));
+    ck_assert(!take_survey(&survey, 13, (struct pinning){0}));
     ck_assert_int_eq(survey.error.status, DROVE_SYSTEM);
-    assert_contains(survey.error.message, "of 9 threads");
-    ck_assert_uint_eq(survey_of(7, PIN_NONE).sights[6].team_size, 7);
-    ck_assert_uint_eq(survey_of(7, PIN_NONE).sights[6].team_size, 7);
+    assert_contains(survey.error.message, "of 13 threads");
+    ck_assert_uint_eq(survey_of(8, PIN_NONE).sights[7].team_size, 8);
+    ck_assert_uint_eq(survey_of(8, PIN_NONE).sights[7].team_size, 8);
     ck_assert_int_eq(setresuid(0, 0, 0), 0);
 }
 END_TEST

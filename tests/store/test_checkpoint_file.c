@@ -21,7 +21,10 @@ static void start_run(struct run_state *run, const char *rate, size_t rows)
                   {"losses", PART_DOUBLES, 2, run->losses},
                   {"nothing", PART_FLOATS, 0, NULL},
                   {"step", PART_INT64S, 1, &run->step}},
-        .checkpoint = {&run->options, &run->data, run->parts, COUNT_OF(run->parts)},
+        .checkpoint = {.options = &run->options,
+                       .data = &run->data,
+                       .parts = run->parts,
+                       .part_count = COUNT_OF(run->parts)},
     };
     drove_facts_add(&run->options, "optimizer", "adam");
     drove_facts_add(&run->options, "lr", "%s", rate);
