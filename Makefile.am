@@ -41,6 +41,7 @@ include src/features/local.mk
 include src/formats/local.mk
 include src/optim/local.mk
 include src/models/local.mk
+include src/recommend/local.mk
 include src/store/local.mk
 include src/train/local.mk
 include src/train/reduce/local.mk

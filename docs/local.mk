@@ -15,6 +15,7 @@ dist_doc_DATA = \
 	docs/modes.md \
 	docs/other-tools.md \
 	docs/python.md \
+	docs/recommending.md \
 	docs/scaling.md \
 	docs/scaling-study.md docs/scaling.svg \
 	docs/serving.md \

@@ -264,6 +264,29 @@ drove_status drove_model_evaluate_file(drove_report **report, const drove_model 
                                        const char *path, const drove_options *options,
                                        drove_error *error);
 
+/* Recommending -------------------------------------------------------------------------------
+ * For a factorisation. `seen` is NULL, or pairs of user and item that are never listed. Pairs that
+ * were read without the model also keep the users and items that it does not know. */
+
+/* Any status but DROVE_OK ends the work, which then fails with it. */
+typedef drove_status drove_recommendation_function(void *context, const char *user,
+                                                   const char *item, float score);
+
+/* Gives `take` the `top` best items in turn, on the calling thread: those of `user`, or of every
+ * user for NULL. An unknown user gets the most popular, with a warning. If `item` is given instead,
+ * it takes the user's place, and its list has the items most like it. */
+drove_status drove_model_recommend(const drove_model *model, const drove_data *seen,
+                                   const drove_options *options, size_t top, const char *user,
+                                   const char *item, drove_recommendation_function *take,
+                                   void *context, drove_error *error);
+
+/* How well the lists find the pairs of `data`. Reports "rows", "users", "top", "precision_at_n",
+ * "recall_at_n" and "ndcg_at_n", and as "baseline_ndcg_at_n" and so on, those of the popular items.
+ */
+drove_status drove_model_evaluate_top(drove_report **report, const drove_model *model,
+                                      const drove_data *data, const drove_data *seen,
+                                      const drove_options *options, size_t top, drove_error *error);
+
 #ifdef __GNUC__
 #pragma GCC visibility pop
 #endif

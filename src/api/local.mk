@@ -12,6 +12,7 @@ libinternal_la_SOURCES += \
 	src/api/model.c \
 	src/api/options.c src/api/options.h \
 	src/api/predict.c src/api/predict.h \
+	src/api/recommend.c \
 	src/api/report.c src/api/report.h \
 	src/api/scoring.c src/api/scoring.h \
 	src/api/trainer.c

@@ -6,6 +6,7 @@ extern const struct command generate_command;
 extern const struct command inspect_command;
 extern const struct command pack_command;
 extern const struct command predict_command;
+extern const struct command recommend_command;
 extern const struct command scale_command;
 extern const struct command topology_command;
 extern const struct command train_command;
@@ -17,6 +18,7 @@ const struct command *const commands[] = {
     &train_command,
     &predict_command,
     &eval_command,
+    &recommend_command,
     &tune_command,
     &inspect_command,
     &scale_command,

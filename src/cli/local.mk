@@ -27,6 +27,7 @@ src_cli_libcli_la_SOURCES = \
 	src/cli/commands/scale.c src/cli/commands/scale.h src/cli/output/scale_figure.c src/cli/output/scale_report.c \
 	src/cli/commands/studies.c src/cli/commands/studies.h \
 	src/cli/output/table.c src/cli/output/table.h \
+	src/cli/commands/recommend.c src/cli/commands/top_lists.c src/cli/commands/top_lists.h \
 	src/cli/commands/topology.c \
 	src/cli/commands/train.c \
 	src/cli/commands/tune.c
@@ -62,6 +63,7 @@ EXTRA_DIST += \
 	tests/cli/program.py \
 	tests/cli/run.sh \
 	tests/cli/test_judging.py \
+	tests/cli/test_recommend.py \
 	tests/cli/test_safety.py \
 	tests/cli/test_scoring.py \
 	tests/cli/test_train.py \

@@ -20,7 +20,8 @@ libinternal_la_SOURCES += \
 	src/data/weighting.c src/data/weighting.h \
 	src/data/derived/derived.c src/data/derived/derived.h \
 	src/data/derived/pairs.c src/data/derived/pairs.h \
-	src/data/derived/texts.c src/data/derived/texts.h
+	src/data/derived/texts.c src/data/derived/texts.h \
+	src/data/feedback/interactions.c src/data/feedback/interactions.h
 
 check_PROGRAMS += tests/data/run
 TESTS += tests/data/run

@@ -4,7 +4,7 @@
 set -euo pipefail
 cd "$DROVE_SOURCE/src"
 
-lowest_first=(base machine kernels data features formats optim models store train api mpi study cli)
+lowest_first=(base machine kernels data features formats optim models recommend store train api mpi study cli)
 declare -A height
 for i in "${!lowest_first[@]}"; do
     height[${lowest_first[i]}]=$i

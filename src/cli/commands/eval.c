@@ -2,6 +2,7 @@
 #include "api/handles.h"
 #include "cli/command.h"
 #include "cli/commands/model_operand.h"
+#include "cli/commands/top_lists.h"
 #include "cli/output/json.h"
 #include "cli/output/judgement.h"
 #include "cli/output/judgement_figure.h"
@@ -14,6 +15,8 @@
 
 static const struct flag flags[] = {
     {"plot", "FILE", "draw the ROC, precision-recall and calibration curves, or the errors"},
+    {"seen", "FILE", "measure a factorisation's lists, which leave out these users' items"},
+    {"top", "N", "items in each of those lists (default: 10)"},
     {NULL, NULL, NULL},
 };
 
@@ -94,8 +97,9 @@ static bool judge(const struct arguments *arguments, const drove_model *model, d
 static bool run(const struct arguments *arguments, drove_error *error)
 {
     drove_model *model = NULL;
-    const bool done =
-        load_model_operand(&model, arguments, error) && judge(arguments, model, error);
+    const bool done = load_model_operand(&model, arguments, error) &&
+                      (asks_for_lists(arguments) ? evaluate_lists(model, arguments, error)
+                                                 : judge(arguments, model, error));
 
     drove_model_destroy(model);
     return done;
@@ -106,13 +110,15 @@ const struct command eval_command = {
     .operands = {"MODEL", "DATA"},
     .summary = "measure a model on labelled data, beside a constant guess",
     .example = "drove eval model.drove test.csv\n"
-               "drove eval model.drove test.csv --plot curves.png",
+               "drove eval model.drove test.csv --plot curves.png\n"
+               "drove eval model.drove test.txt --seen train.txt --top 10",
     .description =
         "Prints the mean loss and the metrics that fit the model: accuracy, AUC, average "
         "precision and calibration, with each class's precision, recall and F1 and the "
         "confusion matrix; RMSE, R2 and MAE; or the variance explained. Beside each is "
         "what the best constant guess would get on the same rows. Text of any size is "
-        "read in bounded memory.",
+        "read in bounded memory. With --seen or --top, it prints the precision, recall and NDCG of "
+        "a factorisation's lists, beside those of the most popular items.",
     .use = IN_EVAL,
     .flags = flags,
     .run = run,
