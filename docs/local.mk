@@ -20,6 +20,7 @@ dist_doc_DATA = \
 	docs/scaling-study.md docs/scaling.svg \
 	docs/serving.md \
 	docs/sparse-and-arrays.md \
+	docs/text.md \
 	docs/theory.md \
 	docs/tuning.md
 

@@ -18,3 +18,5 @@ tests_features_run_SOURCES = \
 	tests/features/main.c \
 	tests/features/test_features.c \
 	tests/features/test_tokenizer.c
+
+EXTRA_DIST += tests/cli/test_features.py

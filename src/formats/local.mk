@@ -4,6 +4,7 @@ libinternal_la_SOURCES += \
 	src/formats/format.h \
 	src/formats/lookalike.c src/formats/lookalike.h \
 	src/formats/read.c src/formats/read.h \
+	src/formats/with_features.c src/formats/with_features.h \
 	src/formats/arrays/array_file.c src/formats/arrays/array_file.h \
 	src/formats/arrays/array_items.c \
 	src/formats/arrays/grid.c \
@@ -39,6 +40,7 @@ libinternal_la_SOURCES += \
 	src/formats/ratings/entities.c src/formats/ratings/entities.h \
 	src/formats/ratings/fields.c src/formats/ratings/fields.h \
 	src/formats/ratings/ratings.c \
+	src/formats/safetensors/derived_json.c src/formats/safetensors/derived_json.h \
 	src/formats/safetensors/read.c \
 	src/formats/safetensors/safetensors.h \
 	src/formats/safetensors/schema_json.c src/formats/safetensors/schema_json.h \
@@ -59,6 +61,7 @@ libinternal_la_SOURCES += \
 	src/formats/table/parse/rows.c src/formats/table/parse/rows.h \
 	src/formats/table/parse/spelling_cache.c src/formats/table/parse/spelling_cache.h \
 	src/formats/table/sniff/binding.c \
+	src/formats/table/sniff/crossing.c \
 	src/formats/table/sniff/first_pass.c src/formats/table/sniff/first_pass.h \
 	src/formats/table/sniff/frame.c src/formats/table/sniff/frame.h \
 	src/formats/table/sniff/header.c \

@@ -156,6 +156,8 @@ static bool check_options(const struct known_format *known, const struct read_re
         {"--categorical", settings->categorical, may_be_table},
         {"--keep", request->kept != NULL ? request->kept->list : NULL,
          known->source == SOURCE_TABLE},
+        {"--text", settings->text, may_be_table},
+        {"--cross", settings->cross, may_be_table},
         {"--encoding", settings->encoding, has_text},
     };
 
@@ -165,7 +167,8 @@ static bool check_options(const struct known_format *known, const struct read_re
                         options[i].option, name, known->format->name);
         }
     }
-    return true;
+    return settings->ngrams == 0 || settings->text != NULL ||
+           FAIL(error, DROVE_BAD_OPTION, "--ngrams needs --text, which names the columns of text");
 }
 
 static bool check_source(const struct known_format *known, const struct schema *schema,

@@ -18,6 +18,9 @@ struct read_settings {
     const char *weight;
     const char *drop;
     const char *categorical;
+    const char *text;
+    const char *cross;
+    size_t ngrams; /* 0 for words alone */
     enum letter_case letter_case;
     enum task task;
     bool ratings;   /* text is "user item rating" */

@@ -104,6 +104,9 @@ static bool liblinear_can_name(const struct schema *schema, drove_error *error)
             return refuse_liblinear(error, "column", schema->columns[i].name,
                                     "it knows no categories");
         }
+        if (schema->columns[i].kind == COLUMN_TEXT) {
+            return refuse_liblinear(error, "column", schema->columns[i].name, "it knows no words");
+        }
     }
     return true;
 }
@@ -196,7 +199,7 @@ static size_t name_room(const struct schema *schema)
 
         longest = larger(longest, strlen(column->name) + column->categories.text_size);
     }
-    return longest + 32;
+    return 2 * longest + (size_t)MAX_NGRAM * WORD_BYTES; /* enough for a cross, or a term */
 }
 
 static void write_csv_header(const struct listing *listing, char *room, size_t size)

@@ -64,6 +64,7 @@ static const char *const readings[] = {
     "label=price categorical=zone",
     "label=town drop=zone weight=price",
     "label=zone task=classify",
+    "label=price text=town ngrams=2 cross=zone:size",
 };
 
 START_TEST(columns_train_the_model_that_their_file_does)

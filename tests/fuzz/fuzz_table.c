@@ -8,6 +8,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         {.format = "csv", .task = TASK_NONE},
         {.format = "csv", .label = "1", .categorical = "2"},
         {.format = "csv", .weight = "2"},
+        {.format = "csv", .text = "1", .ngrams = 3},
+        {.format = "csv", .cross = "all"},
     };
     static struct memory_file file;
 

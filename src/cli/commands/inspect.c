@@ -15,7 +15,7 @@ static const struct flag flags[] = {
 
 static const char *const column_kinds[] = {
     [COLUMN_NUMBER] = "number", [COLUMN_CATEGORY] = "category", [COLUMN_LABEL] = "label",
-    [COLUMN_WEIGHT] = "weight", [COLUMN_IGNORED] = "left out",
+    [COLUMN_WEIGHT] = "weight", [COLUMN_IGNORED] = "left out",  [COLUMN_TEXT] = "text",
 };
 
 void print_fact(const char *name, const char *format, ...)
@@ -43,6 +43,23 @@ json_t *json_columns(const struct schema *schema)
     return columns;
 }
 
+static void print_derived(const struct schema *schema)
+{
+    const struct derived *derived = &schema->derived;
+
+    if (derived->crosses.count > 0) {
+        print_fact("crosses", "%zu, with %zu pairs of categories", derived->crosses.count,
+                   derived->crossed.count);
+    }
+    for (size_t i = 0; i < derived->vocabulary_count; i++) {
+        const struct vocabulary *vocabulary = &derived->vocabularies[i];
+
+        print_fact(i == 0 ? "vocabulary" : "", "%s: %zu words and %zu n-grams",
+                   schema->columns[vocabulary->column].name, vocabulary->words.count,
+                   vocabulary->ngrams.count);
+    }
+}
+
 /* Of a wide table, the first columns and the label. */
 void print_columns(const struct schema *schema)
 {
@@ -63,6 +80,7 @@ void print_columns(const struct schema *schema)
     if (hidden > 0) {
         print_fact("", "and %zu more", hidden);
     }
+    print_derived(schema);
 }
 
 static bool run(const struct arguments *arguments, drove_error *error)

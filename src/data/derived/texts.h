@@ -28,6 +28,12 @@ static inline struct range text_at(const struct texts *texts, size_t cell)
 }
 
 bool drove_texts_add(struct texts *texts, const char *text, size_t length, drove_error *error);
+
+/* Appending many cells in two steps: making room, which is quick, and copying their bytes to the
+ * cell that was `count` before, which several workers may do at once. */
+bool drove_texts_extend(struct texts *texts, const struct texts *more, drove_error *error);
+void drove_texts_fill(const struct texts *texts, size_t first_cell, const struct texts *more);
+
 void drove_texts_free(struct texts *texts);
 
 #endif

@@ -66,7 +66,8 @@ bool drove_collector_place(struct collector *collector, const struct rows *parse
     const size_t kept = deal_share(deal, first + parsed->count) - deal_share(deal, first);
     struct rows *rows = &collector->builder.rows;
 
-    *placement = (struct placement){first, {rows->count, kept}, collector->entries};
+    *placement =
+        (struct placement){first, {rows->count, kept}, collector->entries, rows->texts.count};
     if (parsed->count == 0) {
         return true;
     }
@@ -86,7 +87,7 @@ bool drove_collector_place(struct collector *collector, const struct rows *parse
         return false;
     }
     rows->count += kept;
-    return true;
+    return drove_texts_extend(&rows->texts, &parsed->texts, error);
 }
 
 static void copy_sparse_rows(const struct rows *rows, size_t first_row, size_t first_entry,
@@ -133,6 +134,7 @@ void drove_collector_store(const struct collector *collector, const struct rows 
     size_t next_row = placement->rows.first;
     size_t next_entry = placement->first_entry;
 
+    drove_texts_fill(&collector->builder.rows.texts, placement->first_text, &parsed->texts);
     for (size_t row = 0; row < parsed->count; row += rows_at_once) {
         const struct range from = {row, rows_at_once};
 
@@ -164,5 +166,6 @@ bool drove_deliver(const struct read_request *request, struct rows *rows, drove_
     const struct dataset batch = {.schema = *request->schema, .rows = *rows};
 
     rows->count = 0;
+    rows->texts.count = 0;
     return batch.rows.count == 0 || request->sink->take(request->sink->context, &batch, error);
 }

@@ -1,6 +1,6 @@
 /* Joins the rows that workers parse from their blocks into one data set: the `place` and `store`
  * phases of parallel_reader.h, for rows of any layout. It keeps this rank's shard, and passes
- * batches on to the request's sink if there is one. */
+ * batches on to the request's sink if there is one. Rows with texts are never dealt. */
 #ifndef DROVE_FORMATS_IO_COLLECTOR_H
 #define DROVE_FORMATS_IO_COLLECTOR_H
 
@@ -14,6 +14,7 @@ struct placement {
     size_t first_position; /* among all rows of the file */
     struct range rows;     /* those that are kept, in the data set */
     size_t first_entry;
+    size_t first_text;
 };
 
 /* Starts as {0}, but for the request, the stream and the builder's layout. */

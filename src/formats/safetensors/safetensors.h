@@ -67,11 +67,14 @@ static inline size_t tensor_bytes(const struct tensor_form *form)
     return form->rows * width * drove_element_types[form->element].size;
 }
 
-/* Writing. A draft borrows names and values until it is written. After one failure every later
+/* Writing. A draft borrows values until it is written. After one failure every later
  * call does nothing, so only the writing needs a check. */
 
+#define TENSOR_NAME_BYTES 48
+
 struct drafted_tensor {
-    struct tensor_form form;
+    char name[TENSOR_NAME_BYTES];
+    struct tensor_form form; /* but for its name */
     const void *values;
     FILE *spool; /* holds the values instead, if not NULL */
 };

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/sizes.h"
 #include "data/id_map.h"
+#include "formats/safetensors/derived_json.h"
 
 #include <string.h>
 
@@ -25,7 +26,7 @@ static const char *const tasks[] = {
 
 static const char *const column_kinds[] = {
     [COLUMN_NUMBER] = "number", [COLUMN_CATEGORY] = "category", [COLUMN_LABEL] = "label",
-    [COLUMN_WEIGHT] = "weight", [COLUMN_IGNORED] = "ignored",
+    [COLUMN_WEIGHT] = "weight", [COLUMN_IGNORED] = "ignored",   [COLUMN_TEXT] = "text",
 };
 
 static const char *const case_rules[] = {
@@ -117,6 +118,7 @@ void drove_draft_schema(struct draft *draft, const struct schema *schema)
                                schema->is_pixels ? json_true() : NULL));
 
     draft_reading(draft, schema);
+    drove_draft_derived(draft, &schema->derived);
     if (schema->source == SOURCE_IDS) {
         const struct tensor_form form = {IDS_TENSOR, ELEMENT_U32, schema->features, 0};
 
@@ -168,7 +170,7 @@ static bool read_column(const struct safetensors *file, json_t *object, struct c
     return column->name != NULL && read_names(file, categories, &column->categories);
 }
 
-/* The columns must account for every feature, in order. */
+/* The columns must account for every feature that is not derived, in order. */
 static bool columns_are_sound(const struct schema *schema)
 {
     size_t of_kind[COUNT_OF(column_kinds)] = {0};
@@ -186,11 +188,11 @@ static bool columns_are_sound(const struct schema *schema)
         of_kind[column->kind]++;
         features += width;
     }
-    return features == schema->features && of_kind[COLUMN_LABEL] <= 1 &&
+    return features == plain_features(schema) && of_kind[COLUMN_LABEL] <= 1 &&
            of_kind[COLUMN_WEIGHT] <= 1;
 }
 
-static bool read_columns(const struct safetensors *file, const json_t *array, struct schema *schema)
+static bool read_columns(struct safetensors *file, const json_t *array, struct schema *schema)
 {
     schema->columns = drove_allocate(json_array_size(array), sizeof *schema->columns, file->error);
     if (schema->columns == NULL) {
@@ -202,7 +204,8 @@ static bool read_columns(const struct safetensors *file, const json_t *array, st
             return false;
         }
     }
-    return columns_are_sound(schema) || DAMAGED(file, "its columns do not match its features");
+    return drove_safetensors_derived(file, schema) &&
+           (columns_are_sound(schema) || DAMAGED(file, "its columns do not match its features"));
 }
 
 static bool check_ids_differ(const struct safetensors *file, const uint32_t *ids, size_t count)

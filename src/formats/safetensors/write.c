@@ -89,6 +89,8 @@ static void insert(struct draft *draft, struct drafted_tensor tensor)
 
     size_t at = draft->count++;
 
+    snprintf(tensor.name, sizeof tensor.name, "%s", tensor.form.name);
+    tensor.form.name = NULL;
     for (; at > 0 && draft->tensors[at - 1].form.element > tensor.form.element; at--) {
         draft->tensors[at] = draft->tensors[at - 1];
     }
@@ -126,7 +128,8 @@ static char *make_header(struct draft *draft, uint64_t *length)
     for (size_t i = 0; i < draft->count; i++) {
         const struct tensor_form *form = &draft->tensors[i].form;
 
-        check_json(draft, json_object_set_new(header, form->name, describe(form, offset)) == 0);
+        check_json(draft, json_object_set_new(header, draft->tensors[i].name,
+                                              describe(form, offset)) == 0);
         offset += tensor_bytes(form);
     }
 
@@ -189,8 +192,7 @@ static void sign_header(const struct draft *draft, char *header, size_t length)
         const struct drafted_tensor *tensor = &draft->tensors[i];
         const size_t size = tensor_bytes(&tensor->form);
 
-        if (size == 0 ||
-            strncmp(tensor->form.name, UNCHECKED_PREFIX, strlen(UNCHECKED_PREFIX)) == 0) {
+        if (size == 0 || strncmp(tensor->name, UNCHECKED_PREFIX, strlen(UNCHECKED_PREFIX)) == 0) {
             continue;
         }
         if (tensor->spool != NULL) {

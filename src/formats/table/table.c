@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "formats/format.h"
 #include "formats/table/parse/column_rows.h"
+#include "formats/with_features.h"
 
 /* Each worker keeps some 300 bytes for each column. */
 #define MOST_COLUMNS_OF_ALL_WORKERS ((size_t)1 << 20)
@@ -71,8 +72,8 @@ static bool read_rows(struct table *table, struct dataset *dataset, drove_error 
     return done;
 }
 
-static bool read_table(struct stream *stream, const struct read_request *request,
-                       struct dataset *dataset, drove_error *error)
+static bool read_plain_table(struct stream *stream, const struct read_request *request,
+                             struct dataset *dataset, drove_error *error)
 {
     const bool learns = request->schema == NULL;
     struct table table = {
@@ -88,9 +89,16 @@ static bool read_table(struct stream *stream, const struct read_request *request
     drove_frame_free(&table.frame);
     drove_names_free(&table.names);
     drove_names_free(&table.label_words);
+    drove_pairs_free(&table.crosses);
     drove_folded_free(&table.folded);
     free(table.marks);
     return done;
+}
+
+static bool read_table(struct stream *stream, const struct read_request *request,
+                       struct dataset *dataset, drove_error *error)
+{
+    return drove_read_with_features(read_plain_table, stream, request, dataset, error);
 }
 
 /* Any text may be a table. */

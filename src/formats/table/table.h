@@ -12,6 +12,8 @@
 enum role {
     ROLE_FREE, /* its content decides */
     ROLE_CATEGORICAL,
+    ROLE_CROSSED, /* and so categorical */
+    ROLE_TEXT,
     ROLE_DROPPED,
     ROLE_WEIGHT,
     ROLE_LABEL,
@@ -35,6 +37,8 @@ struct table {
     /* Only if the schema was learnt from this file. */
     size_t rows;
     struct names label_words;
+    struct pairs crosses; /* the places that --cross names */
+    bool crosses_all;
 
     struct names names;         /* [frame.width], made distinct */
     struct folded_index folded; /* the place of each name, where only one has that key */
@@ -51,6 +55,17 @@ static inline const struct warnings *warnings_of(const struct table *table)
 static inline enum case_rule case_rule_asked(const struct read_settings *settings)
 {
     return settings->letter_case == LETTER_CASE_EXACT ? CASE_EXACT : CASE_REGULAR;
+}
+
+/* Takes the first item off a list such as "a, b". */
+static inline struct cell take_item(struct cell *list)
+{
+    const char *comma = memchr(list->text, ',', list->length);
+    const struct cell item = {list->text,
+                              comma != NULL ? (size_t)(comma - list->text) : list->length};
+
+    *list = cell_from(*list, item.length + (comma != NULL));
+    return drove_cell_trim(item);
 }
 
 /* ---- sniff/header.c ---- */
@@ -90,6 +105,14 @@ bool drove_table_find_list(struct table *table, const char *option, const char *
 
 /* Fills roles[frame.width], which starts as zeros. */
 bool drove_table_assign_roles(struct table *table, enum role *roles, drove_error *error);
+
+/* ---- sniff/crossing.c ---- */
+
+/* Fills the table's `crosses` and `crosses_all`. */
+bool drove_table_name_crosses(struct table *table, drove_error *error);
+
+/* Puts them into a schema that has its columns. */
+bool drove_table_add_crosses(const struct table *table, struct schema *schema, drove_error *error);
 
 /* ---- sniff/binding.c ---- */
 

@@ -32,7 +32,8 @@ struct loader {
 
 static bool gives_features(const struct column *column)
 {
-    return column->kind == COLUMN_NUMBER || column->kind == COLUMN_CATEGORY;
+    return column->kind == COLUMN_NUMBER || column->kind == COLUMN_CATEGORY ||
+           column->kind == COLUMN_TEXT;
 }
 
 static size_t count_feature_inputs(const struct schema *schema)
@@ -47,8 +48,9 @@ static size_t count_feature_inputs(const struct schema *schema)
 
 bool drove_table_is_sparse(const struct schema *schema)
 {
-    return schema->features >
-           larger(DENSE_VALUES_PER_CELL * count_feature_inputs(schema), ALWAYS_DENSE_FEATURES);
+    return derives_features(&schema->derived) ||
+           schema->features >
+               larger(DENSE_VALUES_PER_CELL * count_feature_inputs(schema), ALWAYS_DENSE_FEATURES);
 }
 
 /* ---- Reading ---- */
@@ -120,6 +122,7 @@ static void store_block(void *context, size_t index)
 
     drove_collector_store(&loader->collector, &worker->encoder.builder.rows, &worker->placement);
     worker->encoder.builder.rows.count = 0;
+    worker->encoder.builder.rows.texts.count = 0;
 }
 
 static bool end_batch(void *context, drove_error *error)

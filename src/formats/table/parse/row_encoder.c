@@ -156,6 +156,15 @@ static bool start_row(struct row_builder *builder, size_t most_entries, drove_er
     return true;
 }
 
+static bool put_text(struct row_encoder *encoder, size_t input, const struct record *row,
+                     drove_error *error)
+{
+    const struct cell cell = cell_at(row, encoder->encoding->inputs[input].place);
+
+    return drove_texts_add(&encoder->builder.rows.texts, cell.text,
+                           drove_is_missing(cell) ? 0 : cell.length, error);
+}
+
 static bool put_features(struct row_encoder *encoder, const struct record *row, drove_error *error)
 {
     const struct encoding *encoding = encoder->encoding;
@@ -171,6 +180,10 @@ static bool put_features(struct row_encoder *encoder, const struct record *row, 
             }
             encoder->notes[input].gaps += isnan(value) != 0;
             put(&encoder->builder, column->first_feature, value);
+        } else if (column->kind == COLUMN_TEXT) {
+            if (!put_text(encoder, input, row, error)) {
+                return false;
+            }
         } else if (!read_category(encoder, input, row, &category, error)) {
             return false;
         } else if (category != NO_NAME) {

@@ -7,7 +7,8 @@
 
 static bool is_feature(const struct column *column)
 {
-    return column->kind == COLUMN_NUMBER || column->kind == COLUMN_CATEGORY;
+    return column->kind == COLUMN_NUMBER || column->kind == COLUMN_CATEGORY ||
+           column->kind == COLUMN_TEXT;
 }
 
 /* Exact names go first, so that of "A" and "a" neither takes the other's column. */
@@ -126,7 +127,7 @@ bool drove_table_bind(struct table *table, size_t *places, drove_error *error)
             table->frame.holds_numbers[places[i]] = column->kind == COLUMN_NUMBER;
         }
         if (places[i] < table->frame.width && column->kind != COLUMN_CATEGORY &&
-            column->kind != COLUMN_IGNORED) {
+            column->kind != COLUMN_TEXT && column->kind != COLUMN_IGNORED) {
             drove_table_sample_marks(table, places[i]);
         }
     }

@@ -27,6 +27,11 @@ struct pass {
     size_t rising_count;
 };
 
+static bool is_surveyed(const struct pass *pass, size_t place)
+{
+    return pass->roles[place] != ROLE_DROPPED && pass->roles[place] != ROLE_TEXT;
+}
+
 static bool take_row(void *context, size_t index, const struct record *row, drove_error *error)
 {
     const struct pass *pass = context;
@@ -40,7 +45,7 @@ static bool take_row(void *context, size_t index, const struct record *row, drov
     for (size_t place = 0; place < pass->table->frame.width; place++) {
         if (holds_given_number(row, place)) {
             drove_survey_add_number(&worker->surveys[place], row->numbers[place]);
-        } else if (pass->roles[place] != ROLE_DROPPED &&
+        } else if (is_surveyed(pass, place) &&
                    !drove_survey_add(&worker->surveys[place], row->cells[place], row->line,
                                      error)) {
             return false;
@@ -57,7 +62,7 @@ static void list_uses(const void *context, enum cell_use *uses)
     for (size_t place = 0; place < pass->table->frame.width; place++) {
         const bool needs_text = pass->totals[place].lists_numbers || place == pass->label_place;
 
-        if (pass->roles[place] != ROLE_DROPPED) {
+        if (is_surveyed(pass, place)) {
             uses[place] = needs_text ? CELL_AS_TEXT : CELL_AS_NUMBER;
         }
     }

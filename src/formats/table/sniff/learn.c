@@ -20,9 +20,14 @@ struct learner {
     drove_error *error;
 };
 
+static bool is_declared(const struct learner *learner, size_t place)
+{
+    return learner->roles[place] == ROLE_CATEGORICAL || learner->roles[place] == ROLE_CROSSED;
+}
+
 static bool is_feature(const struct learner *learner, size_t place)
 {
-    return learner->roles[place] == ROLE_FREE || learner->roles[place] == ROLE_CATEGORICAL;
+    return learner->roles[place] == ROLE_FREE || is_declared(learner, place);
 }
 
 static bool survey_rows(const struct learner *learner)
@@ -74,7 +79,7 @@ static void restart_survey(struct learner *learner, size_t place, bool lists_num
     struct survey *survey = &learner->surveys[place];
 
     drove_survey_free(survey);
-    survey->is_declared = learner->roles[place] == ROLE_CATEGORICAL;
+    survey->is_declared = is_declared(learner, place);
     survey->lists_numbers = survey->is_declared || (lists_numbers && is_feature(learner, place));
 }
 
@@ -83,7 +88,8 @@ static bool survey_table(struct learner *learner)
     bool again = false;
 
     for (size_t place = 0; place < learner->width; place++) {
-        learner->table->frame.holds_numbers[place] &= learner->roles[place] != ROLE_CATEGORICAL;
+        learner->table->frame.holds_numbers[place] &=
+            !is_declared(learner, place) && learner->roles[place] != ROLE_TEXT;
         restart_survey(learner, place, sample_has_words(&learner->table->frame, place));
     }
     if (!survey_rows(learner)) {
@@ -97,6 +103,41 @@ static bool survey_table(struct learner *learner)
                        learner->surveys[place].lists_numbers || lacks_numbers(learner, place));
     }
     return !again || survey_rows(learner);
+}
+
+/* Whole numbers that only rise count the rows. */
+static bool may_be_codes(const struct learner *learner, size_t place)
+{
+    const struct survey *survey = &learner->surveys[place];
+    const enum finding finding = finding_for(learner, place);
+
+    return (finding == FOUND_NUMBERS || finding == FOUND_IDS) && !survey->has_fractions &&
+           survey->trend.falls;
+}
+
+/* Where --cross all would find nothing to cross, the table's categories must be numbered. */
+static bool survey_codes(struct learner *learner)
+{
+    size_t categories = 0;
+    size_t codes = 0;
+
+    for (size_t place = 0; place < learner->width; place++) {
+        categories += finding_for(learner, place) == FOUND_CATEGORIES;
+        codes += may_be_codes(learner, place);
+    }
+    if (categories >= 2 || categories + codes < 2) {
+        return true;
+    }
+    for (size_t place = 0; place < learner->width; place++) {
+        if (may_be_codes(learner, place)) {
+            learner->roles[place] = ROLE_CROSSED;
+        }
+    }
+    drove_warn(warnings_of(learner->table),
+               "%s: for --cross all, %zu column%s of whole numbers %s read as categories; "
+               "--categorical names others",
+               learner->table->path, codes, codes == 1 ? "" : "s", codes == 1 ? "is" : "are");
+    return survey_table(learner);
 }
 
 /* The earliest, so that the user can mend the file from the top. */
@@ -125,7 +166,8 @@ static void warn_of_column(struct learner *learner, size_t place, enum finding f
     static const char *const fates[] = {
         [FOUND_CATEGORIES] = "is read as categories",
         [FOUND_IDS] = "is left out: it holds ids (--categorical keeps it)",
-        [FOUND_TEXT] = "is left out: it holds ids or free text (--categorical keeps it)",
+        [FOUND_TEXT] = "is left out: it holds ids or free text (--text reads its words, and "
+                       "--categorical keeps it)",
         [FOUND_DATES] = "is left out: it holds dates or times (--categorical keeps it)",
         [FOUND_ONE_WORD] = "is left out: it is the same in every row",
         [FOUND_NOTHING] = "is left out: it is empty",
@@ -179,6 +221,7 @@ static enum column_kind choose_kind(struct learner *learner, size_t place)
     if (!is_feature(learner, place)) {
         return role == ROLE_LABEL    ? COLUMN_LABEL
                : role == ROLE_WEIGHT ? COLUMN_WEIGHT
+               : role == ROLE_TEXT   ? COLUMN_TEXT
                                      : COLUMN_IGNORED;
     }
 
@@ -266,11 +309,16 @@ static bool make_schema(struct learner *learner, struct schema *schema)
         drove_warn(warnings_of(table), "%s: %zu more columns are left out or mix numbers and words",
                    table->path, learner->column_warnings - MOST_COLUMN_WARNINGS);
     }
-    if (schema->features == 0) {
+    if (!drove_table_add_crosses(table, schema, learner->error) ||
+        !drove_schema_add_vocabularies(schema, larger(table->request->settings->ngrams, 1),
+                                       learner->error)) {
+        return false;
+    }
+    if (schema->features == 0 && !derives_features(&schema->derived)) {
         return FAIL_AT(learner->error, table->path, 0, "there is no column to learn from: %s",
                        learner->width == 1 ? "no comma, semicolon, tab or space separates any"
-                                           : "all but the label are left out (for \"user item "
-                                             "rating\", give --model mf)");
+                                           : "all but the label are left out (for free text, give "
+                                             "--text; for \"user item rating\", give --model mf)");
     }
     return schema->features <= MAX_WIDTH ||
            FAIL_AT(learner->error, table->path, 0, "more than %zu features, which is the limit",
@@ -306,7 +354,8 @@ bool drove_table_learn(struct table *table, struct dataset *dataset, drove_error
     const bool done =
         learner.roles != NULL && learner.surveys != NULL &&
         drove_table_assign_roles(table, learner.roles, error) && survey_table(&learner) &&
-        refuse_strays(&learner) && make_schema(&learner, &dataset->schema) &&
+        (!table->crosses_all || survey_codes(&learner)) && refuse_strays(&learner) &&
+        make_schema(&learner, &dataset->schema) &&
         (!drove_table_is_sparse(&dataset->schema) || count_frequencies(&learner, dataset));
 
     for (size_t place = 0; learner.surveys != NULL && place < learner.width; place++) {

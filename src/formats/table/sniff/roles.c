@@ -1,4 +1,4 @@
-/* What --label, --weight, --drop and --categorical make of a table's columns. */
+/* What --label, --weight, --drop, --categorical, --text and --cross make of a table's columns. */
 #include "formats/table/table.h"
 
 #include "base/memory.h"
@@ -9,27 +9,18 @@ static const char *const label_names[] = {"label", "target", "class", "y"};
 
 static const char *const role_options[] = {
     [ROLE_CATEGORICAL] = "--categorical",
+    [ROLE_CROSSED] = "--cross",
+    [ROLE_TEXT] = "--text",
     [ROLE_DROPPED] = "--drop",
     [ROLE_WEIGHT] = "--weight",
     [ROLE_LABEL] = "--label",
 };
 
-/* Takes the first item off a list such as "a, b". */
-static struct cell take_item(struct cell *list)
-{
-    const char *comma = memchr(list->text, ',', list->length);
-    const struct cell item = {list->text,
-                              comma != NULL ? (size_t)(comma - list->text) : list->length};
-
-    *list = cell_from(*list, item.length + (comma != NULL));
-    return drove_cell_trim(item);
-}
-
 bool drove_table_expect_names(const struct read_settings *settings, const struct schema *schema,
                               struct header_hints *hints, drove_error *error)
 {
     const char *const lists[] = {settings->label, settings->weight, settings->drop,
-                                 settings->categorical};
+                                 settings->categorical, settings->text};
     const bool has_names = schema != NULL && schema->has_header;
     bool done = true;
 
@@ -144,6 +135,20 @@ static bool assign_list(struct table *table, enum role *roles, enum role role, c
     return done;
 }
 
+static bool assign_crossed(struct table *table, enum role *roles, drove_error *error)
+{
+    bool done = drove_table_name_crosses(table, error);
+
+    for (size_t i = 0; done && i < 2 * table->crosses.count; i++) {
+        const struct pair cross = table->crosses.items[i / 2];
+        const size_t place = i % 2 == 0 ? cross.first : cross.second;
+
+        done =
+            roles[place] == ROLE_CATEGORICAL || give_role(table, roles, ROLE_CROSSED, place, error);
+    }
+    return done;
+}
+
 static bool is_empty_in_sample(const struct frame *frame, size_t place)
 {
     for (size_t i = frame->first_record; i < frame->sample.count; i++) {
@@ -216,6 +221,8 @@ bool drove_table_assign_roles(struct table *table, enum role *roles, drove_error
 
     if (!assign_list(table, roles, ROLE_DROPPED, settings->drop, error) ||
         !assign_list(table, roles, ROLE_CATEGORICAL, settings->categorical, error) ||
+        !assign_list(table, roles, ROLE_TEXT, settings->text, error) ||
+        !assign_crossed(table, roles, error) ||
         (settings->weight != NULL &&
          !assign(table, roles, ROLE_WEIGHT, drove_cell_trim(cell_of(settings->weight)), error))) {
         return false;
