@@ -41,6 +41,9 @@ bool drove_adapt_to_task(struct adapted *adapted, const drove_data *data, enum t
     if (!require_rows(data, error)) {
         return false;
     }
+    if (task == TASK_AUTO && is_implicit_feedback(&data->set.schema)) {
+        return true;
+    }
     if (task != TASK_NONE && data->set.rows.targets == NULL && data->set.rows.count > 0) {
         return FAIL_AT(error, drove_data_name(data), 0,
                        "no labels to learn from; only --model pca needs none");

@@ -82,12 +82,15 @@ const char *drove_options_given(const struct drove_options *options, const char 
 bool drove_options_reading(const struct drove_options *options, struct read_settings *settings,
                            drove_error *error)
 {
-    const struct model_kind *kind = options->train.model.kind;
+    const struct model_kind *kind = NULL;
 
     *settings = options->read;
     settings->threads = options->train.parallel.threads;
     if (rank_count(options->ranks) > 1) {
         settings->deal = (struct deal){options->ranks->index, options->ranks->count};
+    }
+    if (!drove_kind_asked(&options->train.model, &kind, error)) {
+        return false;
     }
     if (kind == NULL || kind->task == TASK_AUTO) {
         return true;

@@ -21,7 +21,8 @@ libinternal_la_SOURCES += \
 	src/data/derived/derived.c src/data/derived/derived.h \
 	src/data/derived/pairs.c src/data/derived/pairs.h \
 	src/data/derived/texts.c src/data/derived/texts.h \
-	src/data/feedback/interactions.c src/data/feedback/interactions.h
+	src/data/feedback/interactions.c src/data/feedback/interactions.h \
+	src/data/feedback/negatives.c src/data/feedback/negatives.h
 
 check_PROGRAMS += tests/data/run
 TESTS += tests/data/run

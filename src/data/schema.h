@@ -72,6 +72,12 @@ struct schema {
     char encoding[ENCODING_NAME_SIZE]; /* as --encoding gave it, or empty */
 };
 
+/* Pairs of a user and an item, with no rating. */
+static inline bool is_implicit_feedback(const struct schema *schema)
+{
+    return schema->source == SOURCE_RATINGS && schema->task == TASK_NONE;
+}
+
 /* Those that are not derived, and come first. */
 static inline size_t plain_features(const struct schema *schema)
 {

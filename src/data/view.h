@@ -11,13 +11,16 @@
 #include "data/scaling.h"
 #include "kernels/kernels.h"
 
+struct negatives;
+
 struct view {
     const struct dataset *data;
     const uint32_t *subset; /* NULL for all rows, or [count] in ascending order */
     size_t count;
     struct scaling scaling;
-    const float *class_weights; /* NULL, or one a class */
-    float weight_factor;        /* brings the mean weight to 1 */
+    const float *class_weights;        /* NULL, or one a class */
+    float weight_factor;               /* brings the mean weight to 1 */
+    const struct negatives *negatives; /* NULL but in training on implicit feedback */
 };
 
 /* All rows, with no class weights. */

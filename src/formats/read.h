@@ -23,8 +23,9 @@ struct read_settings {
     size_t ngrams; /* 0 for words alone */
     enum letter_case letter_case;
     enum task task;
-    bool ratings;   /* text is "user item rating" */
-    size_t threads; /* 0 for all usable cores; the result does not depend on it */
+    bool ratings;    /* text is "user item rating", or with TASK_NONE "user item [count]" */
+    bool only_pairs; /* in that second case, ignore any third column */
+    size_t threads;  /* 0 for all usable cores; the result does not depend on it */
 
     /* Use that many threads even where there are fewer cores, to study a larger machine. */
     bool oversubscribe;

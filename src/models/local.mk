@@ -13,6 +13,8 @@ libinternal_la_SOURCES += \
 	src/models/kinds/custom.c \
 	src/models/kinds/factorization.c \
 	src/models/kinds/factorization_step.c \
+	src/models/kinds/factors.c src/models/kinds/factors.h \
+	src/models/kinds/implicit.c \
 	src/models/kinds/kinds.c \
 	src/models/kinds/linear.c \
 	src/models/kinds/linear_step.c \
@@ -40,4 +42,5 @@ tests_models_run_SOURCES = \
 	tests/models/main.c \
 	tests/models/kinds/test_factorization.c \
 	tests/models/test_gradients.c \
+	tests/models/kinds/test_implicit.c \
 	tests/models/kinds/test_pca.c

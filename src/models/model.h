@@ -21,6 +21,7 @@ struct model_settings {
     struct layer_widths hidden;
     unsigned activation; /* its place in drove_activations */
     size_t rank;
+    bool is_implicit; /* chooses the kind, with or without "mf" */
 };
 
 /* A model of the caller's own. `gradient` adds the gradients of the rows' losses to `sums`, and
@@ -51,7 +52,7 @@ enum storage {
 /* logistic, svm, linear    "bias", "weights"
  * mlp                      "bias.N", "weights.N", N from 0 at the input
  * pca                      "mean", "components" [features x rank]
- * mf                       "mean", "factors" [users and items x (rank + 1)], the bias last */
+ * mf, implicit             "mean", "factors" [users and items x (rank + 1)], the bias last */
 struct tensor {
     char name[16];
     enum tensor_role role;
@@ -104,6 +105,7 @@ struct block_step;
 struct folding;
 struct pass;
 struct penalty;
+struct pool;
 struct profile;
 struct rate_query;
 struct recipe;
@@ -120,6 +122,9 @@ struct model_kind {
 
     /* Sets the loss, the widths and the tensors. */
     bool (*shape)(struct model *model, const struct schema *schema, drove_error *error);
+
+    /* Adds to the training rows what the model draws for each, and counts that in the profile. */
+    bool (*extend_rows)(struct view *view, struct profile *profile, struct pool *pool);
 
     /* The starting weights, which are otherwise zero. */
     bool (*start)(struct model *model, const struct view *view, uint64_t seed,
@@ -166,6 +171,11 @@ extern const struct model_kind *const drove_model_kinds[];
 
 /* NULL for an unknown name. */
 const struct model_kind *drove_model_kind_named(const char *name);
+
+/* The kind that the settings ask for, or NULL if they leave it to the data. Fails if they conflict.
+ */
+bool drove_kind_asked(const struct model_settings *settings, const struct model_kind **kind,
+                      drove_error *error);
 
 static inline bool reads_source(const struct model_kind *kind, const struct schema *schema)
 {

@@ -43,6 +43,8 @@ struct pass {
     struct panel_layout panels; /* of `weights` */
     bool updates_tiles;         /* a hint: each tile's weights are written once it is accumulated */
 
+    uint64_t random_key; /* for a model that draws: new in each epoch, and 0 outside training */
+
     const uint32_t *rows;
     size_t count;
     size_t upcoming; /* rows after these that are worth prefetching */

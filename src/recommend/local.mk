@@ -13,3 +13,5 @@ tests_recommend_run_LDADD = $(TEST_LIBS)
 tests_recommend_run_SOURCES = \
 	tests/recommend/main.c \
 	tests/recommend/test_recommend.c
+
+EXTRA_DIST += tests/cli/test_implicit.py

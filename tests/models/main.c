@@ -2,6 +2,7 @@
 
 TCase *factorization_tests(void);
 TCase *gradients_tests(void);
+TCase *implicit_tests(void);
 TCase *pca_tests(void);
 
 int main(void)
@@ -9,6 +10,7 @@ int main(void)
     TCase *(*const cases[])(void) = {
         factorization_tests,
         gradients_tests,
+        implicit_tests,
         pca_tests,
     };
 

@@ -98,8 +98,8 @@ static bool run(const struct arguments *arguments, drove_error *error)
 {
     drove_model *model = NULL;
     const bool done = load_model_operand(&model, arguments, error) &&
-                      (asks_for_lists(arguments) ? evaluate_lists(model, arguments, error)
-                                                 : judge(arguments, model, error));
+                      (asks_for_lists(model, arguments) ? evaluate_lists(model, arguments, error)
+                                                        : judge(arguments, model, error));
 
     drove_model_destroy(model);
     return done;

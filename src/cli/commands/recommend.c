@@ -100,7 +100,7 @@ static bool run(const struct arguments *arguments, drove_error *error)
     const bool done = check_outputs(arguments, (const char *const[]){"output", NULL}, error) &&
                       drove_model_load(&model, arguments->operands[0], error) == DROVE_OK &&
                       list_length(arguments, model, &top, error) &&
-                      read_pairs(&seen, flag_text(arguments, "seen"), model, arguments, error) &&
+                      read_pairs(&seen, flag_text(arguments, "seen"), false, arguments, error) &&
                       write_lists(&writer, model, seen, top, arguments, error);
 
     drove_output_abandon(&writer.output);

@@ -2,6 +2,7 @@
 
 #include "api/handles.h"
 #include "cli/output/json.h"
+#include "cli/output/print.h"
 #include "recommend/catalogue.h"
 
 #define DEFAULT_TOP 10
@@ -14,20 +15,21 @@ bool list_length(const struct arguments *arguments, const drove_model *model, si
            drove_require_items(&model->predictor, error);
 }
 
-bool read_pairs(drove_data **data, const char *path, const drove_model *model,
+bool read_pairs(drove_data **data, const char *path, bool has_counts,
                 const struct arguments *arguments, drove_error *error)
 {
     struct drove_options options = *arguments->options;
 
-    (void)model;
     options.read.ratings = true;
     options.read.task = TASK_NONE;
+    options.read.only_pairs = !has_counts;
     return path == NULL || drove_data_read(data, path, NULL, &options, error) == DROVE_OK;
 }
 
-bool asks_for_lists(const struct arguments *arguments)
+bool asks_for_lists(const drove_model *model, const struct arguments *arguments)
 {
-    return flag_text(arguments, "seen") != NULL || flag_text(arguments, "top") != NULL;
+    return is_implicit_feedback(&model->predictor.schema) || flag_text(arguments, "seen") != NULL ||
+           flag_text(arguments, "top") != NULL;
 }
 
 static void print_list_metrics(const drove_report *report)
@@ -59,11 +61,15 @@ bool evaluate_lists(const drove_model *model, const struct arguments *arguments,
     }
 
     bool done = list_length(arguments, model, &top, error) &&
-                read_pairs(&seen, flag_text(arguments, "seen"), model, arguments, error) &&
-                read_pairs(&data, arguments->operands[1], model, arguments, error) &&
+                read_pairs(&seen, flag_text(arguments, "seen"), false, arguments, error) &&
+                read_pairs(&data, arguments->operands[1],
+                           is_implicit_feedback(&model->predictor.schema), arguments, error) &&
                 drove_model_evaluate_top(&report, model, data, seen, arguments->options, top,
                                          error) == DROVE_OK;
 
+    if (done && seen == NULL) {
+        print_note("the lists hold items that users had in training; --seen FILE leaves those out");
+    }
     if (done && arguments->json) {
         done = print_json(json_report(report), error);
     } else if (done) {

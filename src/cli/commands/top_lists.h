@@ -10,10 +10,10 @@ bool list_length(const struct arguments *arguments, const drove_model *model, si
 
 /* Reads users and items under their own ids, so that those the model never saw are kept. A NULL
  * path leaves `*data` alone. */
-bool read_pairs(drove_data **data, const char *path, const drove_model *model,
+bool read_pairs(drove_data **data, const char *path, bool has_counts,
                 const struct arguments *arguments, drove_error *error);
 
-bool asks_for_lists(const struct arguments *arguments);
+bool asks_for_lists(const drove_model *model, const struct arguments *arguments);
 
 /* Prints precision, recall and NDCG on the command's DATA. */
 bool evaluate_lists(const drove_model *model, const struct arguments *arguments,

@@ -123,12 +123,19 @@ static bool read_packed(struct stream *stream, const struct read_request *reques
     if (!drove_packed_map(dataset, descriptor, name, error)) {
         return false;
     }
-    if (dataset->schema.task == TASK_NONE && task != TASK_NONE && !request->labels_optional) {
+    if (dataset->schema.task == TASK_NONE && task != TASK_NONE && !request->labels_optional &&
+        !(task == TASK_AUTO && is_implicit_feedback(&dataset->schema))) {
         return FAIL_AT(error, name, 0, "the data was packed without labels");
     }
     if (settings->ratings && dataset->schema.source != SOURCE_RATINGS) {
         return FAIL_AT(error, name, 0, "the data was packed as %s: pack it with --format ratings",
                        drove_source_name(dataset->schema.source));
+    }
+    if (dataset->schema.source == SOURCE_RATINGS && task == TASK_NONE &&
+        dataset->rows.targets != NULL && !settings->only_pairs) {
+        drove_warn(&settings->warnings,
+                   "%s: each rating counts as 1; pack with --implicit to read them as counts",
+                   name);
     }
     return request->schema != NULL ? put_in_schema(dataset, request, name, error)
                                    : change_task(dataset, task, error);

@@ -40,7 +40,7 @@ static inline const char *scan_id(const struct ratings_block *block, enum side s
     }
     rating->ids[side] = (struct cell){at, (size_t)(stop - at)};
     rating->entities[side] = entities_find_number(block->known, side, (uint32_t)id);
-    return scan_separator(stop, block->fields->frame.sample.separator);
+    return stop;
 }
 
 static inline const char *scan_line(const struct ratings_block *block, const char *at,
@@ -48,11 +48,17 @@ static inline const char *scan_line(const struct ratings_block *block, const cha
 {
     const struct frame *frame = &block->fields->frame;
 
-    for (enum side side = 0; side < SIDES && at != NULL; side++) {
-        at = scan_id(block, side, at, end, rating);
+    at = scan_id(block, SIDE_USER, at, end, rating);
+    at = at != NULL ? scan_separator(at, frame->sample.separator) : NULL;
+    at = at != NULL ? scan_id(block, SIDE_ITEM, at, end, rating) : NULL;
+    if (frame->width == SIDES) {
+        rating->value = NAN;
+        return at != NULL && is_line_end(*at) ? at : NULL;
     }
+    at = at != NULL ? scan_separator(at, frame->sample.separator) : NULL;
     at = at != NULL ? drove_parse_decimal(at, end, &rating->value) : NULL;
-    if (at == NULL || !isfinite(rating->value)) {
+    if (at == NULL || !isfinite(rating->value) ||
+        (block->fields->has_counts && rating->value < 0)) {
         return NULL;
     }
     if (frame->width > FIELDS) {
@@ -70,7 +76,8 @@ static bool suits_fast_path(const struct ratings_fields *fields)
     const char separator = fields->frame.sample.separator;
 
     return fields->frame.width <= FIELDS + 1 && fields->places[FIELD_USER] == 0 &&
-           fields->places[FIELD_ITEM] == 1 && fields->places[FIELD_RATING] == 2 &&
+           fields->places[FIELD_ITEM] == 1 &&
+           (fields->places[FIELD_RATING] == 2 || fields->frame.width == SIDES) &&
            strchr(" \t,;|:", separator) != NULL;
 }
 
@@ -110,6 +117,9 @@ static bool read_value(const struct ratings_block *block, float *value, drove_er
     const bool is_doubtful = number.doubtful == MARK_COMMA && fields->frame.sample.separator != ';';
 
     *value = is_usable && !is_doubtful ? number.value : NAN;
+    if (fields->has_counts && *value < 0) {
+        return FAIL_AT(error, path, record->line, "the count \"%.*s\" is negative", SHOW(cell));
+    }
     if (!isnan(*value) || fields->ratings_optional) {
         return true;
     }
@@ -143,6 +153,9 @@ static inline bool add_rating(struct ratings_block *block, const struct rating *
             entity |= NEW_ENTITY;
         }
         rows->columns[SIDES * rows->count + side] = entity;
+    }
+    if (block->builder.has_weights) {
+        rows->weights[rows->count] = log2f(1 + rating->value);
     }
     rows->targets[rows->count++] = rating->value;
     return true;

@@ -109,10 +109,25 @@ static void warn_of_choice(const struct ratings_fields *fields, const char *path
     for (size_t place = 0; place < frame->width && !has_others; place++) {
         has_others = is_spare(fields, place, FIELD_RATING);
     }
-    if (has_others && !all_named) {
-        drove_warn(warnings, "%s: the columns %zu, %zu and %zu are read as user, item and rating",
-                   path, fields->places[FIELD_USER] + 1, fields->places[FIELD_ITEM] + 1,
-                   fields->places[FIELD_RATING] + 1);
+    if (has_others && !all_named && (fields->has_ratings || fields->has_counts)) {
+        drove_warn(warnings, "%s: the columns %zu, %zu and %zu are read as user, item and %s", path,
+                   fields->places[FIELD_USER] + 1, fields->places[FIELD_ITEM] + 1,
+                   fields->places[FIELD_RATING] + 1, fields->has_counts ? "count" : "rating");
+    }
+}
+
+static void choose_third_field(struct ratings_fields *fields, const struct read_request *request)
+{
+    const struct schema *schema = request->schema;
+    const bool is_there = fields->places[FIELD_RATING] != NOWHERE;
+    const bool only_predicts = request->labels_optional && request->sink != NULL;
+
+    if ((schema != NULL ? schema->task : request->settings->task) == TASK_NONE) {
+        fields->has_counts = is_there && !only_predicts && !request->settings->only_pairs;
+        fields->ratings_optional = !fields->has_counts;
+    } else {
+        fields->has_ratings = is_there;
+        fields->ratings_optional = schema != NULL && request->labels_optional;
     }
 }
 
@@ -130,14 +145,14 @@ bool drove_ratings_find_fields(struct ratings_fields *fields, struct stream *str
         return false;
     }
     place_fields(fields);
-    fields->has_ratings = fields->places[FIELD_RATING] != NOWHERE;
-    fields->ratings_optional = request->schema != NULL && request->labels_optional;
+    choose_third_field(fields, request);
 
     if (fields->places[FIELD_USER] == NOWHERE || fields->places[FIELD_ITEM] == NOWHERE ||
-        (!fields->has_ratings && !fields->ratings_optional)) {
+        (fields->places[FIELD_RATING] == NOWHERE && !fields->ratings_optional)) {
         return FAIL_AT(error, path, fields->frame.first_line,
                        "expected \"user item rating\", but there is no column for the %s",
-                       fields->places[FIELD_ITEM] == NOWHERE ? "item" : "rating");
+                       fields->places[FIELD_ITEM] == NOWHERE ? "item"
+                                                             : "rating (--implicit needs none)");
     }
     drove_frame_warn_of_top(&fields->frame, path, &request->settings->warnings);
     warn_of_choice(fields, path, &request->settings->warnings);

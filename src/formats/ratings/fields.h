@@ -17,6 +17,7 @@ struct ratings_fields {
     size_t places[FIELDS];
     bool has_ratings;
     bool ratings_optional;
+    bool has_counts; /* in the ratings' place; they become the rows' weights */
 };
 
 /* Uses up nothing of the stream. Free the frame also after a failure. */

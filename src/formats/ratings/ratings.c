@@ -202,7 +202,7 @@ static bool learn_schema(struct loader *loader, const char *path, struct dataset
 {
     drove_entities_warn_of_strays(&loader->entities, path, &loader->request->settings->warnings);
     dataset->schema.source = SOURCE_RATINGS;
-    dataset->schema.task = TASK_REGRESS;
+    dataset->schema.task = loader->fields.has_ratings ? TASK_REGRESS : TASK_NONE;
     return run_team(loader, sum_counts, error) &&
            drove_entities_rank(&loader->entities, dataset, error) &&
            run_team(loader, translate_entities, error);
@@ -224,10 +224,13 @@ static bool start_loader(struct loader *loader, struct stream *stream, drove_err
             .fields = &loader->fields,
             .known = &loader->entities,
             .path = drove_stream_name(stream),
-            .builder = {.rows = {.layout = LAYOUT_PAIRS}, .has_targets = true},
+            .builder = {.rows = {.layout = LAYOUT_PAIRS},
+                        .has_targets = true,
+                        .has_weights = loader->fields.has_counts},
         };
     }
     loader->collector.builder.has_targets = loader->fields.has_ratings;
+    loader->collector.builder.has_weights = loader->fields.has_counts;
     return schema == NULL || drove_entities_borrow(&loader->entities, &schema->entities, error);
 }
 

@@ -119,6 +119,9 @@ void drove_draft_schema(struct draft *draft, const struct schema *schema)
 
     draft_reading(draft, schema);
     drove_draft_derived(draft, &schema->derived);
+    if (is_implicit_feedback(schema)) {
+        drove_draft_needs_version(draft, 2);
+    }
     if (schema->source == SOURCE_IDS) {
         const struct tensor_form form = {IDS_TENSOR, ELEMENT_U32, schema->features, 0};
 

@@ -12,7 +12,8 @@
     X(drove_least_squares) \
     X(drove_mlp)           \
     X(drove_pca)           \
-    X(drove_factorization)
+    X(drove_factorization) \
+    X(drove_implicit)
 
 #define DECLARE(name) extern const struct model_kind name;
 #define POINT_TO(name) &(name),
@@ -31,11 +32,21 @@ const struct model_kind *drove_model_kind_named(const char *name)
     return *kind;
 }
 
+bool drove_kind_asked(const struct model_settings *settings, const struct model_kind **kind,
+                      drove_error *error)
+{
+    *kind = settings->is_implicit ? &drove_implicit : settings->kind;
+    return !settings->is_implicit || settings->kind == NULL ||
+           settings->kind->input == INPUT_RATINGS ||
+           FAIL(error, DROVE_BAD_OPTION, "--implicit is a factorisation, so leave out --model %s",
+                settings->kind->name);
+}
+
 static const struct model_kind *default_kind(const struct model_settings *settings,
                                              const struct schema *schema)
 {
     if (schema->source == SOURCE_RATINGS) {
-        return &drove_factorization;
+        return schema->task == TASK_NONE ? &drove_implicit : &drove_factorization;
     }
     if (settings->hidden.count > 0) {
         return &drove_mlp;
@@ -70,10 +81,13 @@ static bool check_fit(const struct model_kind *kind, const struct schema *schema
 bool drove_model_create(struct model *model, const struct model_settings *settings,
                         const struct schema *schema, drove_error *error)
 {
-    const struct model_kind *kind =
-        settings->kind != NULL ? settings->kind : default_kind(settings, schema);
+    const struct model_kind *kind = NULL;
 
     *model = (struct model){.settings = *settings, .terms_per_row = 1};
+    if (!drove_kind_asked(settings, &kind, error)) {
+        return false;
+    }
+    kind = kind != NULL ? kind : default_kind(settings, schema);
     model->settings.kind = kind;
     if (!check_fit(kind, schema, error) || !kind->shape(model, schema, error) ||
         !drove_memory_require((double)model->size * sizeof(float), "the model", error)) {

@@ -11,6 +11,11 @@ bool drove_metrics_start(struct metrics *metrics, const struct predictor *predic
                          drove_error *error)
 {
     *metrics = (struct metrics){.predictor = predictor};
+    if (is_implicit_feedback(&predictor->schema)) {
+        return FAIL(error, DROVE_BAD_OPTION,
+                    "an implicit model has no targets to be measured by, only its lists: use eval "
+                    "--seen FILE --top N, or drove_model_evaluate_top");
+    }
     return drove_confusion_start(&metrics->confusion, predictor->schema.classes.count, error);
 }
 

@@ -90,6 +90,8 @@ const struct option_spec drove_option_table[] = {
     {"model", "NAME", "what to fit", "logistic for classes, else linear",
      "Model", LEARNING, IN_TUNE, AT(train.model.kind),
      CHOICE(drove_model_names, drove_choose_model), RECORDED},
+    {"implicit", NULL, "rank items from lines of \"user item\" or \"user item count\"", NULL,
+     "Model", LEARNING, 0, AT(train.model.is_implicit), SWITCH, UNRECORDED},
     {"task", "TASK", "what labels mean", "auto",
      "Model", LEARNING, 0, AT(read.task), ENUMERATION(drove_task_names), UNRECORDED},
     {"rank", "K", "components for pca, factors for mf", "2, 16",

@@ -155,6 +155,20 @@ static bool study_rows(struct problem *problem, const struct job *job, drove_err
                          &problem->pool);
 }
 
+static bool extend_rows(struct problem *problem, const struct job *job, drove_error *error)
+{
+    const struct model_kind *kind = problem->model.settings.kind;
+
+    if (kind->extend_rows == NULL) {
+        return true;
+    }
+
+    const bool extended = kind->extend_rows(&problem->training, &problem->profile, &problem->pool);
+
+    problem->validation.negatives = problem->training.negatives;
+    return ranks_agree(job->ranks, extended, error);
+}
+
 /* No step reaches a feature or an id that no training row holds, as when all of its rows are held
  * out. Its random start is cleared, so that it counts for nothing, like one never seen. */
 static void clear_absent_features(struct problem *problem)
@@ -195,7 +209,8 @@ bool drove_problem_prepare(struct problem *problem, const struct job *job, drove
 
     return choose_rows(problem, job, error) && create_model(problem, job, error) &&
            drove_check_combinations(problem, job, error) && study_rows(problem, job, error) &&
-           start_model(problem, job, error) && drove_choose_defaults(problem, job, error);
+           extend_rows(problem, job, error) && start_model(problem, job, error) &&
+           drove_choose_defaults(problem, job, error);
 }
 
 void drove_problem_free(struct problem *problem)

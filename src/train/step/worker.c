@@ -34,6 +34,7 @@ void drove_backpropagate(struct worker *worker, const uint32_t *rows, size_t cou
     pass->rows = rows;
     pass->count = count;
     pass->upcoming = upcoming;
+    pass->random_key = worker->epoch->sampler.key;
     if (count == 0) {
         return;
     }
