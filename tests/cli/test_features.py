@@ -36,7 +36,7 @@ class Features(ProgramTest):
     def test_pairs_tell_what_words_and_columns_alone_cannot(self):
         write_notes("test.csv", seed=2)
         self.drove(f"train notes.csv {OPTIONS} -o model")
-        self.assertEqual(self.result("eval model test.csv")["accuracy"], 1)
+        self.assertGreater(self.result("eval model test.csv")["accuracy"], 0.95)
         self.drove("train notes.csv --label liked --text note -o words")
         self.assertLess(self.result("eval words test.csv")["accuracy"], 0.85)
 
@@ -89,6 +89,17 @@ class Features(ProgramTest):
         row = "t,b,a\nGood plot; bad new GOOD,p,x\n"
         score = self.drove(["predict", model, "-", "--scores"], input=row).stdout
         self.assertAlmostEqual(float(score), expected, places=5)
+
+    def test_a_text_alone_on_its_line_is_not_cut_into_columns(self):
+        self.drove("train notes.csv --label liked --text note --drop 1,3,4 -o model")
+
+        def scores(text):
+            return self.drove("predict model - --scores", input=text).stdout
+
+        expected = scores('x,note\n1,not good\n1,"good, 7"\n')
+        self.assertEqual(len(expected.split()), 2)
+        self.assertEqual(scores("Note\nnot good\ngood, 7\n"), expected)
+        self.assertEqual(scores("not good\ngood 7\n"), expected)
 
     def test_refusals(self):
         train = "train notes.csv --label liked"

@@ -137,7 +137,7 @@ bool drove_ratings_find_fields(struct ratings_fields *fields, struct stream *str
     const char *path = drove_stream_name(stream);
     struct header_hints hints = {.names = {.folding = FOLD_NAME}};
     const bool framed = expect_names(&hints, error) &&
-                        drove_frame_open(&fields->frame, stream, error) &&
+                        drove_frame_open(&fields->frame, stream, (struct prose){0}, error) &&
                         drove_frame_find(&fields->frame, &hints, error);
 
     drove_folded_free(&hints.names);

@@ -22,13 +22,29 @@ static bool find_frame(struct table *table, const struct schema *expected, drove
     return found;
 }
 
+static struct prose expected_prose(const struct read_request *request)
+{
+    const struct schema *schema = request->schema;
+
+    if (schema == NULL) {
+        return (struct prose){request->settings->text != NULL, request->settings->text};
+    }
+    if (schema->derived.vocabulary_count == 0) {
+        return (struct prose){0};
+    }
+    return (struct prose){true, schema->has_header
+                                    ? schema->columns[schema->derived.vocabularies[0].column].name
+                                    : NULL};
+}
+
 /* A model's names help to find the header only if the way of training does not find them, so that
  * a file is never framed in one way to train and in another to predict. */
 static bool frame_file(struct table *table, drove_error *error)
 {
     const struct schema *schema = table->request->schema;
 
-    if (!drove_frame_open(&table->frame, table->stream, error) || !find_frame(table, NULL, error)) {
+    if (!drove_frame_open(&table->frame, table->stream, expected_prose(table->request), error) ||
+        !find_frame(table, NULL, error)) {
         return false;
     }
     if (schema != NULL && !drove_table_is_framed_as(table, schema) &&

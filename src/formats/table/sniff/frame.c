@@ -400,12 +400,13 @@ bool drove_hints_add(struct header_hints *hints, struct cell name, drove_error *
     return slot != NULL;
 }
 
-bool drove_frame_open(struct frame *frame, struct stream *stream, drove_error *error)
+bool drove_frame_open(struct frame *frame, struct stream *stream, struct prose prose,
+                      drove_error *error)
 {
     const struct sample *sample = &frame->sample;
 
     *frame = (struct frame){0};
-    if (!drove_sample_take(&frame->sample, stream, error)) {
+    if (!drove_sample_take(&frame->sample, stream, prose, error)) {
         return false;
     }
     if (sample->count == 0 && sample->fault.status != DROVE_OK) {

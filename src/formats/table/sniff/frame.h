@@ -25,7 +25,8 @@ struct frame {
 };
 
 /* Takes the sample, and uses up nothing of the stream. Free the frame also after a failure. */
-bool drove_frame_open(struct frame *frame, struct stream *stream, drove_error *error);
+bool drove_frame_open(struct frame *frame, struct stream *stream, struct prose prose,
+                      drove_error *error);
 
 /* Finds the table in the sample, afresh on each call. */
 bool drove_frame_find(struct frame *frame, struct header_hints *hints, drove_error *error);

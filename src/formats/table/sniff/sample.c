@@ -5,6 +5,8 @@
 #include "base/memory.h"
 #include "formats/table/parse/number.h"
 
+#include <strings.h>
+
 #define HEAD_BYTES ((size_t)128 << 10)
 #define MAX_HEAD_BYTES ((size_t)16 << 20)
 #define LEAST_LINES 32
@@ -199,13 +201,31 @@ static double score(const struct sample *sample)
     return even / records + 0.5 * numbers / cells - (is_doubtful ? 0.3 : 0);
 }
 
-static bool choose_separator(struct stream *stream, struct cell head, char *chosen,
-                             drove_error *error)
+/* Prose stands between spaces only in quotes, and a header that is just its name has no separator.
+ */
+static bool may_separate(char separator, struct cell head, struct prose prose)
+{
+    const size_t length = prose.column != NULL ? strlen(prose.column) : 0;
+
+    if (length > 0 && head.length > length && strncasecmp(head.text, prose.column, length) == 0 &&
+        (head.text[length] == '\r' || head.text[length] == '\n')) {
+        return false;
+    }
+    return !prose.is_expected || separator != SEPARATOR_BLANKS ||
+           (head.length > 0 && head.text[0] == '"');
+}
+
+static bool choose_separator(struct stream *stream, struct cell head, struct prose prose,
+                             char *chosen, drove_error *error)
 {
     double best = 0;
 
     *chosen = SEPARATOR_NONE;
     for (size_t i = 0; i < COUNT_OF(separators); i++) {
+        if (!may_separate(separators[i].separator, head, prose)) {
+            continue;
+        }
+
         struct sample trial = {.separator = separators[i].separator};
         const bool is_cut = cut_head(&trial, stream, head, TRIAL_RECORDS, error);
         const double trial_score = score(&trial);
@@ -257,7 +277,8 @@ static bool refuse_other_formats(const struct sample *sample, const char *path, 
     return true;
 }
 
-bool drove_sample_take(struct sample *sample, struct stream *stream, drove_error *error)
+bool drove_sample_take(struct sample *sample, struct stream *stream, struct prose prose,
+                       drove_error *error)
 {
     struct cell head;
 
@@ -274,7 +295,8 @@ bool drove_sample_take(struct sample *sample, struct stream *stream, drove_error
             head = cell_from(head, 1);
         }
     }
-    if (sample->separator == 0 && !choose_separator(stream, head, &sample->separator, error)) {
+    if (sample->separator == 0 &&
+        !choose_separator(stream, head, prose, &sample->separator, error)) {
         return false;
     }
     return cut_head(sample, stream, head, SAMPLE_RECORDS, error) &&

@@ -16,7 +16,14 @@ struct sample {
     bool is_too_wide;    /* that was a row of too many columns */
 };
 
-bool drove_sample_take(struct sample *sample, struct stream *stream, drove_error *error);
+/* What is known of free text in a table, whose spaces and commas separate nothing. */
+struct prose {
+    bool is_expected;
+    const char *column; /* NULL, or the name of a column of it */
+};
+
+bool drove_sample_take(struct sample *sample, struct stream *stream, struct prose prose,
+                       drove_error *error);
 
 void drove_sample_free(struct sample *sample);
 
