@@ -119,7 +119,8 @@ typedef struct drove_column {
 
 /* As drove_data_read, for a table in memory: the same options name the label and the categories,
  * and a cell means what it would in a file. Every row is data, and messages count them from 1. For
- * a model, the cost follows the cells and not the model. */
+ * a model, the cost follows the cells and not the model. A factorisation takes its columns in
+ * order: users, items, and any ratings or counts. */
 drove_status drove_data_from_columns(drove_data **data, size_t rows, size_t count,
                                      const drove_column *columns, const drove_model *model,
                                      const drove_options *options, drove_error *error);

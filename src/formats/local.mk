@@ -39,6 +39,7 @@ libinternal_la_SOURCES += \
 	src/formats/ratings/block.c src/formats/ratings/block.h \
 	src/formats/ratings/entities.c src/formats/ratings/entities.h \
 	src/formats/ratings/fields.c src/formats/ratings/fields.h \
+	src/formats/ratings/in_memory.c src/formats/ratings/in_memory.h \
 	src/formats/ratings/ratings.c \
 	src/formats/safetensors/derived_json.c src/formats/safetensors/derived_json.h \
 	src/formats/safetensors/read.c \

@@ -4,6 +4,7 @@
 #include "formats/foreign.h"
 #include "formats/format.h"
 #include "formats/lookalike.h"
+#include "formats/ratings/in_memory.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -241,6 +242,14 @@ static bool take_out_target_offset(const struct known_format *known, struct stre
            known->format->read(stream, &again, dataset, error);
 }
 
+static const struct known_format *format_of_columns(const struct read_request *request,
+                                                    drove_error *error)
+{
+    static const struct known_format pairs = {&drove_rating_columns_format, SOURCE_RATINGS};
+
+    return request->settings->ratings ? &pairs : find_by_name(drove_table_format.name, error);
+}
+
 bool drove_read_stream(struct stream *stream, const struct read_request *request,
                        struct dataset *dataset, drove_error *error)
 {
@@ -254,7 +263,7 @@ bool drove_read_stream(struct stream *stream, const struct read_request *request
             return false;
         }
     }
-    known = request->columns != NULL ? find_by_name(drove_table_format.name, error)
+    known = request->columns != NULL ? format_of_columns(request, error)
                                      : choose_format(stream, known, request, error);
 
     const bool done = known != NULL && check_source(known, request->schema, name, error) &&

@@ -19,6 +19,7 @@ EXTRA_DIST += \
 	src/python/drove/_frames.py \
 	src/python/drove/_handles.py \
 	src/python/drove/_library.py \
+	src/python/drove/_recommender.py \
 	src/python/drove/_scikit.py \
 	src/python/drove/_targets.py \
 	src/python/drove/py.typed \
@@ -26,6 +27,7 @@ EXTRA_DIST += \
 	tests/python/run.sh \
 	tests/python/samples.py \
 	tests/python/test_arrays.py \
+	tests/python/test_features.py \
 	tests/python/test_frames.py \
 	tests/python/test_host.py \
 	tests/python/test_metrics.py \

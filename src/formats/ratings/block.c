@@ -155,7 +155,7 @@ static inline bool add_rating(struct ratings_block *block, const struct rating *
         rows->columns[SIDES * rows->count + side] = entity;
     }
     if (block->builder.has_weights) {
-        rows->weights[rows->count] = log2f(1 + rating->value);
+        rows->weights[rows->count] = weight_of_count(rating->value);
     }
     rows->targets[rows->count++] = rating->value;
     return true;

@@ -160,6 +160,16 @@ void drove_entities_warn_of_strays(const struct entities *entities, const char *
     }
 }
 
+void drove_warn_of_unseen_pairs(size_t rows, const char *path, const struct warnings *warnings)
+{
+    if (rows > 0) {
+        drove_warn(warnings,
+                   "%s: %zu row%s a user or an item that the model never saw; the mean and the "
+                   "known bias stand in",
+                   path, rows, rows == 1 ? " has" : "s have");
+    }
+}
+
 void drove_entities_free(struct entities *entities)
 {
     drove_names_free(&entities->own);

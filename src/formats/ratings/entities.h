@@ -54,6 +54,9 @@ bool drove_entities_rank(struct entities *entities, struct dataset *dataset, dro
 void drove_entities_warn_of_strays(const struct entities *entities, const char *path,
                                    const struct warnings *warnings);
 
+/* Unless `rows` is 0. */
+void drove_warn_of_unseen_pairs(size_t rows, const char *path, const struct warnings *warnings);
+
 void drove_entities_free(struct entities *entities);
 
 #endif

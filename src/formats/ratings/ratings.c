@@ -257,12 +257,7 @@ static void report_gaps(const struct loader *loader, const char *path, struct ro
             rows->targets = NULL;
         }
     }
-    if (unseen_rows > 0) {
-        drove_warn(&loader->request->settings->warnings,
-                   "%s: %zu row%s a user or an item that the model never saw; the mean and the "
-                   "known bias stand in",
-                   path, unseen_rows, unseen_rows == 1 ? " has" : "s have");
-    }
+    drove_warn_of_unseen_pairs(unseen_rows, path, &loader->request->settings->warnings);
 }
 
 static bool read_ratings(struct stream *stream, const struct read_request *request,

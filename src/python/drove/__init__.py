@@ -8,6 +8,7 @@ A parameter is any option of `drove train`, with underscores for its hyphens.
 
 from ._estimators import PCA, Classifier, Regressor, load
 from ._library import DroveWarning, version
+from ._recommender import Recommender
 
-__all__ = ["PCA", "Classifier", "DroveWarning", "Regressor", "load"]
+__all__ = ["PCA", "Classifier", "DroveWarning", "Recommender", "Regressor", "load"]
 __version__ = version()

@@ -10,6 +10,7 @@ from ._arrays import Arrays
 from ._base import Estimator, Rows
 from ._handles import Model, c_text
 from ._library import run_apart
+from ._recommender import Recommender
 from ._scikit import ClassifierMixin, RegressorMixin, TransformerMixin
 from ._targets import (
     Targets,
@@ -133,7 +134,7 @@ class Classifier(ClassifierMixin, Supervised):
 
 
 class Regressor(RegressorMixin, Supervised):
-    """Least squares, or with `model` "mlp", or "mf" on a frame of users and items.
+    """Least squares, or with `model` "mlp".
 
     Any option of `drove train` is a parameter, with underscores for its hyphens, and None leaves
     its default. After `fit`, `report_` holds what `drove train --json` prints.
@@ -233,11 +234,11 @@ class PCA(TransformerMixin, Estimator):
         return self._coefficients()
 
 
-def load(path: str | os.PathLike[str]) -> Classifier | Regressor | PCA:
+def load(path: str | os.PathLike[str]) -> Classifier | Regressor | PCA | Recommender:
     """A fitted estimator from a model file, whichever of drove's programs wrote it."""
     model = Model("model_load", c_text(os.fsdecode(path)))
     kind, task = model.description["model"], model.description["task"]
-    estimator: Classifier | Regressor | PCA
+    estimator: Classifier | Regressor | PCA | Recommender
 
     if task == "classify":
         labels = model.labels()
@@ -247,6 +248,8 @@ def load(path: str | os.PathLike[str]) -> Classifier | Regressor | PCA:
         estimator._adopt_classes(model, classes[order], [labels[k] for k in order])
     elif kind == "pca":
         estimator = PCA(model.width(_library.VALUES))
+    elif model.input == "ratings":
+        estimator = Recommender(implicit=task == "none")
     else:
         estimator = Regressor(kind)
 

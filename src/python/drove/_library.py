@@ -25,11 +25,13 @@ EXCEPTIONS: dict[int, type[BaseException]] = {
     6: KeyboardInterrupt,  # DROVE_INTERRUPTED
 }
 
+OK, INTERRUPTED = 0, 6  # drove_status
 VALUES, CLASSES, PROBABILITIES, SCORES = range(4)  # drove_prediction
 CONTINUE, STOP, INTERRUPT = range(3)  # drove_verdict
 
 Hear = CFUNCTYPE(None, c_void_p, c_char_p)
 Watch = CFUNCTYPE(c_int, c_void_p, c_void_p)
+Take = CFUNCTYPE(c_int, c_void_p, c_char_p, c_char_p, ctypes.c_float)
 
 
 class DroveWarning(UserWarning):
@@ -60,6 +62,8 @@ FALLIBLE: dict[str, list[Any]] = {
     "model_copy_tensor": [c_void_p, c_char_p, c_void_p, c_void_p, c_size_t],
     "model_predict": [*[c_void_p] * 3, c_int, c_void_p, c_size_t],
     "model_evaluate": [c_void_p] * 4,
+    "model_evaluate_top": [*[c_void_p] * 5, c_size_t],
+    "model_recommend": [*[c_void_p] * 3, c_size_t, c_char_p, c_char_p, Take, c_void_p],
 }
 
 # The other functions, by their result and then their arguments.
