@@ -1,12 +1,15 @@
 /* The processes of one run, behind a table of functions so that only src/mpi knows MPI.
  * A NULL `struct ranks *` is a process on its own.
  *
- * Every operation is collective: all ranks make the same calls in the same order, from the thread
- * that started the run. A broken link ends the whole job, so none returns a failure. */
+ * Sums and gatherings are collective: all ranks make the same calls in the same order. Every call
+ * comes from the thread that started the run. A broken link ends the whole job, so none returns a
+ * failure. */
 #ifndef DROVE_BASE_RANKS_H
 #define DROVE_BASE_RANKS_H
 
 #include "base/error.h"
+
+#include <stdint.h>
 
 enum summand {
     SUM_FLOATS,
@@ -14,6 +17,17 @@ enum summand {
     SUM_INT64S,
     SUM_UINT32S,
     LARGEST_OF_DOUBLES,
+};
+
+#define MOST_MESSAGE_BYTES ((size_t)INT32_MAX)
+
+/* Bytes on their way to or from one other rank. Those on one channel arrive in order. */
+struct message {
+    size_t peer;
+    size_t channel; /* below 32,768 */
+    void *bytes;
+    size_t size;       /* for a receiver, the room that there is */
+    void *transfer[2]; /* the carrier's own */
 };
 
 struct ranks {
@@ -28,6 +42,11 @@ struct ranks {
 
     /* Everyone's bytes, end to end in rank order. `sizes` has one entry a rank. */
     void (*gather)(void *context, const void *own, const size_t *sizes, void *all);
+
+    /* These return at once. A message's bytes must be left alone until it has passed. */
+    void (*send)(void *context, struct message *message);
+    void (*receive)(void *context, struct message *message);
+    bool (*has_passed)(void *context, struct message *message);
 };
 
 static inline size_t rank_index(const struct ranks *ranks)

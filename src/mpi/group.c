@@ -3,6 +3,7 @@
 #include "api/options.h"
 #include "base/random.h"
 #include "base/sizes.h"
+#include "mpi/messages.h"
 
 #include <limits.h>
 #include <sched.h>
@@ -154,7 +155,13 @@ static const char *fault_of(MPI_Comm communicator)
 /* Takes over the communicator. NULL on all ranks if any is out of memory. */
 static drove_group *new_group(MPI_Comm communicator)
 {
-    struct ranks ranks = {.sum = sum, .gather = gather};
+    struct ranks ranks = {
+        .sum = sum,
+        .gather = gather,
+        .send = drove_mpi_send,
+        .receive = drove_mpi_receive,
+        .has_passed = drove_mpi_has_passed,
+    };
 
     MPI_Comm_set_errhandler(communicator, MPI_ERRORS_ARE_FATAL);
     find_place(communicator, &ranks.index, &ranks.count);

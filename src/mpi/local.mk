@@ -10,6 +10,7 @@ libdrove_mpi_la_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
 libdrove_mpi_la_LDFLAGS = -static
 libdrove_mpi_la_SOURCES = \
 	src/mpi/group.c src/mpi/group.h \
+	src/mpi/messages.c src/mpi/messages.h \
 	src/mpi/shared_sum.c src/mpi/shared_sum.h
 
 noinst_LTLIBRARIES += src/cli/liblaunch_mpi.la

@@ -2,6 +2,7 @@ libinternal_la_SOURCES += \
 	src/optim/adadelta.c \
 	src/optim/adagrad.c \
 	src/optim/adam.c \
+	src/optim/adarevision.c \
 	src/optim/divisors.c \
 	src/optim/momentum.c \
 	src/optim/nadam.c \

@@ -12,7 +12,8 @@
     X(drove_rmsprop)  \
     X(drove_adadelta) \
     X(drove_adam)     \
-    X(drove_nadam)
+    X(drove_nadam)    \
+    X(drove_adarevision)
 
 #define DECLARE(name) extern const struct optimizer name;
 #define POINT_TO(name) &(name),

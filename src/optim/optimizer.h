@@ -5,7 +5,7 @@
 
 #include "kernels/per_isa.h"
 
-#define MAX_OPTIMIZER_STATE 2
+#define MAX_OPTIMIZER_STATE 3
 #define OPTIMIZER_EPSILON 1e-8F
 
 struct step {
@@ -25,12 +25,14 @@ struct span {
     float *weights;
     float *state[MAX_OPTIMIZER_STATE]; /* zero before the first step */
     float *divisors;
+    const float *seen_sums; /* state[2] when the gradient was found; NULL if it has not changed */
 };
 
 struct optimizer {
     const char *name;
     size_t state_per_weight;
     bool uses_momentum;
+    bool revises; /* it sums the gradients in state[2], and makes up for late ones by `seen_sums` */
     double square_decay; /* of a bias-corrected average of squared gradients, or 0 */
 
     /* For an optimiser that adapts to the gradient's size: a rate that suits a linear model, and

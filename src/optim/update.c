@@ -10,8 +10,10 @@ static struct span span_of(const struct update *update)
         .count = update->count,
         .gradient = update->gradient,
         .weights = update->state.of[STATE_WEIGHTS],
-        .state = {update->state.of[STATE_OPTIMIZER_0], update->state.of[STATE_OPTIMIZER_1]},
+        .state = {update->state.of[STATE_OPTIMIZER_0], update->state.of[STATE_OPTIMIZER_1],
+                  update->state.of[STATE_GRADIENT_SUMS]},
         .divisors = update->divisors,
+        .seen_sums = update->state.of[STATE_SEEN],
     };
 }
 

@@ -12,11 +12,13 @@ enum state_part {
     STATE_WEIGHTS,
     STATE_OPTIMIZER_0, /* the optimiser's */
     STATE_OPTIMIZER_1,
-    STATE_OWED_DOWN, /* L1 shrinkage that a positive weight has yet to receive, undivided */
-    STATE_OWED_UP,   /* and a negative one */
+    STATE_GRADIENT_SUMS, /* its third part; see adarevision.c */
+    STATE_OWED_DOWN,     /* L1 shrinkage that a positive weight has yet to receive, undivided */
+    STATE_OWED_UP,       /* and a negative one */
     STATE_LAG,       /* the sum of (t - 1) times the change in step t; see drove_average_iterates */
     STATE_MEAN,      /* of the weights at the ends of epochs; steps leave it alone */
     STATE_CURVATURE, /* what a preconditioned gradient is divided by; never changes */
+    STATE_SEEN,      /* a worker's own: the gradient sums as they were when it read the weights */
     STATE_COUNT,
 };
 

@@ -16,6 +16,7 @@ libinternal_la_SOURCES += \
 	src/train/control/stopping.c src/train/control/stopping.h \
 	src/train/control/training_state.h \
 	src/train/modes/fused_blocks.c src/train/modes/fused_blocks.h \
+	src/train/modes/downpour.c \
 	src/train/modes/hogwild.c \
 	src/train/modes/local.c \
 	src/train/modes/locked.c \
@@ -54,11 +55,18 @@ libinternal_la_SOURCES += \
 	src/train/sampling/sampling.h \
 	src/train/sampling/samplings.c \
 	src/train/sampling/shuffle.c \
+	src/train/server/claims.c src/train/server/claims.h \
+	src/train/server/client.c src/train/server/client.h \
+	src/train/server/link.h \
+	src/train/server/messages.c src/train/server/messages.h \
+	src/train/server/post.c src/train/server/post.h \
+	src/train/server/server.c src/train/server/server.h \
 	src/train/step/async.c src/train/step/async.h \
 	src/train/step/epoch.h \
 	src/train/step/gradient.c src/train/step/gradient.h \
 	src/train/step/hot_weights.c src/train/step/hot_weights.h \
 	src/train/step/replica.c src/train/step/replica.h \
+	src/train/step/revision.c src/train/step/revision.h \
 	src/train/step/staleness.c src/train/step/staleness.h \
 	src/train/step/tally.h \
 	src/train/step/timing.c src/train/step/timing.h \
@@ -73,9 +81,11 @@ tests_train_run_SOURCES = \
 	tests/train/main.c \
 	tests/train/plan/test_refusals.c \
 	tests/train/plan/test_defaults.c \
+	tests/train/modes/test_downpour.c \
 	tests/train/modes/test_fast_paths.c \
 	tests/train/modes/test_identical.c \
 	tests/train/modes/test_modes.c \
 	tests/train/modes/test_ranks.c \
+	tests/train/modes/test_revision.c \
 	tests/train/control/test_resume.c \
 	tests/train/control/test_stopping.c

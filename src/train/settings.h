@@ -60,6 +60,9 @@ struct parallel_settings {
     size_t hot;
     size_t period;
     double elastic; /* 0 for plain averaging */
+    size_t fetch;   /* steps between a replica's fetches from the parameter server */
+    size_t push;    /* and between its pushes */
+    size_t shards;  /* of that server; it has no option, since it changes no result */
     bool simulate;
     const struct kernels *kernels;
 };

@@ -117,7 +117,8 @@ struct report {
     double validation_score;
     double train_seconds;
     double shares[PHASE_COUNT]; /* of the workers' time; they add up to 1 */
-    double staleness; /* asynchronous modes: others' steps between a step's read and its write */
+    double staleness;  /* asynchronous modes: others' steps between a step's read and its write */
+    double bytes_sent; /* by all ranks, and between replicas and their parameter server */
     int cpus[MAX_WORKERS];
     drove_error checkpoint_failure; /* DROVE_OK, or a save that the run went on without */
 };

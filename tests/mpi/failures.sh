@@ -24,6 +24,7 @@ refused 1 'the ranks have different training data*' 1 drove train rows : -np 1 d
 refused 2 'standard input reaches only one rank*' 2 drove train -
 refused 1 'absent/model: *' 2 drove train rows -o absent/model
 refused 1 '*diverged*' 2 drove train rows --model linear --optimizer sgd --lr 1e6 --batch 64
+refused 1 '*diverged*' 3 drove train rows --model linear --optimizer sgd --lr 1e6 --mode downpour
 
 # A rank is killed once there is a checkpoint, and three go on from where two were.
 run=(rows --l2 1e-3 --batch all --optimizer sgd --lr 0.5 --epochs 80)

@@ -39,6 +39,9 @@ optimum=$(drove train sorted --l2 1e-3 --batch all --epochs 2000 --json --quiet 
 holds "abs($(objective 4 sorted --l2 1e-3 --batch 128 --epochs 20) - $optimum) < 1e-3"
 holds "abs($(objective 4 sorted --l2 1e-3 --mode local --epochs 20) - $optimum) < 5e-3"
 holds "abs($(objective 2 sorted --l2 1e-3 --mode hogwild --epochs 20) - $optimum) < 5e-3"
+holds "abs($(objective 4 sorted --l2 1e-3 --mode downpour --epochs 20) - $optimum) < 5e-3"
+holds "abs($(objective 2 sorted --l2 1e-3 --mode downpour --optimizer adarevision --threads 2 \
+    --epochs 20) - $optimum) < 5e-3"
 
 # One rank writes, and what it reports is of all rows.
 on 2 drove train sorted --validate shuffled --batch 32 --epochs 3 --log log -o model --json \

@@ -48,6 +48,14 @@ static double adagrad(struct memory *memory, double g, double t)
     return g / (sqrt(memory->squares) + 1e-8);
 }
 
+/* With no delay it is AdaGrad started at 1. */
+static double adarevision(struct memory *memory, double g, double t)
+{
+    (void)t;
+    memory->squares += g * g;
+    return g / sqrt(1 + memory->squares);
+}
+
 static double rmsprop(struct memory *memory, double g, double t)
 {
     (void)t;
@@ -89,7 +97,7 @@ static const struct formula {
 } formulas[] = {
     {"sgd", sgd, 0.2},         {"momentum", momentum, 0.2}, {"nesterov", nesterov, 0.2},
     {"adagrad", adagrad, 0.1}, {"rmsprop", rmsprop, 0.02},  {"adadelta", adadelta, 3},
-    {"adam", adam, 0.05},      {"nadam", nadam, 0.05},
+    {"adam", adam, 0.05},      {"nadam", nadam, 0.05},      {"adarevision", adarevision, 0.3},
 };
 
 static void descend(const struct formula *formula, const struct dataset *data, size_t batch,
@@ -158,7 +166,8 @@ START_TEST(a_lost_update_of_the_state_cannot_throw_a_weight_far)
         float state[MAX_OPTIMIZER_STATE] = {0};
         float gradient = 1;
         float weight = 0;
-        const struct span span = {&step, 1, &gradient, &weight, {&state[0], &state[1]}, NULL};
+        const struct span span = {&step, 1, &gradient, &weight,
+                                  .state = {&state[0], &state[1], &state[2]}};
 
         optimizer->apply[ISA_SCALAR](&span);
         state[lost] = gradient = weight = 0;

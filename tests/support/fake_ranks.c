@@ -23,9 +23,21 @@ struct call {
     size_t offered; /* bytes, for gathering */
 };
 
+/* A message that has been sent, and not yet received. */
+struct letter {
+    struct letter *next;
+    size_t from;
+    size_t to;
+    size_t channel;
+    size_t size;
+    char bytes[];
+};
+
 struct network {
     pthread_barrier_t barrier;
-    struct call *calls; /* [ranks] */
+    pthread_mutex_t lock;
+    struct letter *letters; /* the oldest first */
+    struct call *calls;     /* [ranks] */
     void (*work)(const struct ranks *ranks, void *context);
     void *context;
 };
@@ -136,6 +148,59 @@ static void gather(void *context, const void *own, const size_t *sizes, void *al
     pthread_barrier_wait(&network->barrier);
 }
 
+static void send_letter(void *context, struct message *message)
+{
+    const struct process *process = context;
+    struct network *network = process->network;
+    struct letter *letter = room_for(sizeof *letter + message->size);
+    struct letter **end = &network->letters;
+
+    *letter =
+        (struct letter){NULL, process->ranks.index, message->peer, message->channel, message->size};
+    memcpy(letter->bytes, message->bytes, message->size);
+    message->transfer[0] = NULL;
+
+    pthread_mutex_lock(&network->lock);
+    while (*end != NULL) {
+        end = &(*end)->next;
+    }
+    *end = letter;
+    pthread_mutex_unlock(&network->lock);
+}
+
+/* A transfer is set for as long as its letter is awaited. */
+static void await_letter(void *context, struct message *message)
+{
+    message->transfer[0] = context;
+}
+
+static bool has_passed(void *context, struct message *message)
+{
+    const struct process *process = context;
+    struct network *network = process->network;
+
+    pthread_mutex_lock(&network->lock);
+    for (struct letter **place = &network->letters;
+         message->transfer[0] != NULL && *place != NULL;) {
+        struct letter *letter = *place;
+
+        if (letter->to != process->ranks.index || letter->from != message->peer ||
+            letter->channel != message->channel) {
+            place = &letter->next;
+            continue;
+        }
+        if (letter->size > message->size) {
+            ck_abort_msg("a message of %zu bytes finds room for %zu", letter->size, message->size);
+        }
+        memcpy(message->bytes, letter->bytes, letter->size);
+        message->transfer[0] = NULL;
+        *place = letter->next;
+        free(letter);
+    }
+    pthread_mutex_unlock(&network->lock);
+    return message->transfer[0] == NULL;
+}
+
 static void *run_process(void *context)
 {
     const struct process *process = context;
@@ -148,7 +213,7 @@ static void *run_process(void *context)
 void run_on_ranks(size_t count, void (*work)(const struct ranks *ranks, void *context),
                   void *context)
 {
-    struct network network = {.work = work, .context = context};
+    struct network network = {.lock = PTHREAD_MUTEX_INITIALIZER, .work = work, .context = context};
     struct process *processes = room_for(count * sizeof *processes);
 
     /* Under ThreadSanitizer, LLVM's OpenMP crashes in a reduction once the thread that first used
@@ -166,12 +231,16 @@ void run_on_ranks(size_t count, void (*work)(const struct ranks *ranks, void *co
             .context = &processes[i],
             .sum = sum,
             .gather = gather,
+            .send = send_letter,
+            .receive = await_letter,
+            .has_passed = has_passed,
         };
         ck_assert_int_eq(pthread_create(&processes[i].thread, NULL, run_process, &processes[i]), 0);
     }
     for (size_t i = 0; i < count; i++) {
         ck_assert_int_eq(pthread_join(processes[i].thread, NULL), 0);
     }
+    ck_assert_msg(network.letters == NULL, "a message was never received");
     pthread_barrier_destroy(&network.barrier);
     free(network.calls);
     free(processes);

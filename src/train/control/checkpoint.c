@@ -17,6 +17,7 @@ static const char *const part_names[][2] = {
     [STATE_WEIGHTS] = {"weights", "good.weights"},
     [STATE_OPTIMIZER_0] = {"state.0", "good.state.0"},
     [STATE_OPTIMIZER_1] = {"state.1", "good.state.1"},
+    [STATE_GRADIENT_SUMS] = {"state.2", "good.state.2"},
     [STATE_OWED_DOWN] = {"owed_down", "good.owed_down"},
     [STATE_OWED_UP] = {"owed_up", "good.owed_up"},
     [STATE_LAG] = {"lag", "good.lag"},

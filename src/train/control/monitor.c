@@ -28,7 +28,21 @@ static enum halt choose_halt(const struct control *control, enum verdict verdict
     return drove_checkpoint_is_due(control) ? HALT_TO_SAVE : HALT_NONE;
 }
 
-static void consult_observer(struct control *control, double interval)
+static void heed(struct control *control, const double message[MESSAGE_COUNT])
+{
+    if (message[MESSAGE_RATE] >= 0) {
+        control->state.rate.initial = message[MESSAGE_RATE];
+        control->state.rate.is_automatic = false;
+    }
+    if (message[MESSAGE_MOMENTUM] >= 0) {
+        control->state.rate.momentum = message[MESSAGE_MOMENTUM];
+    }
+    control->monitor.interval = (size_t)message[MESSAGE_INTERVAL];
+    control->halt = (enum halt)fmax(message[MESSAGE_HALT], control->halt);
+}
+
+/* Together with `ranks`, which is NULL to go it alone. Returns whether the run was steered. */
+static bool consult_observer(struct control *control, const struct ranks *ranks, double interval)
 {
     const struct observer *observer = &control->job->observer;
     const bool steers = rank_index(control->job->ranks) == 0;
@@ -44,24 +58,16 @@ static void consult_observer(struct control *control, double interval)
         [MESSAGE_HALT] = choose_halt(control, steering.verdict),
         [MESSAGE_RATE] = steers ? fmax(steering.rate, -1) : -1,
         [MESSAGE_MOMENTUM] = steers ? fmax(steering.momentum, -1) : -1,
-        [MESSAGE_INTERVAL] = steers ? interval : -1,
+        [MESSAGE_INTERVAL] = rank_index(ranks) == 0 ? interval : -1,
     };
 
-    sum_over_ranks(control->job->ranks, message, MESSAGE_COUNT, LARGEST_OF_DOUBLES);
-    if (message[MESSAGE_RATE] >= 0) {
-        control->state.rate.initial = message[MESSAGE_RATE];
-        control->state.rate.is_automatic = false;
-    }
-    if (message[MESSAGE_MOMENTUM] >= 0) {
-        control->state.rate.momentum = message[MESSAGE_MOMENTUM];
-    }
-    control->monitor.interval = (size_t)message[MESSAGE_INTERVAL];
-    control->halt = (enum halt)fmax(message[MESSAGE_HALT], control->halt);
+    sum_over_ranks(ranks, message, MESSAGE_COUNT, LARGEST_OF_DOUBLES);
+    heed(control, message);
+    return message[MESSAGE_RATE] >= 0 || message[MESSAGE_MOMENTUM] >= 0;
 }
 
-static void poll(void *context, size_t position)
+static bool poll_with(struct control *control, const struct ranks *ranks, size_t position)
 {
-    struct control *control = context;
     struct monitor *monitor = &control->monitor;
     const double now = seconds_now();
     const double share = (double)position / (double)control->plan.total_rows;
@@ -73,12 +79,48 @@ static void poll(void *context, size_t position)
     control->monitor.progress.fraction =
         ((double)control->state.epoch + share) / (double)control->plan.settings.stop.epochs;
     control->monitor.progress.seconds += now - monitor->epoch_started;
-    consult_observer(control, ceil((double)(position - monitor->last_position) * growth));
+
+    const bool was_steered = consult_observer(
+        control, ranks, ceil((double)(position - monitor->last_position) * growth));
 
     monitor->last_time = now;
     monitor->last_position = position;
     control->epoch.poll.due = position + monitor->interval;
     control->epoch.poll.must_stop = control->halt != HALT_NONE;
+    return was_steered;
+}
+
+static void poll(void *context, size_t position)
+{
+    struct control *control = context;
+
+    poll_with(control, control->job->ranks, position);
+}
+
+static void poll_alone(void *context, size_t position)
+{
+    struct control *control = context;
+
+    if (poll_with(control, NULL, position)) {
+        control->epoch.poll.must_stop = true;
+    }
+}
+
+/* Any rank's halt holds for all, and so does the steering of rank 0. */
+static void agree(void *context)
+{
+    struct control *control = context;
+    const struct learning_rate *rate = &control->state.rate;
+    const bool steers = rank_index(control->job->ranks) == 0;
+    double message[MESSAGE_COUNT] = {
+        [MESSAGE_HALT] = control->halt,
+        [MESSAGE_RATE] = steers && !rate->is_automatic ? rate->initial : -1,
+        [MESSAGE_MOMENTUM] = steers ? rate->momentum : -1,
+        [MESSAGE_INTERVAL] = (double)control->monitor.interval,
+    };
+
+    sum_over_ranks(control->job->ranks, message, MESSAGE_COUNT, LARGEST_OF_DOUBLES);
+    heed(control, message);
 }
 
 void drove_monitor_begin_epoch(struct control *control)
@@ -90,6 +132,8 @@ void drove_monitor_begin_epoch(struct control *control)
     control->epoch.poll.due = monitor->last_position + monitor->interval;
     control->epoch.poll.must_stop = false;
     control->epoch.poll.call = poll;
+    control->epoch.poll.call_alone = poll_alone;
+    control->epoch.poll.agree = agree;
     control->epoch.poll.monitor = control;
     monitor->last_time = monitor->epoch_started = seconds_now();
 }
@@ -101,7 +145,7 @@ void drove_monitor_end_epoch(struct control *control)
 
 void drove_report_epoch(struct control *control)
 {
-    consult_observer(control, (double)control->monitor.interval);
+    consult_observer(control, control->job->ranks, (double)control->monitor.interval);
 }
 
 struct progress drove_blank_progress(const struct control *control)

@@ -44,7 +44,7 @@ bool drove_conclude(struct control *control, struct worker *worker)
 
 static void report_measures(const struct control *control, struct report *report)
 {
-    double sums[PHASE_COUNT + 2] = {0};
+    double sums[PHASE_COUNT + 3] = {0};
     double total = 0;
 
     for (size_t i = 0; i < control->plan.workers; i++) {
@@ -53,6 +53,7 @@ static void report_measures(const struct control *control, struct report *report
         }
         sums[PHASE_COUNT] += control->shared.workers[i]->staleness;
         sums[PHASE_COUNT + 1] += control->shared.workers[i]->stale_steps;
+        sums[PHASE_COUNT + 2] += control->shared.workers[i]->bytes_sent;
     }
     sum_over_ranks(control->job->ranks, sums, COUNT_OF(sums), SUM_DOUBLES);
 
@@ -63,6 +64,7 @@ static void report_measures(const struct control *control, struct report *report
         report->shares[phase] = total > 0 ? sums[phase] / total : NAN;
     }
     report->staleness = sums[PHASE_COUNT + 1] > 0 ? sums[PHASE_COUNT] / sums[PHASE_COUNT + 1] : NAN;
+    report->bytes_sent = sums[PHASE_COUNT + 2];
 }
 
 static void warn_of_missed_target(const struct job *job, const struct report *report)

@@ -17,6 +17,7 @@ static bool needs_part(const struct plan *plan, enum state_part part)
     switch (part) {
     case STATE_OPTIMIZER_0:
     case STATE_OPTIMIZER_1:
+    case STATE_GRADIENT_SUMS:
         return (size_t)(part - STATE_OPTIMIZER_0) < settings->steps.optimizer->state_per_weight;
     case STATE_OWED_DOWN:
     case STATE_OWED_UP:

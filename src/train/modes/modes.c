@@ -7,7 +7,8 @@
     X(drove_sync)    \
     X(drove_hogwild) \
     X(drove_locked)  \
-    X(drove_local)
+    X(drove_local)   \
+    X(drove_downpour)
 
 #define DECLARE(name) extern const struct mode name;
 #define POINT_TO(name) &(name),

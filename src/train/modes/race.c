@@ -4,6 +4,7 @@
 #include "train/modes/simulate.h"
 #include "train/step/hot_weights.h"
 #include "train/step/replica.h"
+#include "train/step/revision.h"
 
 /* A chunk is long enough to pay for its claim and its merge, but with many workers on few rows it
  * shrinks, so that each still merges several times an epoch. */
@@ -44,6 +45,7 @@ void *drove_race_init_shared(const struct plan *plan, const struct weight_state 
     if (race != NULL) {
         *race = (struct race){.lock = PTHREAD_MUTEX_INITIALIZER};
         race->merge_shares = drove_find_merge_shares(plan, pool);
+        race->weight_locks = revises(plan) ? drove_take_weight_locks(plan, pool) : NULL;
     }
     return race;
 }
@@ -53,6 +55,10 @@ void drove_race_init_worker(struct worker *worker)
     drove_async_init(worker);
     if (!worker->pool.failed) {
         drove_hot_weights_init(worker);
+    }
+    if (!worker->pool.failed && revises(worker->plan)) {
+        drove_take_seen_sums(worker, &worker->updater);
+        async_of(worker)->weight_locks = race_of(worker)->weight_locks;
     }
 }
 

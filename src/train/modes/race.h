@@ -11,6 +11,7 @@
 struct race {
     const float *merge_shares;  /* of the hot weights */
     struct rating_list ratings; /* NULL, or the shuffled copy of fused_blocks.h */
+    atomic_bool *weight_locks;  /* NULL, or those of step/revision.h */
     size_t end;                 /* of the positions that can be claimed */
 
     _Alignas(CACHE_LINE) atomic_size_t unclaimed; /* the first position that no worker has */

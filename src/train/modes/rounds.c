@@ -80,6 +80,7 @@ void drove_average_ranks(struct worker *worker)
             weights[i] *= share;
         }
         sum_over_ranks(plan->ranks, weights, trained.count, SUM_FLOATS);
+        worker->bytes_sent += (double)(trained.count * sizeof *weights);
     }
     drove_team_wait(worker->member);
     lap(&worker->stopwatch, PHASE_COMMUNICATION);

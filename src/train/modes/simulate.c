@@ -1,10 +1,11 @@
 #include "train/modes/simulate.h"
 
 /* Returns whether the worker has found a gradient, which it will apply in its next turn. */
-static bool take_turn(struct worker *worker, void (*next_chunk)(struct worker *worker))
+static bool take_turn(struct worker *worker, void (*apply)(struct worker *worker),
+                      void (*next_chunk)(struct worker *worker))
 {
     if (async_of(worker)->chunk.batch.count > 0) {
-        drove_apply_update(worker);
+        apply(worker);
     }
 
     bool has_batch = drove_next_batch(worker);
@@ -19,12 +20,13 @@ static bool take_turn(struct worker *worker, void (*next_chunk)(struct worker *w
     return has_batch;
 }
 
-void drove_take_turns(const struct worker *leader, void (*next_chunk)(struct worker *worker))
+void drove_take_turns_to(const struct worker *leader, void (*apply)(struct worker *worker),
+                         void (*next_chunk)(struct worker *worker))
 {
     for (bool is_busy = true; is_busy;) {
         is_busy = false;
         for (size_t i = 0; i < leader->plan->workers; i++) {
-            is_busy |= take_turn(leader->shared->workers[i], next_chunk);
+            is_busy |= take_turn(leader->shared->workers[i], apply, next_chunk);
         }
     }
 }

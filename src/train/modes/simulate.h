@@ -9,6 +9,14 @@
 
 /* Runs until no worker has a batch left. A worker whose chunk is used up calls `next_chunk`, unless
  * that is NULL. */
-void drove_take_turns(const struct worker *leader, void (*next_chunk)(struct worker *worker));
+void drove_take_turns_to(const struct worker *leader, void (*apply)(struct worker *worker),
+                         void (*next_chunk)(struct worker *worker));
+
+/* The same, where to apply a gradient is to update the worker's weights. */
+static inline void drove_take_turns(const struct worker *leader,
+                                    void (*next_chunk)(struct worker *worker))
+{
+    drove_take_turns_to(leader, drove_apply_update, next_chunk);
+}
 
 #endif

@@ -100,8 +100,10 @@ void drove_sum_between_ranks(struct exchange *exchange, struct worker *worker)
     if (leads(worker)) {
         sum_over_ranks(plan->ranks, sync_of(worker)->slice.dense, plan->tiles.dense_size,
                        SUM_FLOATS);
+        worker->bytes_sent += (double)(plan->tiles.dense_size * sizeof(float));
         if (is_sparse(plan)) {
             gather_rows(exchange, worker);
+            worker->bytes_sent += (double)exchange->bytes[plan->ranks->index];
         }
     }
     drove_team_wait(worker->member);

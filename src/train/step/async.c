@@ -2,6 +2,7 @@
 
 #include "train/step/gradient.h"
 #include "train/step/replica.h"
+#include "train/step/revision.h"
 #include "train/step/staleness.h"
 
 static size_t step_rows(const struct plan *plan)
@@ -22,7 +23,10 @@ void drove_async_require(const struct plan *plan, const struct weight_state *sha
                                       ? (double)plan->tiles.dense_size * sizeof(float)
                                       : drove_partial_bytes(plan, step_rows(plan));
 
-    drove_require_of_workers(plan, gradient_bytes + drove_replica_bytes(plan, shared), pool);
+    const double seen_bytes = revises(plan) ? (double)plan->model->size * sizeof(float) : 0;
+
+    drove_require_of_workers(plan, gradient_bytes + seen_bytes + drove_replica_bytes(plan, shared),
+                             pool);
 }
 
 void drove_async_init(struct worker *worker)
@@ -156,6 +160,9 @@ static void find_general_gradient(struct worker *worker, const uint32_t *rows, s
     struct async_worker *own = async_of(worker);
     struct partial *partial = &worker->partial;
 
+    if (own->weight_locks != NULL) {
+        drove_remember_sums(worker, rows, count);
+    }
     if (own->stable_weights != NULL) {
         plan->kernels->copy(plan->model->size, worker->shared->state.of[STATE_WEIGHTS],
                             own->stable_weights);
@@ -227,6 +234,8 @@ void drove_apply_update(struct worker *worker)
     skip_lap(&worker->stopwatch); /* in a simulation, the other workers' turns */
     if (own->row_step != NULL) {
         apply_row_step(worker, own);
+    } else if (own->weight_locks != NULL) {
+        drove_apply_atomically(worker, &own->gradient, own->weight_locks);
     } else {
         drove_apply_gradient(worker, &own->gradient);
     }

@@ -16,6 +16,11 @@ struct chunk {
     double pace;
 };
 
+static inline bool is_last_batch(const struct chunk *chunk)
+{
+    return chunk->batch.first + chunk->batch.count == chunk->positions.count;
+}
+
 /* Padded, so that the line that other workers read holds nothing else. */
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding)
 struct async_worker {
@@ -27,6 +32,8 @@ struct async_worker {
     float *row_sums;       /* NULL, or the gradient of a step on one sparse row */
     float *stable_weights; /* NULL, or a copy for a model that cannot read racing ones */
     float *merged;         /* the hot weights as they were after the last merge */
+
+    atomic_bool *weight_locks; /* NULL unless its steps are revised; see revision.h */
 
     uint64_t replica_steps; /* that its private optimiser state has seen */
     size_t restarts;        /* the epoch's, when the replica was made */

@@ -21,6 +21,11 @@ struct poll {
     atomic_bool must_stop;
     void (*call)(void *monitor, size_t position);
     void *monitor;
+
+    /* In place of `call`, for ranks that do not move in step: each polls by itself, and stops if it
+     * has news. When all have stopped, they agree on it. */
+    void (*call_alone)(void *monitor, size_t position);
+    void (*agree)(void *monitor);
 };
 
 struct epoch {

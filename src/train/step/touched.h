@@ -24,6 +24,21 @@ struct touched {
     float *sums;
 };
 
+/* The rows of the embedding that a step on a sparse row or a rating reads. It has no values. */
+static inline struct sparse_row used_features(const struct view *view, size_t row)
+{
+    struct view raw = *view;
+
+    if (view->data->rows.layout == LAYOUT_PAIRS) {
+        return (struct sparse_row){.count = 2, .columns = drove_view_pair(view, row)};
+    }
+    raw.scaling = NO_SCALING;
+
+    const struct sparse_row entries = drove_view_sparse(&raw, row, NULL);
+
+    return (struct sparse_row){.count = entries.count, .columns = entries.columns};
+}
+
 /* Room for `capacity` columns, in the pool. `slots` is zeroed. */
 struct touched drove_touched_take(size_t capacity, size_t width, uint32_t *slots,
                                   struct pool *pool);

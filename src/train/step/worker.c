@@ -3,7 +3,7 @@
 struct embedding drove_worker_embedding(const struct worker *worker, enum state_part part)
 {
     const struct tensor *tensor = feature_tensor(worker->plan->model);
-    const size_t replica_rows = worker->plan->division.replica_rows;
+    const size_t replica_rows = has_replica(worker) ? worker->plan->division.replica_rows : 0;
 
     return (struct embedding){
         .shared = worker->updater.shared.of[part] + tensor->offset,

@@ -66,6 +66,7 @@ struct worker {
     struct stopwatch stopwatch;
     double staleness; /* summed over the steps at which it was measured */
     double stale_steps;
+    double bytes_sent; /* to other ranks, or to and from a parameter server */
 };
 
 static inline bool leads(const struct worker *worker)
@@ -79,11 +80,15 @@ static inline struct range hosted_workers(const struct plan *plan, const struct 
     return share_of(plan->workers, member->index, member->count);
 }
 
+static inline bool has_replica(const struct worker *worker)
+{
+    return worker->updater.replica.of[STATE_WEIGHTS] != NULL;
+}
+
 /* The weights and optimiser state that the worker's dense steps read and write. */
 static inline const struct weight_state *home_state(const struct worker *worker)
 {
-    return worker->plan->division.replica_size > 0 ? &worker->updater.replica
-                                                   : &worker->updater.shared;
+    return has_replica(worker) ? &worker->updater.replica : &worker->updater.shared;
 }
 
 /* The barrier, charged as waiting. */

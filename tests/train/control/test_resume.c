@@ -96,7 +96,8 @@ START_TEST(a_resumed_run_can_still_retreat)
 /* Short of its margin the hinge has a slope of 1, so each weight counts its own row's visits. */
 START_TEST(an_asynchronous_run_resumes_without_losing_or_repeating_a_row)
 {
-    static const char *const modes[] = {"hogwild --hot 0 --period 2", "locked", "local --period 8"};
+    static const char *const modes[] = {"hogwild --hot 0 --period 2", "locked", "local --period 8",
+                                        "downpour --fetch 3 --push 2"};
     const struct job job =
         job_of(one_feature_a_row(1200),
                PLAIN "--model svm --lr 1e-4 --batch 4 --epochs 3 --threads 3 --simulate --mode %s",
@@ -307,7 +308,7 @@ TCase *resume_tests(void)
     tcase_add_loop_test(tests, a_resumed_run_ends_with_the_same_bits_on_any_team, 0,
                         COUNT_OF(problems));
     tcase_add_test(tests, a_resumed_run_can_still_retreat);
-    tcase_add_loop_test(tests, an_asynchronous_run_resumes_without_losing_or_repeating_a_row, 0, 3);
+    tcase_add_loop_test(tests, an_asynchronous_run_resumes_without_losing_or_repeating_a_row, 0, 4);
     tcase_add_loop_test(tests, resuming_a_finished_run_gives_its_model_again, 0, 4);
     tcase_add_test(tests, other_options_are_refused_with_the_difference);
     tcase_add_test(tests, other_data_is_refused_with_the_difference);

@@ -16,6 +16,8 @@ static const char *const modes[] = {
     "--mode local",
     "--mode local --period 3",
     "--mode local --period 3 --elastic 0.9",
+    "--mode downpour --clip 0",
+    "--mode downpour --clip 0 --fetch 2 --push 1",
 };
 
 #define FIRST_ASYNCHRONOUS 2

@@ -158,6 +158,7 @@ static const char *const modes[] = {
     "--mode locked --batch 2",
     "--mode local --batch 2",
     "--mode local --batch 2 --period 20 --elastic 0.9",
+    "--mode downpour --batch 2", /* last, since it lets a fast rank repeat its rows */
 };
 
 START_TEST(all_ranks_reach_the_optimum_in_every_mode)
@@ -294,7 +295,7 @@ TCase *ranks_tests(void)
     tcase_add_loop_test(tests, rows_in_file_order_make_the_same_batches_as_on_one_rank, 0,
                         problem_count);
     tcase_add_loop_test(tests, all_ranks_reach_the_optimum_in_every_mode, 0, 2 * mode_count);
-    tcase_add_loop_test(tests, every_row_is_used_once_an_epoch_among_ranks, 0, mode_count);
+    tcase_add_loop_test(tests, every_row_is_used_once_an_epoch_among_ranks, 0, mode_count - 1);
     tcase_add_loop_test(tests, fewer_rows_than_ranks_train_with_the_defaults, 0, problem_count);
     tcase_add_loop_test(tests, one_ranks_verdict_holds_for_all, 0, mode_count);
     tcase_add_test(tests, only_rank_zero_steers);
