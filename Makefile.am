@@ -44,7 +44,6 @@ include src/models/local.mk
 include src/recommend/local.mk
 include src/store/local.mk
 include src/train/local.mk
-include src/train/reduce/local.mk
 include src/api/local.mk
 include src/mpi/local.mk
 include src/study/local.mk

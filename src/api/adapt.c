@@ -28,7 +28,7 @@ bool drove_adapt_to_schema(struct adapted *adapted, const drove_data *data,
         return false;
     }
     adapted->conformed.schema = *schema;
-    adapted->conformed.dealt = data->set.dealt;
+    adapted->conformed.sharded = data->set.sharded;
     adapted->set = &adapted->conformed;
     drove_warn_unseen(&unseen, drove_data_name(data), warnings);
     return true;

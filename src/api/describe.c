@@ -14,7 +14,7 @@ static size_t rows_of(const struct job *job)
 
     int64_t rows = (int64_t)job->training.count;
 
-    if (job->training.data->dealt) {
+    if (job->training.data->sharded) {
         sum_over_ranks(job->ranks, &rows, 1, SUM_INT64S);
     }
     return (size_t)rows;

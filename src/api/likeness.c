@@ -71,13 +71,13 @@ static uint32_t digest_data(uint32_t digest, const struct dataset *data)
     }
 
     const struct schema *schema = &data->schema;
-    const size_t shape[] = {data->dealt, schema->task, schema->features, schema->classes.count};
+    const size_t shape[] = {data->sharded, schema->task, schema->features, schema->classes.count};
 
     digest = digest_more(digest, shape, sizeof shape);
     digest = digest_more(digest, schema->ids, schema->features * sizeof *schema->ids);
     digest = digest_more(digest, schema->classes.text, schema->classes.text_size);
     digest = digest_more(digest, schema->entities.text, schema->entities.text_size);
-    if (data->dealt || data->rows.mapping != NULL) {
+    if (data->sharded || data->rows.mapping != NULL) {
         return digest;
     }
     return digest_rows(digest, &data->rows, schema->features);

@@ -87,7 +87,7 @@ bool drove_options_reading(const struct drove_options *options, struct read_sett
     *settings = options->read;
     settings->threads = options->train.parallel.threads;
     if (rank_count(options->ranks) > 1) {
-        settings->deal = (struct deal){options->ranks->index, options->ranks->count};
+        settings->shard = (struct shard){options->ranks->index, options->ranks->count};
     }
     if (!drove_kind_asked(&options->train.model, &kind, error)) {
         return false;

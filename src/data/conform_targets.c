@@ -70,7 +70,7 @@ static bool retarget(struct dataset *twin, const struct dataset *source, enum ta
     }
 
     /* Each rank would find the classes of its own rows only. */
-    if (task == TASK_CLASSIFY && source->schema.task == TASK_REGRESS && source->dealt) {
+    if (task == TASK_CLASSIFY && source->schema.task == TASK_REGRESS && source->sharded) {
         return FAIL(error, DROVE_BAD_INPUT,
                     "the labels were read as values: read or pack the data with --task classify");
     }

@@ -57,23 +57,23 @@ struct rows {
 
 /* Which rows a process keeps: those whose position is `index` modulo `count`. {0} keeps all, and
  * an index of `count` keeps none. The schema is that of the whole file either way. */
-struct deal {
+struct shard {
     size_t index;
     size_t count;
 };
 
-static inline bool deal_keeps(struct deal deal, size_t position)
+static inline bool shard_keeps(struct shard shard, size_t position)
 {
-    return deal.count == 0 || position % deal.count == deal.index;
+    return shard.count == 0 || position % shard.count == shard.index;
 }
 
 /* How many of the first `rows` rows are kept. */
-static inline size_t deal_share(struct deal deal, size_t rows)
+static inline size_t shard_size(struct shard shard, size_t rows)
 {
-    if (deal.count == 0) {
+    if (shard.count == 0) {
         return rows;
     }
-    return deal.index < deal.count ? (rows + deal.count - 1 - deal.index) / deal.count : 0;
+    return shard.index < shard.count ? (rows + shard.count - 1 - shard.index) / shard.count : 0;
 }
 
 /* A table with many categories is sparse, and then stores every number, zeros too, so that
@@ -81,7 +81,7 @@ static inline size_t deal_share(struct deal deal, size_t rows)
 struct dataset {
     struct schema schema;
     struct rows rows;
-    bool dealt; /* these rows are one rank's part of a larger set */
+    bool sharded; /* these rows are one rank's part of a larger set */
 
     /* NULL, or [features]: how many rows of the whole file hold each feature. */
     uint32_t *frequencies;

@@ -158,7 +158,7 @@ static bool fit_each_feature(struct scaling *scaling, enum scale_method method,
 /* By its place in the whole file, so that a checkpoint's factor is found again on other ranks. */
 static bool is_sampled(const struct view *view, size_t row, size_t total, const struct ranks *ranks)
 {
-    const size_t place = view->data->dealt ? row * rank_count(ranks) + rank_index(ranks) : row;
+    const size_t place = view->data->sharded ? row * rank_count(ranks) + rank_index(ranks) : row;
 
     return random_below(FOR_SAMPLES, place, total) < LENGTH_SAMPLE_ROWS;
 }

@@ -9,7 +9,7 @@
 struct place {
     float target;
     uint32_t luck;
-    uint32_t position; /* in the whole file's rows, before they were dealt */
+    uint32_t position; /* in the whole file's rows, before they were sharded */
 };
 
 /* Holds out the places in the line at which a counter that rises by `share` passes a whole number,
@@ -70,7 +70,7 @@ static void divide_rows(struct split *split, const bool *held_out, const struct 
     }
 }
 
-/* The whole file's rows if they were dealt in turn, and enough places for any other division. */
+/* The whole file's rows if they were sharded in turn, and enough places for any other division. */
 static size_t count_places(const struct view *view, const struct ranks *ranks)
 {
     double places = 0;

@@ -13,7 +13,7 @@ struct split {
     size_t validation_count;
 };
 
-/* Under several ranks the view is one rank's dealt part, and the same rows of the file are held
+/* Under several ranks the view is one rank's shard, and the same rows of the file are held
  * out whatever the number of ranks. */
 bool drove_split_holdout(struct split *split, const struct view *view, double share, uint64_t seed,
                          const struct ranks *ranks, drove_error *error);

@@ -32,7 +32,7 @@ static bool learn(struct corpus *corpora, struct schema *schema, const struct ro
 }
 
 bool drove_features_learn(struct rows *rows, struct schema *schema, const struct rows *plain,
-                          struct deal deal, const struct feature_settings *settings,
+                          struct shard shard, const struct feature_settings *settings,
                           drove_error *error)
 {
     const size_t texts = schema->derived.vocabulary_count;
@@ -41,7 +41,7 @@ bool drove_features_learn(struct rows *rows, struct schema *schema, const struct
     *rows = (struct rows){0};
 
     const bool done = corpora != NULL && learn(corpora, schema, plain, settings, error) &&
-                      drove_make_rows(rows, schema, plain, corpora, deal, settings, error);
+                      drove_make_rows(rows, schema, plain, corpora, shard, settings, error);
 
     for (size_t text = 0; corpora != NULL && text < texts; text++) {
         drove_corpus_free(&corpora[text]);
@@ -51,8 +51,8 @@ bool drove_features_learn(struct rows *rows, struct schema *schema, const struct
 }
 
 bool drove_features_make(struct rows *rows, const struct schema *schema, const struct rows *plain,
-                         struct deal deal, const struct feature_settings *settings,
+                         struct shard shard, const struct feature_settings *settings,
                          drove_error *error)
 {
-    return drove_make_rows(rows, schema, plain, NULL, deal, settings, error);
+    return drove_make_rows(rows, schema, plain, NULL, shard, settings, error);
 }

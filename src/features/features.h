@@ -18,16 +18,16 @@ struct feature_settings {
     const struct warnings *warnings;
 };
 
-/* Makes rows with all of the schema's features from the plain rows that `deal` keeps. A failure
+/* Makes rows with all of the schema's features from the plain rows that `shard` keeps. A failure
  * leaves {0}. */
 bool drove_features_make(struct rows *rows, const struct schema *schema, const struct rows *plain,
-                         struct deal deal, const struct feature_settings *settings,
+                         struct shard shard, const struct feature_settings *settings,
                          drove_error *error);
 
 /* The same, after learning from all of the plain rows the crosses and vocabularies that the schema
  * asks for, and adding them to its features. */
 bool drove_features_learn(struct rows *rows, struct schema *schema, const struct rows *plain,
-                          struct deal deal, const struct feature_settings *settings,
+                          struct shard shard, const struct feature_settings *settings,
                           drove_error *error);
 
 #endif

@@ -19,7 +19,7 @@ struct made_part {
 struct maker {
     struct parts cut;
     const struct corpus *corpora;
-    struct deal deal;
+    struct shard shard;
     struct made_part *parts;
     struct rows whole;
 };
@@ -164,7 +164,7 @@ static bool make_part(void *context, size_t index, drove_error *error)
         writer.column_features != NULL && writer.pairs != NULL && reserve_entries(&writer, 0);
 
     for (size_t row = rows.first; done && row < rows.first + rows.count; row++) {
-        done = !deal_keeps(maker->deal, row) || write_row(&writer, row);
+        done = !shard_keeps(maker->shard, row) || write_row(&writer, row);
     }
     drove_builder_finish(&writer.builder, &maker->parts[index].rows);
     free(writer.column_features);
@@ -221,11 +221,12 @@ static bool copy_part(void *context, size_t index, drove_error *error)
 }
 
 bool drove_make_rows(struct rows *rows, const struct schema *schema, const struct rows *plain,
-                     const struct corpus *corpora, struct deal deal,
+                     const struct corpus *corpora, struct shard shard,
                      const struct feature_settings *settings, drove_error *error)
 {
-    struct maker maker = {
-        .cut = drove_parts_of(schema, plain, settings, MAX_ROWS), .corpora = corpora, .deal = deal};
+    struct maker maker = {.cut = drove_parts_of(schema, plain, settings, MAX_ROWS),
+                          .corpora = corpora,
+                          .shard = shard};
 
     maker.parts = drove_allocate(maker.cut.count, sizeof *maker.parts, error);
 

@@ -7,7 +7,7 @@
 /* As drove_features_make. `corpora` is NULL, or has each text column, which saves reading it again.
  */
 bool drove_make_rows(struct rows *rows, const struct schema *schema, const struct rows *plain,
-                     const struct corpus *corpora, struct deal deal,
+                     const struct corpus *corpora, struct shard shard,
                      const struct feature_settings *settings, drove_error *error);
 
 #endif

@@ -192,8 +192,8 @@ static bool finish(const struct known_format *known, const struct read_request *
         return true;
     }
 
-    /* Packed rows are left whole, for the trainer to deal. */
-    dataset->dealt = known->format != &drove_packed_format && request->settings->deal.count > 1;
+    /* Packed rows are left whole, for the trainer to shard. */
+    dataset->sharded = known->format != &drove_packed_format && request->settings->shard.count > 1;
     if (request->schema == NULL) {
         if (known->format->is_text) {
             remember_encoding(request->settings->encoding, &dataset->schema);
@@ -292,7 +292,7 @@ static bool check_all_can_read(const char *path, drove_error *error)
 bool drove_read(const struct read_request *request, struct dataset *dataset, drove_error *error)
 {
     *dataset = (struct dataset){0};
-    if (request->settings->deal.count > 1 &&
+    if (request->settings->shard.count > 1 &&
         (!check_all_can_read(request->path, error) ||
          !check_all_can_read(request->settings->labels_path, error))) {
         return false;

@@ -34,7 +34,7 @@ struct read_settings {
      * at its word, and not cut down to suit the cores and the file. */
     size_t block_bytes;
 
-    struct deal deal;
+    struct shard shard;
     struct warnings warnings;
 };
 

@@ -18,7 +18,7 @@ static bool relay_batch(void *context, const struct dataset *plain, drove_error 
     const struct relay *relay = context;
     struct dataset batch = {.schema = plain->schema};
     const bool taken = drove_features_make(&batch.rows, &plain->schema, &plain->rows,
-                                           (struct deal){0}, relay->settings, error) &&
+                                           (struct shard){0}, relay->settings, error) &&
                        relay->sink->take(relay->sink->context, &batch, error);
 
     drove_rows_free(&batch.rows);
@@ -26,14 +26,14 @@ static bool relay_batch(void *context, const struct dataset *plain, drove_error 
 }
 
 /* `known` is NULL where the data set's own schema is to be completed. */
-static bool replace_rows(struct dataset *dataset, const struct schema *known, struct deal deal,
+static bool replace_rows(struct dataset *dataset, const struct schema *known, struct shard shard,
                          const struct feature_settings *settings, drove_error *error)
 {
     struct rows plain = dataset->rows;
     const bool made =
-        known != NULL
-            ? drove_features_make(&dataset->rows, known, &plain, deal, settings, error)
-            : drove_features_learn(&dataset->rows, &dataset->schema, &plain, deal, settings, error);
+        known != NULL ? drove_features_make(&dataset->rows, known, &plain, shard, settings, error)
+                      : drove_features_learn(&dataset->rows, &dataset->schema, &plain, shard,
+                                             settings, error);
 
     drove_rows_free(&plain);
     free(dataset->frequencies);
@@ -47,15 +47,15 @@ static bool read_and_derive(plain_reader *read, struct stream *stream, struct re
                             drove_error *error)
 {
     struct read_settings all_rows = *request.settings;
-    const struct deal deal = all_rows.deal;
+    const struct shard shard = all_rows.shard;
     struct relay relay = {request.sink, settings};
     const struct batch_sink sink = {relay_batch, &relay};
 
-    all_rows.deal = (struct deal){0};
+    all_rows.shard = (struct shard){0};
     request.settings = &all_rows;
     request.sink = request.sink != NULL ? &sink : NULL;
     return read(stream, &request, dataset, error) &&
-           (request.sink != NULL || replace_rows(dataset, request.schema, deal, settings, error));
+           (request.sink != NULL || replace_rows(dataset, request.schema, shard, settings, error));
 }
 
 bool drove_read_with_features(plain_reader *read, struct stream *stream,

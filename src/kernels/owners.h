@@ -1,10 +1,10 @@
 /* Which worker sums and updates a column of an embedding in a synchronous step.
  *
- * Columns are in order of frequency, so dealing them out evenly balances the non-zeros. They are
- * dealt in runs of whole cache lines, so that no two workers write to one. Runs grow as columns get
- * rarer, which keeps a worker's prefetches to its own lines: they are numbered by the leading bits
- * of the line's number as a float. A run's phase is its number times the golden ratio, modulo 1,
- * and each worker has an equal stretch of phases. */
+ * Columns are in order of frequency, so sharing them out evenly balances the non-zeros. They are
+ * assigned in runs of whole cache lines, so that no two workers write to one. Runs grow as columns
+ * get rarer, which keeps a worker's prefetches to its own lines: they are numbered by the leading
+ * bits of the line's number as a float. A run's phase is its number times the golden ratio, modulo
+ * 1, and each worker has an equal stretch of phases. */
 #ifndef DROVE_KERNELS_OWNERS_H
 #define DROVE_KERNELS_OWNERS_H
 

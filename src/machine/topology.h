@@ -48,7 +48,7 @@ bool drove_topology_pin(const struct topology *topology, int cpu, struct cpu_mas
 /* Needs no memory, of which the thread's work may have left none. */
 void drove_topology_unpin(const struct cpu_mask *before);
 
-/* Deals an array's pages out to the NUMA nodes of places[count], if those are several.
+/* Interleaves an array's pages over the NUMA nodes of places[count], if those are several.
  * False if the system refuses. */
 bool drove_topology_interleave(const struct topology *topology, const struct place *places,
                                size_t count, const void *array, size_t bytes);

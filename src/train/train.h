@@ -73,7 +73,8 @@ struct measures {
     bool objective_each_epoch; /* outside the timed part */
 };
 
-/* Among ranks, a data set that is not `dealt` is taken to be the same on all, and is dealt here. */
+/* Among ranks, a data set that is not `sharded` is taken to be the same on all, and is sharded
+ * here. */
 struct job {
     struct train_settings settings;
     struct selection training;

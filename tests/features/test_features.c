@@ -79,7 +79,7 @@ struct trial {
     size_t longest;
     size_t workers;
     size_t most_terms;
-    struct deal deal;
+    struct shard shard;
 };
 
 /* Also checks that prediction makes the same rows as training. */
@@ -96,10 +96,10 @@ static struct dataset derive(const struct example *examples, size_t count, struc
     struct rows again;
 
     assert_succeeds(
-        drove_features_learn(&data.rows, &data.schema, &plain, trial.deal, &settings, &error),
+        drove_features_learn(&data.rows, &data.schema, &plain, trial.shard, &settings, &error),
         error);
     assert_succeeds(
-        drove_features_make(&again, &data.schema, &plain, trial.deal, &settings, &error), error);
+        drove_features_make(&again, &data.schema, &plain, trial.shard, &settings, &error), error);
     for (size_t row = 0; row < data.rows.count; row++) {
         assert_same_row(&again, row, &data.rows, row);
     }

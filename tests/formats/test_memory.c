@@ -97,7 +97,7 @@ START_TEST(a_rank_holds_only_its_part)
 {
     struct read_settings settings = files[_i].settings;
 
-    settings.deal = (struct deal){.index = 1, .count = 64};
+    settings.shard = (struct shard){.index = 1, .count = 64};
     files[_i].write(ROWS);
 
     const size_t at_first = peak_bytes();

@@ -104,7 +104,7 @@ START_TEST(other_programs_rows_are_not_taken_for_a_table)
 
 START_TEST(ranks_refuse_to_share_a_pipe)
 {
-    struct read_settings settings = {.deal = {0, 2}};
+    struct read_settings settings = {.shard = {0, 2}};
 
     ck_assert_int_eq(mkfifo("fifo", 0600), 0);
     assert_read_fails("fifo", &settings, NULL, "the pipe fifo reaches only one rank");

@@ -1,6 +1,6 @@
 # Tests of the project as a whole.
-EXTRA_DIST += tests/project/circles.sh
 PROJECT_TESTS = \
+	tests/project/circles.sh \
 	tests/project/layers.sh \
 	tests/project/manual.sh \
 	tests/project/symbols.sh

@@ -94,14 +94,14 @@ static void assert_same_data(struct dataset packed, struct dataset text)
 
 START_TEST(packed_rows_are_those_of_the_text)
 {
-    const struct read_settings dealing = {.task = inputs[_i].reading.task, .deal = {1, 2}};
+    const struct read_settings sharding = {.task = inputs[_i].reading.task, .shard = {1, 2}};
     drove_error error;
 
     pack_input(_i, MANY_ROWS);
 
-    struct dataset packed = read_data("packed", dealing, NULL);
+    struct dataset packed = read_data("packed", sharding, NULL);
 
-    ck_assert(!packed.dealt);
+    ck_assert(!packed.sharded);
     ck_assert_uint_eq(packed.rows.mapping->window_blocks, 0);
     assert_succeeds(admit_all(&packed.rows, &error), error);
     assert_same_data(packed, read_data(inputs[_i].path, inputs[_i].reading, NULL));

@@ -63,13 +63,13 @@ static bool check_scale(const struct grid *grid, drove_error *error)
            FAIL_AT(error, grid->name, 0, UNEXPECTED_PIXELS_MESSAGE);
 }
 
-/* One row more than is kept, since rows dealt to others are checked in the next free place. */
+/* One row more than is kept, since other ranks' rows are checked in the next free place. */
 static bool reserve_rows(struct grid *grid, drove_error *error)
 {
     const struct array_file *array = grid->array;
     const struct read_settings *settings = grid->request->settings;
     const size_t batch_values = settings->block_bytes != 0 ? settings->block_bytes : BATCH_VALUES;
-    size_t held = deal_share(settings->deal, array->rows);
+    size_t held = shard_size(settings->shard, array->rows);
 
     grid->batch_rows = divide_up(batch_values, array->width);
     if (grid->request->sink != NULL) {
@@ -147,7 +147,7 @@ static bool read_rows(struct grid *grid, drove_error *error)
             return false;
         }
         if (!is_left_out) {
-            rows->count += deal_keeps(request->settings->deal, labelled++);
+            rows->count += shard_keeps(request->settings->shard, labelled++);
         }
 
         const bool batch_ends =

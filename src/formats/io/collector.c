@@ -17,10 +17,10 @@ static size_t entries_in(const struct rows *rows, struct range range)
 static bool reserve_for_file(struct collector *collector, const struct rows *parsed,
                              const struct text_block *block, drove_error *error)
 {
-    const struct deal deal = collector->request->settings->deal;
+    const struct shard shard = collector->request->settings->shard;
     const double blocks = (double)drove_stream_size(collector->stream) / (double)block->length;
     const double share =
-        deal.count == 0 ? 1 : (double)deal_share(deal, deal.count) / (double)deal.count;
+        shard.count == 0 ? 1 : (double)shard_size(shard, shard.count) / (double)shard.count;
     const double rows = 1.05 * blocks * share * (double)parsed->count;
     const double entries = 1.05 * blocks * share * (double)parsed->starts[parsed->count];
     const double bytes =
@@ -42,15 +42,16 @@ static bool should_reserve_for_file(const struct collector *collector,
            drove_stream_plain_file(collector->stream) >= 0;
 }
 
-static size_t count_kept_entries(struct deal deal, const struct rows *parsed, size_t first_position)
+static size_t count_kept_entries(struct shard shard, const struct rows *parsed,
+                                 size_t first_position)
 {
     size_t entries = 0;
 
-    if (deal.count == 0 || parsed->layout != LAYOUT_SPARSE) {
+    if (shard.count == 0 || parsed->layout != LAYOUT_SPARSE) {
         return entries_in(parsed, (struct range){0, parsed->count});
     }
     for (size_t row = 0; row < parsed->count; row++) {
-        if (deal_keeps(deal, first_position + row)) {
+        if (shard_keeps(shard, first_position + row)) {
             entries += entries_in(parsed, (struct range){row, 1});
         }
     }
@@ -61,9 +62,9 @@ bool drove_collector_place(struct collector *collector, const struct rows *parse
                            const struct text_block *block, struct placement *placement,
                            drove_error *error)
 {
-    const struct deal deal = collector->request->settings->deal;
+    const struct shard shard = collector->request->settings->shard;
     const size_t first = collector->positions;
-    const size_t kept = deal_share(deal, first + parsed->count) - deal_share(deal, first);
+    const size_t kept = shard_size(shard, first + parsed->count) - shard_size(shard, first);
     struct rows *rows = &collector->builder.rows;
 
     *placement =
@@ -81,7 +82,7 @@ bool drove_collector_place(struct collector *collector, const struct rows *parse
     }
 
     collector->positions += parsed->count;
-    collector->entries += count_kept_entries(deal, parsed, first);
+    collector->entries += count_kept_entries(shard, parsed, first);
     if (!drove_builder_reserve(&collector->builder, rows->count + kept, collector->entries,
                                error)) {
         return false;
@@ -129,7 +130,7 @@ static void copy_rows(const struct row_builder *builder, size_t first_row, size_
 void drove_collector_store(const struct collector *collector, const struct rows *parsed,
                            const struct placement *placement)
 {
-    const struct deal deal = collector->request->settings->deal;
+    const struct shard shard = collector->request->settings->shard;
     const size_t rows_at_once = placement->rows.count == parsed->count ? parsed->count : 1;
     size_t next_row = placement->rows.first;
     size_t next_entry = placement->first_entry;
@@ -138,7 +139,7 @@ void drove_collector_store(const struct collector *collector, const struct rows 
     for (size_t row = 0; row < parsed->count; row += rows_at_once) {
         const struct range from = {row, rows_at_once};
 
-        if (deal_keeps(deal, placement->first_position + row)) {
+        if (shard_keeps(shard, placement->first_position + row)) {
             copy_rows(&collector->builder, next_row, next_entry, parsed, from);
             next_row += from.count;
             next_entry += entries_in(parsed, from);

@@ -1,6 +1,6 @@
 /* Joins the rows that workers parse from their blocks into one data set: the `place` and `store`
  * phases of parallel_reader.h, for rows of any layout. It keeps this rank's shard, and passes
- * batches on to the request's sink if there is one. Rows with texts are never dealt. */
+ * batches on to the request's sink if there is one. Rows with texts are never sharded. */
 #ifndef DROVE_FORMATS_IO_COLLECTOR_H
 #define DROVE_FORMATS_IO_COLLECTOR_H
 

@@ -21,7 +21,7 @@ struct labels *drove_labels_new(const struct read_request *request, const char *
 void drove_labels_free(struct labels *labels);
 
 /* Adds the label of a worker's next row. Against a schema `*target` is final; otherwise it is a
- * stand-in that drove_labels_finish replaces. Call it for every row, also those dealt to other
+ * stand-in that drove_labels_finish replaces. Call it for every row, also those of other
  * ranks. An empty label is an error, but under `labels_optional` it gives UNSEEN_CLASS or NaN, and
  * drove_labels_finish then drops all targets. */
 bool drove_labels_add(struct labels *labels, size_t worker, const char *text, size_t length,

@@ -109,7 +109,7 @@ static bool learn_schema(struct packer *packer, struct stream *stream,
 {
     const struct read_request request = {.path = packer->input, .settings = &settings};
 
-    settings.deal = (struct deal){.index = 1, .count = 1};
+    settings.shard = (struct shard){.index = 1, .count = 1};
     if (!drove_stream_keep(stream, error) ||
         !drove_read_stream(stream, &request, &packer->learnt, error)) {
         return false;
@@ -136,7 +136,7 @@ static bool spool_rows(struct packer *packer, struct stream *stream, struct read
 
     /* The first reading has said all that there is to say. */
     settings.warnings = (struct warnings){0};
-    settings.deal = (struct deal){0};
+    settings.shard = (struct shard){0};
 
     const bool read =
         drove_stream_rewind(stream, error) && drove_read_stream(stream, &request, &nothing, error);

@@ -73,7 +73,7 @@ static bool read_row(struct loader *loader, size_t row)
         rows->weights[rows->count] = weight_of_count((float)value);
     }
     loader->unseen_rows += pair[SIDE_USER] == UNSEEN_ENTITY || pair[SIDE_ITEM] == UNSEEN_ENTITY;
-    rows->count += deal_keeps(request->settings->deal, row);
+    rows->count += shard_keeps(request->settings->shard, row);
     return true;
 }
 

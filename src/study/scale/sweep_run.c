@@ -58,13 +58,13 @@ static bool prepare(struct bench *bench, drove_error *error)
 {
     struct job *job = &bench->job;
     const struct dataset *data = job->training.data;
-    const struct ranks *dealt_among = data->dealt ? job->ranks : NULL;
+    const struct ranks *sharded_among = data->sharded ? job->ranks : NULL;
     const double given = job->settings.stop.holdout;
 
     bench->pool = drove_view_of(data, NO_SCALING);
     if (job->validation.data == NULL && (given > 0 || bench->sweep->by_validation)) {
         if (!drove_split_holdout(&bench->split, &bench->pool, given > 0 ? given : DEFAULT_HOLDOUT,
-                                 job->settings.steps.seed, dealt_among, error)) {
+                                 job->settings.steps.seed, sharded_among, error)) {
             return false;
         }
         job->validation =
@@ -75,7 +75,7 @@ static bool prepare(struct bench *bench, drove_error *error)
 
     int64_t total = (int64_t)bench->pool.count;
 
-    sum_over_ranks(dealt_among, &total, 1, SUM_INT64S);
+    sum_over_ranks(sharded_among, &total, 1, SUM_INT64S);
     bench->total_rows = (size_t)total;
     for (size_t i = 0; i < bench->sweep->count; i++) {
         const struct setting *setting = &bench->sweep->settings[i];
@@ -97,7 +97,7 @@ static bool prepare(struct bench *bench, drove_error *error)
 static struct selection select_rows(const struct bench *bench, size_t count)
 {
     const struct view *pool = &bench->pool;
-    const struct ranks *ranks = pool->data->dealt ? bench->job.ranks : NULL;
+    const struct ranks *ranks = pool->data->sharded ? bench->job.ranks : NULL;
     const size_t own = share_of(count, rank_index(ranks), rank_count(ranks)).count;
     const struct permutation order =
         drove_permutation(random_key(bench->job.settings.steps.seed, FOR_SAMPLES, 0), pool->count);

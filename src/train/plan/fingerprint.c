@@ -46,7 +46,7 @@ static bool add_fingerprint(struct facts *data, const char *name, const struct v
 
     for (size_t position = 0; ready && position < raw.count; position++) {
         const size_t row = view_row(&raw, position);
-        const size_t place = raw.data->dealt ? row * rank_count(ranks) + rank_index(ranks) : row;
+        const size_t place = raw.data->sharded ? row * rank_count(ranks) + rank_index(ranks) : row;
 
         /* The same rows in another order make other batches. */
         sum += random_bits(hash_row(&reader, row), place);

@@ -9,14 +9,14 @@
 #include <string.h>
 
 /* Every rank was given all of these rows, so each keeps every n-th of them. */
-static bool deal_rows(struct view *view, const struct ranks *ranks, struct pool *pool)
+static bool take_shard(struct view *view, const struct ranks *ranks, struct pool *pool)
 {
-    const struct deal deal = {rank_index(ranks), rank_count(ranks)};
-    const size_t count = deal_share(deal, view->count);
+    const struct shard shard = {rank_index(ranks), rank_count(ranks)};
+    const size_t count = shard_size(shard, view->count);
     uint32_t *rows = drove_pool_take(pool, count, sizeof *rows);
 
     for (size_t i = 0; rows != NULL && i < count; i++) {
-        rows[i] = view_row(view, i * deal.count + deal.index);
+        rows[i] = view_row(view, i * shard.count + shard.index);
     }
     view->subset = rows;
     view->count = count;
@@ -31,7 +31,7 @@ static bool select_rows(struct view *view, const struct selection *selection,
         view->subset = selection->rows;
         view->count = selection->count;
     }
-    return rank_count(ranks) == 1 || selection->data->dealt || deal_rows(view, ranks, pool);
+    return rank_count(ranks) == 1 || selection->data->sharded || take_shard(view, ranks, pool);
 }
 
 static bool hold_out(struct problem *problem, const struct ranks *ranks, drove_error *error)

@@ -30,7 +30,7 @@ static void init_links(struct worker *worker, struct client *client)
     uint32_t *wanted_slots = drove_pool_take_zeroed(pool, features, sizeof(uint32_t));
 
     for (size_t i = 0; !pool->failed && i < server->shard_count; i++) {
-        const struct shard *shard = &server->shards[i];
+        const struct server_shard *shard = &server->shards[i];
         struct link *link = &client->links[i];
 
         link->push.dense = client->accrued;
@@ -84,13 +84,14 @@ void drove_client_resume(struct worker *worker)
     }
 }
 
-static struct portion wanted_of(const struct shard *shard, const struct link *link, bool fetches)
+static struct portion wanted_of(const struct server_shard *shard, const struct link *link,
+                                bool fetches)
 {
     return fetches ? (struct portion){shard->dense, link->wanted.count, link->wanted.columns + 1}
                    : (struct portion){0};
 }
 
-static void start_next_push(const struct shard *shard, struct link *link)
+static void start_next_push(const struct server_shard *shard, struct link *link)
 {
     memset(link->push.dense + shard->dense.first, 0, shard->dense.count * sizeof(float));
     drove_touched_clear(&link->accrued);
@@ -128,7 +129,7 @@ static void count_bytes(struct worker *worker, struct portion portion, size_t li
     }
 }
 
-static void fetch_nearby(struct worker *worker, struct shard *shard, struct link *link)
+static void fetch_nearby(struct worker *worker, struct server_shard *shard, struct link *link)
 {
     const struct weight_state *shared = &worker->shared->state;
     const struct portion wanted = wanted_of(shard, link, true);
@@ -146,7 +147,7 @@ static void fetch_nearby(struct worker *worker, struct shard *shard, struct link
     lap(&worker->stopwatch, PHASE_REDUCTION);
 }
 
-static void push_nearby(struct worker *worker, struct shard *shard, struct link *link)
+static void push_nearby(struct worker *worker, struct server_shard *shard, struct link *link)
 {
     link->push.sparse = touched_rows(&link->accrued);
     drove_apply_push(worker, &client_of(worker)->on_server, shard, &link->push);
@@ -156,7 +157,8 @@ static void push_nearby(struct worker *worker, struct shard *shard, struct link 
 
 /* A shard of another rank */
 
-static void write_request(struct worker *worker, const struct shard *shard, struct link *link)
+static void write_request(struct worker *worker, const struct server_shard *shard,
+                          struct link *link)
 {
     struct request request = {
         .claimed_rows = server_of(worker)->own_rows,
@@ -179,7 +181,8 @@ static void write_request(struct worker *worker, const struct shard *shard, stru
     link->state = LINK_WRITTEN;
 }
 
-static void read_answer(const struct worker *worker, const struct shard *shard, struct link *link)
+static void read_answer(const struct worker *worker, const struct server_shard *shard,
+                        struct link *link)
 {
     const struct answer head = drove_read_answer(
         worker->plan, wanted_of(shard, link, link->is_fetching), link->answer.bytes,

@@ -52,14 +52,14 @@ static void take_portion(struct cursor *cursor, struct portion portion, float *v
                                    take(cursor, portion.count * embedding.width));
 }
 
-static size_t most_value_bytes(const struct plan *plan, const struct shard *shard)
+static size_t most_value_bytes(const struct plan *plan, const struct server_shard *shard)
 {
     const struct portion all = {shard->dense, shard->features, NULL};
 
     return (revises(plan) ? 2 : 1) * portion_floats(plan, all) * sizeof(float);
 }
 
-size_t drove_request_room(const struct plan *plan, const struct shard *shard)
+size_t drove_request_room(const struct plan *plan, const struct server_shard *shard)
 {
     const size_t lists = 3; /* the pushed columns, their hits, and the wanted columns */
 
@@ -67,12 +67,12 @@ size_t drove_request_room(const struct plan *plan, const struct shard *shard)
            lists * shard->features * sizeof(float);
 }
 
-size_t drove_answer_room(const struct plan *plan, const struct shard *shard)
+size_t drove_answer_room(const struct plan *plan, const struct server_shard *shard)
 {
     return sizeof(struct answer) + most_value_bytes(plan, shard);
 }
 
-size_t drove_write_request(const struct plan *plan, const struct shard *shard,
+size_t drove_write_request(const struct plan *plan, const struct server_shard *shard,
                            const struct request *request, void *message)
 {
     const struct push *push = &request->push;
@@ -94,8 +94,8 @@ size_t drove_write_request(const struct plan *plan, const struct shard *shard,
     return (size_t)(cursor.next - (char *)message);
 }
 
-struct request drove_read_request(const struct plan *plan, const struct shard *shard, void *message,
-                                  float *dense, float *seen)
+struct request drove_read_request(const struct plan *plan, const struct server_shard *shard,
+                                  void *message, float *dense, float *seen)
 {
     struct request request;
     struct sparse_gradient *rows = &request.push.sparse;

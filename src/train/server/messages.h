@@ -24,16 +24,16 @@ struct answer {
 };
 
 /* The most bytes in each. */
-size_t drove_request_room(const struct plan *plan, const struct shard *shard);
-size_t drove_answer_room(const struct plan *plan, const struct shard *shard);
+size_t drove_request_room(const struct plan *plan, const struct server_shard *shard);
+size_t drove_answer_room(const struct plan *plan, const struct server_shard *shard);
 
 /* The writers return the message's size. */
-size_t drove_write_request(const struct plan *plan, const struct shard *shard,
+size_t drove_write_request(const struct plan *plan, const struct server_shard *shard,
                            const struct request *request, void *message);
 
 /* Its lists stay in the message. What is laid out as the parameters goes to `dense` and `seen`. */
-struct request drove_read_request(const struct plan *plan, const struct shard *shard, void *message,
-                                  float *dense, float *seen);
+struct request drove_read_request(const struct plan *plan, const struct server_shard *shard,
+                                  void *message, float *dense, float *seen);
 
 size_t drove_write_answer(const struct plan *plan, struct answer head, struct portion wanted,
                           const struct weight_state *state, void *message);

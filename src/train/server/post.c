@@ -53,7 +53,7 @@ struct post *drove_post_take(const struct plan *plan, const struct server *serve
     }
     pool->failed = pool->failed || !check_sizes(plan, server, pool->error);
 
-    const struct shard *own = &server->shards[rank_index(plan->ranks)];
+    const struct server_shard *own = &server->shards[rank_index(plan->ranks)];
     struct peer *peers = drove_pool_take_zeroed(pool, ranks, sizeof *peers);
     struct post *post = drove_pool_take(pool, 1, sizeof *post);
 
@@ -102,7 +102,7 @@ static void answer(struct worker *leader, struct peer *peer, const struct reques
 {
     const struct ranks *ranks = leader->plan->ranks;
     struct server *server = server_of(leader);
-    struct shard *shard = &server->shards[ranks->index];
+    struct server_shard *shard = &server->shards[ranks->index];
 
     if (request->push.steps > 0) {
         drove_apply_push(leader, &client_of(leader)->on_server, shard, &request->push);

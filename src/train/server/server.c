@@ -19,7 +19,7 @@ static struct range span_of(const struct tiles *tiles, struct range some)
 struct server *drove_server_take(const struct plan *plan, struct pool *pool)
 {
     const size_t count = plan->settings.parallel.shards;
-    struct shard *shards = drove_pool_take(pool, count, sizeof *shards);
+    struct server_shard *shards = drove_pool_take(pool, count, sizeof *shards);
     struct client **clients = drove_pool_take_zeroed(pool, plan->workers, sizeof(struct client *));
     struct server *server = drove_pool_take(pool, 1, sizeof *server);
 
@@ -29,7 +29,7 @@ struct server *drove_server_take(const struct plan *plan, struct pool *pool)
     for (size_t i = 0; i < count; i++) {
         const struct range tiles = drove_share_tiles(&plan->tiles, i, count);
 
-        shards[i] = (struct shard){
+        shards[i] = (struct server_shard){
             .lock = PTHREAD_MUTEX_INITIALIZER,
             .tiles = tiles,
             .dense = span_of(&plan->tiles, tiles),
@@ -52,8 +52,8 @@ static struct step step_of(const struct plan *plan, const struct push *push)
     return step;
 }
 
-void drove_apply_push(struct worker *worker, const struct updater *updater, struct shard *shard,
-                      const struct push *push)
+void drove_apply_push(struct worker *worker, const struct updater *updater,
+                      struct server_shard *shard, const struct push *push)
 {
     const struct updater of_replica = worker->updater;
     const struct gradient_slice slice = {push->dense, shard->tiles, push->sparse, .is_whole = true};

@@ -9,7 +9,7 @@
 
 #include "train/step/update.h"
 
-struct shard {
+struct server_shard {
     _Alignas(CACHE_LINE) pthread_mutex_t lock;
     struct range tiles;
     struct range dense; /* the parameters that those span */
@@ -21,7 +21,7 @@ struct shard {
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding)
 struct server {
     size_t shard_count;
-    struct shard *shards;
+    struct server_shard *shards;
     struct client **clients; /* [workers]; see client.h */
     struct post *post;       /* NULL on one rank */
 
@@ -72,8 +72,8 @@ struct server *drove_server_take(const struct plan *plan, struct pool *pool);
 
 /* One step of the optimiser on a shard of this rank, with the push's mean gradient. The sums are
  * overwritten. `updater` is the worker's own for the shared state. */
-void drove_apply_push(struct worker *worker, const struct updater *updater, struct shard *shard,
-                      const struct push *push);
+void drove_apply_push(struct worker *worker, const struct updater *updater,
+                      struct server_shard *shard, const struct push *push);
 
 /* For the leader, once no push is left: every rank receives all the shards. */
 void drove_gather_shards(const struct worker *leader);

@@ -228,7 +228,7 @@ START_TEST(labels_that_do_not_fit_the_rows_are_refused)
 START_TEST(a_rank_keeps_its_rows_of_an_array)
 {
     static const char *const parts[] = {"7 0/255 255/255\n7 3/255 4/255\n", "2 1/255 2/255\n", ""};
-    const struct read_settings settings = {.labels_path = "labels", .deal = {(size_t)_i, 2}};
+    const struct read_settings settings = {.labels_path = "labels", .shard = {(size_t)_i, 2}};
 
     write_bytes("data", BYTES(IMAGES));
     write_bytes("labels", BYTES(IMAGE_LABELS));

@@ -78,8 +78,8 @@ START_TEST(the_first_bad_line_is_named_under_any_line_end)
     }
 }
 
-/* The text of the rows that `deal` keeps, as rows_as_text prints them. Ids are small and huge. */
-static char *random_rows(struct deal deal)
+/* The text of the rows that `shard` keeps, as rows_as_text prints them. Ids are small and huge. */
+static char *random_rows(struct shard shard)
 {
     char *text = calloc(RANDOM_ROWS, 256);
     size_t length = 0;
@@ -88,7 +88,7 @@ static char *random_rows(struct deal deal)
         const uint64_t key = random_bits(3, row);
         size_t id = 0;
 
-        if (deal.count != 0 && row % deal.count != deal.index) {
+        if (shard.count != 0 && row % shard.count != shard.index) {
             continue;
         }
         length += (size_t)sprintf(text + length, "%zu", row * 3 / RANDOM_ROWS);
@@ -122,7 +122,7 @@ static void assert_ranked_by_frequency(const struct dataset *dataset, const char
 
 START_TEST(rows_and_columns_do_not_depend_on_the_workers)
 {
-    char *text = random_rows((struct deal){0});
+    char *text = random_rows((struct shard){0});
 
     write_text("data", text);
 
@@ -136,17 +136,17 @@ START_TEST(rows_and_columns_do_not_depend_on_the_workers)
 
 START_TEST(a_rank_keeps_its_rows_and_learns_the_whole_schema)
 {
-    char *text = random_rows((struct deal){0});
+    char *text = random_rows((struct shard){0});
     struct read_settings settings = ways[2 + _i];
 
     write_text("data", text);
-    settings.deal = (struct deal){.index = (size_t)_i, .count = 3};
+    settings.shard = (struct shard){.index = (size_t)_i, .count = 3};
 
     struct dataset whole = read_dataset("data", NULL, NULL);
     struct dataset part = read_dataset("data", &settings, NULL);
-    char *expected = random_rows(settings.deal);
+    char *expected = random_rows(settings.shard);
 
-    ck_assert(part.dealt && !whole.dealt);
+    ck_assert(part.sharded && !whole.sharded);
     ck_assert(drove_schema_equal(&part.schema, &whole.schema));
     ck_assert_mem_eq(part.frequencies, whole.frequencies, whole.schema.features * sizeof(uint32_t));
     assert_rows(&part.schema, &part.rows, expected);
@@ -159,7 +159,7 @@ START_TEST(a_rank_keeps_its_rows_and_learns_the_whole_schema)
 START_TEST(with_more_ranks_than_rows_every_rank_learns_the_same_schema)
 {
     static const char *const parts[] = {"1 1:0.5 7:-2\n", "-1 3:4\n", "1\n", "", ""};
-    const struct read_settings settings = {.deal = {(size_t)_i, COUNT_OF(parts)}};
+    const struct read_settings settings = {.shard = {(size_t)_i, COUNT_OF(parts)}};
 
     write_text("data", CLEAN);
 
@@ -179,7 +179,7 @@ START_TEST(a_named_pipe_and_standard_input_read_like_a_file)
 
     ck_assert_int_eq(mkfifo("pipe", 0600), 0);
 
-    char *text = random_rows((struct deal){0});
+    char *text = random_rows((struct shard){0});
     const pid_t writer = fork();
 
     if (writer == 0) {
@@ -237,7 +237,7 @@ START_TEST(odd_entries_among_plain_ones_are_not_misread)
 
 START_TEST(a_sink_gets_every_row_in_order)
 {
-    char *text = random_rows((struct deal){0});
+    char *text = random_rows((struct shard){0});
     size_t batches = 0;
 
     write_text("data", text);

@@ -85,7 +85,7 @@ START_TEST(the_first_bad_line_is_named_under_any_line_end)
 }
 
 /* Small numbers, numbers that are hashed or too long for 32 bits, leading zeros and words. */
-static char *write_random_ratings(struct deal deal)
+static char *write_random_ratings(struct shard shard)
 {
     static const char *const prefixes[] = {"", "", "90000000", "429496729", "0", "né"};
     char *expected = NULL;
@@ -102,7 +102,7 @@ static char *write_random_ratings(struct deal deal)
         const double rating = (double)((bits >> 32) % 10) / 2;
 
         fprintf(file, "%s%d %s%d %g\n", user_prefix, user, item_prefix, item, rating);
-        if (deal_keeps(deal, row)) {
+        if (shard_keeps(shard, row)) {
             fprintf(text, "%g user %s%d item %s%d\n", rating, user_prefix, user, item_prefix, item);
         }
     }
@@ -113,7 +113,7 @@ static char *write_random_ratings(struct deal deal)
 
 START_TEST(features_are_in_order_of_frequency_whatever_the_workers)
 {
-    char *expected = write_random_ratings((struct deal){0});
+    char *expected = write_random_ratings((struct shard){0});
     struct dataset alone = read_dataset("data", &ways[0], NULL);
     struct dataset data = read_dataset("data", &ways[_i], NULL);
 
@@ -137,9 +137,9 @@ START_TEST(a_rank_keeps_its_rows_and_learns_the_whole_schema)
 {
     struct read_settings settings = ways[_i];
 
-    settings.deal = (struct deal){.index = (size_t)_i, .count = 4};
+    settings.shard = (struct shard){.index = (size_t)_i, .count = 4};
 
-    char *expected = write_random_ratings(settings.deal);
+    char *expected = write_random_ratings(settings.shard);
     struct dataset whole = read_dataset("data", &ways[0], NULL);
     struct dataset part = read_dataset("data", &settings, NULL);
 
@@ -152,7 +152,7 @@ START_TEST(a_rank_keeps_its_rows_and_learns_the_whole_schema)
 
 START_TEST(a_sink_gets_every_row_in_order)
 {
-    char *expected = write_random_ratings((struct deal){0});
+    char *expected = write_random_ratings((struct shard){0});
     struct dataset model = read_dataset("data", &ways[0], NULL);
     size_t batches = 0;
     char *rows = streamed_as_text(

@@ -248,7 +248,7 @@ START_TEST(names_that_differ_only_in_case_or_not_at_all_stay_apart)
 }
 
 /* Row r has the number r / 2, the town r % 100 and the label r % 3. */
-static char *write_towns(size_t rows, struct deal deal)
+static char *write_towns(size_t rows, struct shard shard)
 {
     char *expected = NULL;
     size_t length = 0;
@@ -258,7 +258,7 @@ static char *write_towns(size_t rows, struct deal deal)
     fputs("size,town,y\n", file);
     for (size_t row = 0; row < rows; row++) {
         fprintf(file, "%zu,t%zu,%zu\n", row / 2, row % 100, row % 3);
-        if (deal_keeps(deal, row)) {
+        if (shard_keeps(shard, row)) {
             fprintf(text, "%zu size:%zu town=t%zu:1\n", row % 3, row / 2, row % 100);
         }
     }
@@ -269,10 +269,10 @@ static char *write_towns(size_t rows, struct deal deal)
 
 START_TEST(a_rank_keeps_its_sparse_rows_and_learns_the_whole_schema)
 {
-    static const struct deal deals[] = {{0, 0}, {1, 3}, {6, 7}, {63, 64}, {1, 1}};
-    char *expected = write_towns(300, deals[_i]);
+    static const struct shard shards[] = {{0, 0}, {1, 3}, {6, 7}, {63, 64}, {1, 1}};
+    char *expected = write_towns(300, shards[_i]);
     struct dataset whole = read_dataset("data", NULL, NULL);
-    struct dataset part = read_dataset("data", &(struct read_settings){.deal = deals[_i]}, NULL);
+    struct dataset part = read_dataset("data", &(struct read_settings){.shard = shards[_i]}, NULL);
 
     assert_rows(&part.schema, &part.rows, expected);
     ck_assert(drove_schema_equal(&part.schema, &whole.schema));
@@ -286,7 +286,7 @@ START_TEST(a_rank_keeps_its_sparse_rows_and_learns_the_whole_schema)
 START_TEST(a_sink_gets_every_row_in_order)
 {
     const struct read_settings settings = {.block_bytes = 80};
-    char *expected = write_towns(305, (struct deal){0});
+    char *expected = write_towns(305, (struct shard){0});
     struct dataset model = read_dataset("data", NULL, NULL);
     size_t batches = 0;
     char *rows = streamed_as_text(

@@ -18,7 +18,7 @@ static struct cluster cluster_of(size_t count, struct job job)
     return (struct cluster){count, {job, job, job, job}, {NULL}};
 }
 
-/* Rank i has the rows from ends[i - 1] up to ends[i], and nothing is dealt. */
+/* Rank i has the rows from ends[i - 1] up to ends[i], and nothing is sharded. */
 static struct cluster divided(size_t count, struct job job, const size_t *ends)
 {
     struct cluster cluster = cluster_of(count, job);
@@ -26,7 +26,7 @@ static struct cluster divided(size_t count, struct job job, const size_t *ends)
     uint32_t *rows = lasting(ends[count - 1], sizeof *rows);
 
     *data = *job.training.data;
-    data->dealt = true;
+    data->sharded = true;
     for (uint32_t row = 0; row < ends[count - 1]; row++) {
         rows[row] = row;
     }

@@ -341,7 +341,7 @@ static bool start_loader(struct loader *loader, const struct schema *schema, con
 {
     const struct table *table = loader->table;
     struct encoding *encoding = &loader->encoding;
-    const size_t rows = deal_share(table->request->settings->deal, table->rows);
+    const size_t rows = shard_size(table->request->settings->shard, table->rows);
 
     encoding->inputs = drove_allocate(input_count(encoding), sizeof *encoding->inputs, error);
     encoding->labels = drove_labels_new(table->request, table->path, table->plan.workers, error);
