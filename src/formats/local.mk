@@ -67,6 +67,7 @@ libinternal_la_SOURCES += \
 	src/formats/table/sniff/frame.c src/formats/table/sniff/frame.h \
 	src/formats/table/sniff/header.c \
 	src/formats/table/sniff/learn.c \
+	src/formats/table/sniff/lookup.c \
 	src/formats/table/sniff/roles.c \
 	src/formats/table/sniff/sample.c src/formats/table/sniff/sample.h \
 	src/formats/table/sniff/spellings.c src/formats/table/sniff/spellings.h \

@@ -82,11 +82,7 @@ bool drove_table_find_column(struct table *table, struct cell name, size_t *plac
 /* For messages: "a, b, c", cut short to fit. */
 void drove_table_list_columns(const struct table *table, char *list, size_t size);
 
-/* ---- sniff/roles.c ---- */
-
-/* Adds the names that the options and a model's schema, which may be NULL, lead one to expect. */
-bool drove_table_expect_names(const struct read_settings *settings, const struct schema *schema,
-                              struct header_hints *hints, drove_error *error);
+/* ---- sniff/lookup.c ---- */
 
 /* The place of the column that an option gives by name or by number. */
 bool drove_table_find_option(struct table *table, const char *option, struct cell text,
@@ -102,6 +98,12 @@ struct places {
 /* The same for a list such as "a, b", in its order. */
 bool drove_table_find_list(struct table *table, const char *option, const char *text,
                            struct places *places, drove_error *error);
+
+/* ---- sniff/roles.c ---- */
+
+/* Adds the names that the options and a model's schema, which may be NULL, lead one to expect. */
+bool drove_table_expect_names(const struct read_settings *settings, const struct schema *schema,
+                              struct header_hints *hints, drove_error *error);
 
 /* Fills roles[frame.width], which starts as zeros. */
 bool drove_table_assign_roles(struct table *table, enum role *roles, drove_error *error);
