@@ -22,6 +22,7 @@ EXTRA_DIST += \
 	bench/rows_robustness.py \
 	bench/rows_serving.py \
 	bench/rows_sparse.py \
+	bench/rows_text.py \
 	bench/run.py \
 	bench/scaling.py \
 	bench/setting.py \

@@ -17,6 +17,7 @@ import rows_dense
 import rows_robustness
 import rows_serving
 import rows_sparse
+import rows_text
 import table
 from measuring import Failure
 from setting import Setting
@@ -29,6 +30,7 @@ GROUPS: dict[str, Callable[[Setting], list[table.Row]]] = {
     "sparse": rows_sparse.epochs,
     "threads": rows_sparse.against_one_thread,
     "file": rows_sparse.file_to_model,
+    "text": rows_text.raw_text,
     "classes": rows_sparse.many_classes,
     "mf": rows_sparse.factorisation,
     "packed": rows_sparse.packed,
@@ -94,6 +96,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--sparse", type=plain_text, nargs=2, metavar=pair, help="wide LIBSVM files")
     add("--narrow", type=existing, nargs=2, metavar=pair, help="with few features")
     add("--ratings", type=plain_text, nargs=2, metavar=pair, help="'user item rating'")
+    add("--text", type=existing, nargs=2, metavar=pair, help="'label<tab>text'")
     add(
         "--auto",
         type=file_and_options,
