@@ -19,6 +19,14 @@ static float compare(const struct kernels *kernels, size_t outputs, const float 
     return total;
 }
 
+static struct kink kink(size_t outputs, size_t output, float target)
+{
+    const bool is_own_class = (outputs == 1 ? 1 : output) == (size_t)target;
+
+    return is_own_class ? (struct kink){.at = 1, .left_slope = -1}
+                        : (struct kink){.at = -1, .right_slope = 1};
+}
+
 static double of_constant(const struct target_summary *targets)
 {
     return (double)targets->outputs;
@@ -30,4 +38,5 @@ const struct loss drove_hinge_loss = {
     .liblinear_type = "L2R_L1LOSS_SVC_DUAL",
     .compare = compare,
     .of_constant = of_constant,
+    .exact = {.kink = kink},
 };

@@ -1,4 +1,5 @@
 /* The logistic loss of one score, for a target of 0 or 1. */
+#include "models/losses/elementary.h"
 #include "models/losses/loss.h"
 
 #include <math.h>
@@ -17,6 +18,32 @@ static float compare(const struct kernels *kernels, size_t outputs, const float 
     return logf(1 + tail) + (fabsf(margin) - margin) / 2;
 }
 
+ELEMENTWISE void expand_rows(const struct expansion *given)
+{
+    const struct expansion rows = *given;
+
+#pragma omp simd
+    for (size_t i = 0; i < rows.count; i++) {
+        const double sign = 2 * (double)rows.targets[i] - 1;
+        const double margin = sign * rows.scores[i];
+        const double tail = exponential(-fabs(margin));
+        const double likelier = 1 / (1 + tail);
+
+        rows.values[i] = log_one_plus(tail) + (fabs(margin) - margin) / 2;
+        rows.slopes[i] = -sign * (margin > 0 ? tail : 1) * likelier;
+        rows.curvatures[i] = tail * likelier * likelier;
+    }
+}
+
+COMPILE_PER_ISA(expand_rows, const struct expansion *)
+
+static void expand(enum isa isa, const struct expansion *rows)
+{
+    static void (*const expansions[ISA_COUNT])(const struct expansion *) = PER_ISA(expand_rows);
+
+    expansions[isa](rows);
+}
+
 static double of_constant(const struct target_summary *targets)
 {
     return log((double)targets->classes);
@@ -28,4 +55,5 @@ const struct loss drove_logistic_loss = {
     .liblinear_type = "L2R_LR",
     .compare = compare,
     .of_constant = of_constant,
+    .exact = {.expand = expand},
 };

@@ -2,7 +2,7 @@
 #ifndef DROVE_MODELS_LOSSES_LOSS_H
 #define DROVE_MODELS_LOSSES_LOSS_H
 
-#include "kernels/kernels.h"
+#include "models/losses/exact.h"
 
 /* The training rows' targets, as far as a constant score can fit them. */
 struct target_summary {
@@ -28,6 +28,8 @@ struct loss {
 
     /* A mean loss that some constant score reaches. */
     double (*of_constant)(const struct target_summary *targets);
+
+    struct exact_loss exact;
 };
 
 extern const struct loss drove_logistic_loss;

@@ -10,6 +10,19 @@ static float compare(const struct kernels *kernels, size_t outputs, const float 
     return deltas[0] * deltas[0] / 2;
 }
 
+static void expand(enum isa isa, const struct expansion *rows)
+{
+    (void)isa;
+#pragma omp simd
+    for (size_t i = 0; i < rows->count; i++) {
+        const double miss = rows->scores[i] - rows->targets[i];
+
+        rows->values[i] = miss * miss / 2;
+        rows->slopes[i] = miss;
+        rows->curvatures[i] = 1;
+    }
+}
+
 static double of_constant(const struct target_summary *targets)
 {
     return (targets->mean_square - targets->mean * targets->mean) / 2;
@@ -20,4 +33,5 @@ const struct loss drove_squared_loss = {
     .liblinear_type = "L2R_L2LOSS_SVR",
     .compare = compare,
     .of_constant = of_constant,
+    .exact = {.expand = expand},
 };

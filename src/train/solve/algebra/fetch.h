@@ -1,0 +1,12 @@
+/* Rows of X, in any layout, as dense doubles. */
+#ifndef DROVE_TRAIN_SOLVE_ALGEBRA_FETCH_H
+#define DROVE_TRAIN_SOLVE_ALGEBRA_FETCH_H
+
+#include "data/view.h"
+
+/* Writes some columns of the row at `position`. After the features come a 1 and then zeros. `room`
+ * is for as many floats as there are columns, and for the entries of a sparse row. */
+void drove_fetch_row(const struct view *view, const struct kernels *kernels, size_t position,
+                     struct range columns, float *room, double *values);
+
+#endif

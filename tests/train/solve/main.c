@@ -1,0 +1,12 @@
+#include "support/support.h"
+
+TCase *algebra_tests(void);
+TCase *optimum_tests(void);
+TCase *finish_tests(void);
+
+int main(void)
+{
+    TCase *(*const cases[])(void) = {algebra_tests, optimum_tests, finish_tests};
+
+    return run_suites("solve", cases, COUNT_OF(cases));
+}
