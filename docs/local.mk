@@ -7,6 +7,7 @@ dist_doc_DATA = \
 	docs/data.md \
 	docs/extending.md \
 	docs/file-formats.md \
+	docs/finishing.md \
 	docs/generated-data.md \
 	docs/judging.md \
 	docs/large-data.md \

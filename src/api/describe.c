@@ -70,6 +70,9 @@ static void add_settings(struct description *description, const struct train_set
     drove_report_add_number(report, "batch", (double)batch);
     drove_report_add_number(report, "l2", settings->objective.l2);
     drove_report_add_number(report, "l1", settings->objective.l1);
+    if (settings->stop.tolerance > 0) {
+        drove_report_add_number(report, "tolerance", settings->stop.tolerance);
+    }
 
     drove_report_add_text(report, "mode", parallel->mode->name);
     if (!is_asynchronous(parallel->mode)) {
@@ -106,17 +109,22 @@ void drove_describe_input(struct description *description, const struct job *job
 
 void drove_describe_progress(struct description *description, const struct progress *progress)
 {
+    const struct stop_settings *stop = &progress->settings->stop;
     drove_report *report = &description->report;
 
     start_report(description, description->rows);
     add_settings(description, progress->settings);
-    drove_report_add_number(report, "epochs", (double)progress->settings->stop.epochs);
+    drove_report_add_number(report, "epochs",
+                            (double)(stop->epochs + (progress->pass > 0 ? stop->passes : 0)));
     drove_report_add_number(report, "epoch", (double)progress->epoch);
+    if (progress->pass > 0) {
+        drove_report_add_number(report, "pass", (double)progress->pass);
+    }
     drove_report_add_number(report, "epoch_ended", progress->epoch_ended);
     drove_report_add_number(report, "fraction", progress->fraction);
     drove_report_add_number(report, "seconds", progress->seconds);
     drove_report_add_number(report, "rate", progress->rate);
-    if (progress->settings->steps.optimizer->uses_momentum) {
+    if (progress->pass == 0 && progress->settings->steps.optimizer->uses_momentum) {
         drove_report_add_number(report, "momentum", progress->momentum);
     }
     if (!progress->epoch_ended) {
@@ -126,6 +134,7 @@ void drove_describe_progress(struct description *description, const struct progr
     drove_report_add_number(report, "loss", progress->loss);
     drove_report_add_number(report, "examples_per_second", progress->examples_per_second);
     drove_report_add_measured(report, "objective", progress->objective);
+    drove_report_add_measured(report, "gap", progress->gap);
     drove_report_add_measured(report, "gradient_norm", progress->gradient_norm);
     add_validation(description, progress->validation_loss, progress->validation_score);
 
@@ -153,7 +162,8 @@ void drove_describe_result(struct description *description, const struct report 
     static const char *const endings[] = {
         [ENDED_ALL_EPOCHS] = "epochs",      [ENDED_NO_IMPROVEMENT] = "patience",
         [ENDED_TARGET_MET] = "target-loss", [ENDED_OUT_OF_TIME] = "max-seconds",
-        [ENDED_BY_OBSERVER] = "callback",
+        [ENDED_BY_OBSERVER] = "callback",   [ENDED_AT_TOLERANCE] = "tolerance",
+        [ENDED_ALL_PASSES] = "passes",      [ENDED_BY_ROUNDING] = "rounding",
     };
     drove_report *report = &description->report;
 
@@ -162,7 +172,9 @@ void drove_describe_result(struct description *description, const struct report 
     drove_report_add_text(report, "cpus", list_cpus(description, result));
 
     drove_report_add_number(report, "epochs", (double)result->epochs);
+    drove_report_add_number(report, "passes", (double)result->passes);
     drove_report_add_text(report, "stopped_by", endings[result->ending]);
+    drove_report_add_number(report, "converged", result->converged);
     if (result->best_epoch > 0) {
         drove_report_add_number(report, "best_epoch", (double)result->best_epoch);
     }
@@ -172,6 +184,7 @@ void drove_describe_result(struct description *description, const struct report 
     }
 
     drove_report_add_number(report, "objective", result->objective);
+    drove_report_add_number(report, "gap", result->gap);
     add_validation(description, result->validation_loss, result->validation_score);
     drove_report_add_number(report, "train_seconds", result->train_seconds);
     drove_report_add_number(report, "examples_per_second",

@@ -35,6 +35,9 @@ static bool assign(struct drove_options *options, const struct option_spec *opti
     }
     free(*given);
     *given = text;
+    if ((option->uses & OF_SGD) != 0 && (option->value.kind != VALUE_SWITCH || *(bool *)setting)) {
+        options->train.is_experiment = true;
+    }
     return true;
 }
 

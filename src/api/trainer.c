@@ -114,6 +114,7 @@ static bool train(drove_model *model, drove_trainer *trainer, const drove_data *
     consult_watcher(trainer);
 
     job->observer = (struct observer){observe, trainer};
+    job->wants_gap = true;
     if (!drove_train(job, &model->predictor, &trainer->result, error)) {
         return false;
     }

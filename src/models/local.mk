@@ -25,6 +25,8 @@ libinternal_la_SOURCES += \
 	src/models/layers/layer.h \
 	src/models/layers/relu.c \
 	src/models/layers/tanh.c \
+	src/models/losses/elementary.h \
+	src/models/losses/exact.h \
 	src/models/losses/hinge.c \
 	src/models/losses/logistic.c \
 	src/models/losses/loss.h \

@@ -1,7 +1,5 @@
 #include "store/checkpoint_file.h"
 
-#include "formats/safetensors/safetensors.h"
-
 #include <string.h>
 
 static struct tensor_form form_of(const struct checkpoint_part *part)
@@ -75,12 +73,14 @@ static bool compare_facts(const struct safetensors *file, const char *key, const
 
 /* Other data changes the options' defaults, and another holdout changes the data's sizes, so
  * either alone could mislead: all differences are named. */
-static bool check_same_run(const struct safetensors *file, const struct checkpoint *checkpoint)
+bool drove_checkpoint_matches(const struct open_checkpoint *checkpoint, const struct facts *options,
+                              const struct facts *data)
 {
+    const struct safetensors *file = &checkpoint->file;
     struct differences differences = {""};
 
-    if (!compare_facts(file, "data", "the data's ", checkpoint->data, &differences) ||
-        !compare_facts(file, "options", "--", checkpoint->options, &differences)) {
+    if (!compare_facts(file, "data", "the data's ", data, &differences) ||
+        !compare_facts(file, "options", "--", options, &differences)) {
         return false;
     }
     return differences.text[0] == '\0' ||
@@ -88,29 +88,33 @@ static bool check_same_run(const struct safetensors *file, const struct checkpoi
                    differences.text);
 }
 
-static bool read_parts(struct safetensors *file, const struct checkpoint *checkpoint)
+bool drove_checkpoint_read(struct open_checkpoint *checkpoint, const struct checkpoint_part *parts,
+                           size_t count)
 {
-    for (size_t i = 0; i < checkpoint->part_count; i++) {
-        const struct tensor_form form = form_of(&checkpoint->parts[i]);
-        const void *values = drove_safetensors_take(file, form);
+    for (size_t i = 0; i < count; i++) {
+        const struct tensor_form form = form_of(&parts[i]);
+        const void *values = drove_safetensors_take(&checkpoint->file, form);
 
         if (values == NULL) {
             return false;
         }
         if (form.rows > 0) {
-            memcpy(checkpoint->parts[i].values, values, tensor_bytes(&form));
+            memcpy(parts[i].values, values, tensor_bytes(&form));
         }
     }
-    return drove_safetensors_all_taken(file);
+    return true;
 }
 
-bool drove_checkpoint_load(const struct checkpoint *checkpoint, const char *path,
-                           drove_error *error)
+bool drove_checkpoint_open(struct open_checkpoint *checkpoint, const char *path, drove_error *error)
 {
-    struct safetensors file;
-    const bool loaded = drove_safetensors_load(&file, KIND_CHECKPOINT, path, error) &&
-                        check_same_run(&file, checkpoint) && read_parts(&file, checkpoint);
+    const bool is_open = drove_safetensors_load(&checkpoint->file, KIND_CHECKPOINT, path, error);
 
-    drove_safetensors_close(&file);
-    return loaded;
+    checkpoint->is_of_finish = is_open && drove_safetensors_has(&checkpoint->file, FINISH_WEIGHTS);
+    return is_open;
+}
+
+void drove_checkpoint_close(struct open_checkpoint *checkpoint)
+{
+    drove_safetensors_close(&checkpoint->file);
+    checkpoint->file = (struct safetensors){0};
 }

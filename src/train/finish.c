@@ -7,6 +7,7 @@
 #include "train/control/passes.h"
 #include "train/plan/finishing.h"
 #include "train/solve/convex/audit.h"
+#include "train/solve/convex/convex.h"
 
 #include <string.h>
 
@@ -93,6 +94,9 @@ void drove_find_gap(struct control *control, struct worker *worker)
 {
     const struct problem *problem = control->plan.problem;
 
+    if (!drove_convex_solver.suits(&problem->model)) {
+        return;
+    }
     let_leader(control, worker->member, take_audit);
     if (control->finish.audit == NULL) {
         return;

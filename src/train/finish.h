@@ -7,7 +7,7 @@
  * checkpoint, and unless they end with HALT_FAILED they leave the result there. */
 void drove_run_finish(struct control *control, struct worker *worker);
 
-/* For a convex model that SGD has left short of the optimum: puts its gap in the report. */
+/* After SGD alone: puts the gap in the report, if the model is one that has a proof. */
 void drove_find_gap(struct control *control, struct worker *worker);
 
 #endif

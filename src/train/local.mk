@@ -1,5 +1,6 @@
 libinternal_la_SOURCES += \
 	src/train/epochs.c src/train/epochs.h \
+	src/train/finish.c src/train/finish.h \
 	src/train/settings.c src/train/settings.h \
 	src/train/train.c src/train/train.h
 
@@ -15,4 +16,5 @@ include src/train/plan/local.mk
 include src/train/reduce/local.mk
 include src/train/sampling/local.mk
 include src/train/server/local.mk
+include src/train/solve/local.mk
 include src/train/step/local.mk

@@ -7,6 +7,8 @@
 const char *const drove_reduction_words[] = {"ordered", "clause", NULL};
 const char *const drove_scale_words[] = {"auto", "none", "standard", "maxabs", NULL};
 
+const struct optimizer drove_lbfgs_optimizer = {.name = "lbfgs"};
+
 struct train_settings drove_default_settings(void)
 {
     return (struct train_settings){

@@ -50,6 +50,8 @@ struct stop_settings {
     double target_loss; /* NaN for none; met by the objective */
     double holdout;     /* 0 for none */
     size_t patience;    /* 0 never stops early */
+    double tolerance;   /* of the full-batch passes; 0 leaves it open, and NaN forbids them */
+    size_t passes;      /* their budget, which has no option of its own */
 };
 
 struct parallel_settings {
@@ -73,7 +75,11 @@ struct train_settings {
     struct step_settings steps;
     struct stop_settings stop;
     struct parallel_settings parallel;
+    bool is_experiment; /* in SGD: the user has said how to step or when to stop */
 };
+
+/* Stands for taking no minibatch steps at all, so it has no update. */
+extern const struct optimizer drove_lbfgs_optimizer;
 
 struct train_settings drove_default_settings(void);
 

@@ -1,15 +1,19 @@
-/* Training from start to end: prepare the problem, let a team run the epochs, hand over the model.
- */
+/* Training from start to end: prepare the problem, let a team run the epochs and the full-batch
+ * passes, hand over the model. */
 #include "train/train.h"
 
 #include "base/output.h"
 #include "train/control/result.h"
 #include "train/control/setup.h"
 #include "train/epochs.h"
+#include "train/finish.h"
 #include "train/modes/mode.h"
 #include "train/options/record.h"
 #include "train/plan/advice.h"
+#include "train/plan/finishing.h"
 #include "train/plan/threads.h"
+
+#include <math.h>
 
 struct run {
     const struct problem *problem;
@@ -19,10 +23,19 @@ struct run {
 static void work(const struct member *member, void *context)
 {
     struct run *run = context;
-    struct worker *worker = drove_join_run(&run->control, run->problem, member);
+    struct control *control = &run->control;
+    struct worker *worker = drove_join_run(control, run->problem, member);
 
-    if (worker != NULL) {
-        drove_run_epochs(&run->control, worker);
+    if (worker == NULL) {
+        return;
+    }
+    if (starts_with_sgd(run->problem)) {
+        drove_run_epochs(control, worker);
+    }
+    if (control->halt == HALT_NONE && run->problem->solver != NULL) {
+        drove_run_finish(control, worker);
+    } else if (control->halt != HALT_FAILED && control->job->wants_gap) {
+        drove_find_gap(control, worker);
     }
 }
 
@@ -36,13 +49,22 @@ static size_t count_threads(const struct problem *problem, const struct job *job
 {
     const struct parallel_settings *parallel = &problem->settings.parallel;
 
-    if (parallel->threads > 0 || !drove_is_worth_a_team(problem)) {
-        return larger(parallel->threads, 1);
+    if (parallel->threads > 0) {
+        return parallel->threads;
+    }
+
+    const bool shares_steps = problem->takes_steps && drove_is_worth_a_team(problem);
+    const size_t for_passes = drove_threads_to_finish(problem);
+
+    if (!shares_steps && for_passes == 1) {
+        return 1;
     }
 
     const size_t cores = larger(drove_usable_cores() / ranks_on_host(job), 1);
+    const size_t for_steps =
+        shares_steps ? parallel->mode->choose_threads(problem, cores, &job->warnings) : 1;
 
-    return parallel->mode->choose_threads(problem, cores, &job->warnings);
+    return larger(for_steps, smaller(for_passes, cores));
 }
 
 /* One parallel region lasts the whole run. */
@@ -73,6 +95,7 @@ static bool descend(struct problem *problem, const struct job *job, struct repor
 {
     struct run run = {problem, {.job = job, .report = report, .error = error, .pool.error = error}};
 
+    *report = (struct report){.gap = NAN};
     drove_advise(problem, job);
     problem->settings.parallel.threads = count_threads(problem, job);
 

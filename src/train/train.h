@@ -10,7 +10,8 @@
 /* Losses are in the data's own units. What was not measured is NaN. */
 struct progress {
     const struct train_settings *settings; /* with the defaults filled in */
-    size_t epoch;                          /* from 1 */
+    size_t epoch;                          /* from 1; a full-batch pass counts as one more */
+    size_t pass;                           /* from 1, or 0 during SGD */
     bool epoch_ended;
     double fraction; /* of the planned run */
     double seconds;  /* in the epochs alone */
@@ -21,6 +22,7 @@ struct progress {
     double examples_per_second;
     double loss;          /* the mean of what rows lost when they were met, without penalties */
     double objective;     /* of the weights now, on all training rows, with penalties */
+    double gap;           /* see struct report */
     double gradient_norm; /* the root mean square over the epoch's steps */
     double validation_loss;
     double validation_score; /* accuracy for classes, RMSE for values */
@@ -88,6 +90,7 @@ struct job {
     struct interruption *interruption; /* optional */
     struct warnings warnings;
     struct measures measures;
+    bool wants_gap; /* also of a convex model that SGD alone has trained */
 };
 
 enum phase {
@@ -105,6 +108,9 @@ enum ending {
     ENDED_TARGET_MET,
     ENDED_OUT_OF_TIME,
     ENDED_BY_OBSERVER,
+    ENDED_AT_TOLERANCE,
+    ENDED_ALL_PASSES,
+    ENDED_BY_ROUNDING,
 };
 
 struct report {
@@ -112,8 +118,11 @@ struct report {
     size_t rows;                    /* trained on, over all ranks */
     size_t epochs;                  /* completed */
     size_t best_epoch;              /* whose model was kept; 0 without early stopping */
+    size_t passes;                  /* full-batch ones, which are not among the epochs */
     enum ending ending;
+    bool converged;
     double objective;
+    double gap; /* a proven bound on its distance from the optimum, as a share of that; or NaN */
     double validation_loss; /* of the model that was kept */
     double validation_score;
     double train_seconds;

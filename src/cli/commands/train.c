@@ -15,7 +15,7 @@
 
 static const struct flag flags[] = {
     {"output", "MODEL", "save the model here"},
-    {"log", "FILE", "write a line of JSON for each epoch"},
+    {"log", "FILE", "write a line of JSON for each epoch or pass"},
     {"plot", "FILE", "draw the loss against time: .png, .svg or .pdf"},
     {"control", "FILE", "re-read as the run goes: lr X, momentum B or stop"},
     {"check-gradient", NULL, "first compare the gradient with finite differences"},
@@ -90,6 +90,7 @@ static bool fit(struct session *session, drove_error *error)
     drove_options *options = arguments->options;
 
     options->interruption = &interruption;
+    options->train.is_experiment |= session->control.path != NULL;
     if ((session->log.path != NULL &&
          drove_options_set(options, "gradient-norm", "true", error) != DROVE_OK) ||
         drove_trainer_new(&session->trainer, options, error) != DROVE_OK) {
@@ -137,6 +138,8 @@ static bool print_result(const struct session *session, drove_error *error)
     json_t *result = json_report(report);
 
     json_object_set_new(result, "cpus", json_cpus(drove_report_text(report, "cpus")));
+    json_object_set_new(result, "converged",
+                        json_boolean(drove_report_number(report, "converged") == 1));
     if (!isnan(session->gradient_difference)) {
         json_object_set_new(result, "gradient_difference",
                             json_figure(session->gradient_difference));

@@ -8,11 +8,18 @@
 static bool write_record(struct run_log *log, const drove_report *report)
 {
     static const char *const keys[] = {
-        "seconds",         "rate",
-        "momentum",        "loss",
-        "objective",       "gradient_norm",
-        "validation_loss", "validation_accuracy",
-        "validation_rmse", "examples_per_second",
+        "seconds",
+        "rate",
+        "momentum",
+        "loss",
+        "objective",
+        "gradient_norm",
+        "validation_loss",
+        "validation_accuracy",
+        "validation_rmse",
+        "examples_per_second",
+        "pass",
+        "gap",
     };
 
     if (log->file == NULL) {

@@ -104,18 +104,36 @@ static struct phrase shape(const drove_report *report)
     return phrase;
 }
 
-static void show_choices(const drove_report *report)
+static bool is_pass(const drove_report *report)
+{
+    return number(report, "pass") > 0;
+}
+
+static struct phrase team(const drove_report *report)
 {
     const double ranks = number(report, "ranks");
+    struct phrase phrase;
 
+    snprintf(phrase.text, sizeof phrase.text, "%.24s%s%.24s, with %s kernels",
+             ranks > 1 ? counted(ranks, "rank", "ranks").text : "", ranks > 1 ? " of " : "",
+             counted(number(report, "threads"), "thread", "threads").text,
+             drove_report_text(report, "isa"));
+    return phrase;
+}
+
+static void show_choices(const drove_report *report)
+{
+    if (is_pass(report)) {
+        print_note("model %s%s, l2 %.3g; to the tolerance %g", drove_report_text(report, "model"),
+                   shape(report).text, number(report, "l2"), number(report, "tolerance"));
+        print_note("full-batch passes on %s", team(report).text);
+        return;
+    }
     print_note("model %s%s, l2 %.3g; %s from rate %.3g, schedule %s, batch %.0f",
                drove_report_text(report, "model"), shape(report).text, number(report, "l2"),
                drove_report_text(report, "optimizer"), number(report, "lr"),
                drove_report_text(report, "schedule"), number(report, "batch"));
-    print_note("%s mode on %s%s%s, with %s kernels", drove_report_text(report, "mode"),
-               ranks > 1 ? counted(ranks, "rank", "ranks").text : "", ranks > 1 ? " of " : "",
-               counted(number(report, "threads"), "thread", "threads").text,
-               drove_report_text(report, "isa"));
+    print_note("%s mode on %s", drove_report_text(report, "mode"), team(report).text);
 }
 
 static bool deserves_line(const struct display *display, const drove_report *report, double now)
@@ -123,8 +141,24 @@ static bool deserves_line(const struct display *display, const drove_report *rep
     const double epoch = number(report, "epoch");
     const double epochs = number(report, "epochs");
 
+    /* Nobody knows how many passes there will be, so their lines grow rarer. */
+    if (is_pass(report)) {
+        return fmod(log2(number(report, "pass")), 1) == 0 || number(report, "fraction") == 1 ||
+               now - display->line_printed >= 1;
+    }
     return epochs <= EPOCHS_ALL_SHOWN || epoch == 1 || epoch == epochs ||
            fmod(epoch, ceil(epochs / LINES_OF_LONG_RUN)) == 0 || now - display->line_printed >= 1;
+}
+
+static void show_pass(const drove_report *report)
+{
+    struct phrase gap = {""};
+
+    if (isfinite(number(report, "gap"))) {
+        snprintf(gap.text, sizeof gap.text, "  gap %.2g", number(report, "gap"));
+    }
+    print_note("pass %3.0f  objective %#-10.7g%s%s", number(report, "pass"),
+               number(report, "objective"), validation(report).text, gap.text);
 }
 
 static void show_epoch(const drove_report *report)
@@ -136,6 +170,19 @@ static void show_epoch(const drove_report *report)
                abbreviated(number(report, "examples_per_second")).text);
 }
 
+static struct phrase position(const drove_report *report)
+{
+    struct phrase phrase;
+
+    if (is_pass(report)) {
+        snprintf(phrase.text, sizeof phrase.text, "pass %.0f", number(report, "pass"));
+    } else {
+        snprintf(phrase.text, sizeof phrase.text, "epoch %.0f/%.0f", number(report, "epoch"),
+                 number(report, "epochs"));
+    }
+    return phrase;
+}
+
 static void show_bar(const struct display *display, const drove_report *report, double now)
 {
     const double fraction = fmin(number(report, "fraction"), 1);
@@ -145,8 +192,7 @@ static void show_bar(const struct display *display, const drove_report *report, 
 
     memset(bar, '.', length);
     memset(bar, '#', (size_t)(fraction * (double)length));
-    print_status("epoch %.0f/%.0f  [%s] %3.0f%%  %s", number(report, "epoch"),
-                 number(report, "epochs"), bar, floor(100 * fraction),
+    print_status("%s  [%s] %3.0f%%  %s", position(report).text, bar, floor(100 * fraction),
                  time_left((1 - fraction) / pace).text);
 }
 
@@ -167,7 +213,7 @@ void show_progress(struct display *display, const drove_report *report)
     }
 
     if (number(report, "epoch_ended") == 1 && deserves_line(display, report, now)) {
-        show_epoch(report);
+        (is_pass(report) ? show_pass : show_epoch)(report);
         display->line_printed = now;
         display->bar_drawn = 0;
     }
@@ -177,17 +223,47 @@ void show_progress(struct display *display, const drove_report *report)
     }
 }
 
+static struct phrase work_done(const drove_report *report)
+{
+    const struct phrase epochs = counted(number(report, "epochs"), "epoch", "epochs");
+    const struct phrase passes = counted(number(report, "passes"), "pass", "passes");
+    struct phrase both;
+
+    if (isnan(number(report, "tolerance"))) {
+        return epochs;
+    }
+    snprintf(both.text, sizeof both.text, "%.40s and %.40s", epochs.text, passes.text);
+    return number(report, "epochs") > 0 ? both : passes;
+}
+
+static struct phrase ending(const drove_report *report)
+{
+    const char *cause = drove_report_text(report, "stopped_by");
+    const double gap = number(report, "gap");
+    struct phrase phrase = {""};
+
+    if (strcmp(cause, "tolerance") == 0 && !isnan(gap)) {
+        snprintf(phrase.text, sizeof phrase.text, ", to within %g%% of the optimum",
+                 100 * number(report, "tolerance"));
+    } else if (strcmp(cause, "tolerance") == 0) {
+        snprintf(phrase.text, sizeof phrase.text, ", until the objective ceased to fall");
+    } else if (strcmp(cause, "passes") == 0 || strcmp(cause, "rounding") == 0) {
+        snprintf(phrase.text, sizeof phrase.text, ", and stopped short of the tolerance");
+    } else if (strcmp(cause, "epochs") != 0) {
+        snprintf(phrase.text, sizeof phrase.text, ", stopped by --%s",
+                 strcmp(cause, "callback") == 0 ? "control" : cause);
+    }
+    return phrase;
+}
+
 void show_result(const drove_report *report)
 {
-    static const char *const figures[] = {"objective", "validation_loss", "validation_accuracy",
+    static const char *const figures[] = {"objective",       "gap",
+                                          "validation_loss", "validation_accuracy",
                                           "validation_rmse", "best_epoch"};
-    const char *cause = drove_report_text(report, "stopped_by");
-    const bool early = strcmp(cause, "epochs") != 0;
 
-    printf("trained %s for %s in %.2f s%s%s\n", drove_report_text(report, "model"),
-           counted(number(report, "epochs"), "epoch", "epochs").text,
-           number(report, "train_seconds"), early ? ", stopped by --" : "",
-           early ? (strcmp(cause, "callback") == 0 ? "control" : cause) : "");
+    printf("trained %s for %s in %.2f s%s\n", drove_report_text(report, "model"),
+           work_done(report).text, number(report, "train_seconds"), ending(report).text);
     for (size_t i = 0; i < COUNT_OF(figures); i++) {
         if (!isnan(number(report, figures[i]))) {
             printf("%s %.7g\n", figures[i], number(report, figures[i]));

@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-/* exp(x) for x up to 709, and 0 below -708. With x = n log 2 + r, it is 2^n times the series in r. */
+/* exp(x) for x up to 709, and 0 below -708. With x = n log 2 + r, it is 2^n times the series in r.
+ */
 ELEMENTWISE double exponential(double x)
 {
     const double rounder = 0x1.8p52; /* a sum with it holds the nearest integer in its low bits */

@@ -139,6 +139,19 @@ static void keep_what_applies(struct train_settings *settings)
     settings->parallel.simulate &= is_asynchronous(settings->parallel.mode);
 }
 
+/* The critical path is that of `train` with the same options. Where none of them asks for SGD, the
+ * mode that was filled in for the table must not either. */
+static bool follows_default_run(const struct sweep_request *request, const struct setting *setting)
+{
+    bool asks_for_sgd = request->options->train.is_experiment;
+
+    for (size_t i = 0; i < request->grid.count; i++) {
+        asks_for_sgd |= (drove_option_named(request->grid.axes[i].name)->uses & OF_SGD) != 0;
+    }
+    return request->predicted_cores > 0 && !asks_for_sgd &&
+           setting->options.train.parallel.mode == &drove_sync;
+}
+
 /* One combination at each thread count, after a serial setting if that is not among them. */
 static bool add_family(const struct sweep_request *request, const struct grid *grid,
                        size_t combination, const struct thread_counts *threads, size_t row_count,
@@ -162,6 +175,7 @@ static bool add_family(const struct sweep_request *request, const struct grid *g
         }
         setting->options.train.parallel.threads =
             setting->listed ? threads->values[i - unlisted] : 1;
+        setting->options.train.is_experiment = !follows_default_run(request, setting);
         keep_what_applies(&setting->options.train);
 
         setting->timings = drove_allocate(sweep->repeats, sizeof *setting->timings, error);

@@ -1,6 +1,5 @@
 #include "train/control/checkpoint.h"
 
-#include "store/checkpoint_file.h"
 #include "train/options/record.h"
 #include "train/plan/fingerprint.h"
 
@@ -25,8 +24,8 @@ static const char *const part_names[][2] = {
 };
 
 struct contents {
-    struct checkpoint checkpoint;
     struct checkpoint_part parts[MOST_PARTS];
+    size_t count;
 
     /* Plain copies of the state's atomic members. */
     double rate;
@@ -38,8 +37,7 @@ static void add_part(struct contents *contents, const char *name, enum part_type
                      void *values)
 {
     if (values != NULL) {
-        contents->parts[contents->checkpoint.part_count++] =
-            (struct checkpoint_part){name, type, count, values};
+        contents->parts[contents->count++] = (struct checkpoint_part){name, type, count, values};
     }
 }
 
@@ -70,9 +68,6 @@ static void list_contents(struct contents *contents, struct control *control)
     const size_t size = control->plan.model->size;
 
     *contents = (struct contents){
-        .checkpoint = {.options = &control->checkpointing.options,
-                       .data = &control->checkpointing.data,
-                       .parts = contents->parts},
         .rate = control->state.rate.initial,
         .momentum = control->state.rate.momentum,
         .is_automatic = control->state.rate.is_automatic,
@@ -104,6 +99,21 @@ static void broadcast(const struct checkpoint_part *part, const struct ranks *ra
     sum_over_ranks(ranks, part->values, part->count, summands[part->type]);
 }
 
+bool drove_load_parts(struct control *control, const struct checkpoint_part *parts, size_t count)
+{
+    const struct ranks *ranks = control->job->ranks;
+
+    if (!go_on_if(control,
+                  rank_index(ranks) > 0 ||
+                      drove_checkpoint_read(control->plan.problem->resumed, parts, count))) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        broadcast(&parts[i], ranks);
+    }
+    return true;
+}
+
 static bool is_possible(const struct control *control)
 {
     const struct training_state *state = &control->state;
@@ -119,22 +129,44 @@ static bool is_possible(const struct control *control)
 static void resume(struct control *control)
 {
     const char *path = control->job->resume_path;
+    struct open_checkpoint *resumed = control->plan.problem->resumed;
     struct contents contents;
 
     list_contents(&contents, control);
-    if (!go_on_if(control, rank_index(control->job->ranks) > 0 ||
-                               drove_checkpoint_load(&contents.checkpoint, path, control->error))) {
+    if (!drove_load_parts(control, contents.parts, contents.count) ||
+        !go_on_if(control, rank_index(control->job->ranks) > 0 ||
+                               drove_safetensors_all_taken(&resumed->file))) {
         return;
     }
-    for (size_t i = 0; i < contents.checkpoint.part_count; i++) {
-        broadcast(&contents.parts[i], control->job->ranks);
-    }
+    drove_checkpoint_close(resumed);
 
     control->state.rate.initial = contents.rate;
     control->state.rate.momentum = contents.momentum;
     control->state.rate.is_automatic = contents.is_automatic != 0;
     go_on_if(control, is_possible(control) ||
                           FAIL_AT(control->error, path, 0, "no run can have left this checkpoint"));
+}
+
+/* SGD's steps do not depend on the tolerance, so it can be added to a run that is among them. */
+static void record_options(const struct control *control, bool is_of_finish, struct facts *options)
+{
+    struct train_settings settings = control->plan.settings;
+
+    if (!is_of_finish) {
+        settings.stop.tolerance = 0;
+    }
+    drove_record_options(control->job, &settings, options);
+}
+
+static bool is_of_same_run(struct control *control)
+{
+    const struct open_checkpoint *resumed = control->plan.problem->resumed;
+    struct facts options;
+
+    record_options(control, resumed->is_of_finish, &options);
+    return go_on_if(control,
+                    rank_index(control->job->ranks) > 0 ||
+                        drove_checkpoint_matches(resumed, &options, &control->checkpointing.data));
 }
 
 void drove_checkpoint_begin(struct control *control)
@@ -145,10 +177,10 @@ void drove_checkpoint_begin(struct control *control)
         return;
     }
 
-    drove_record_options(control->job, &control->plan.settings, &checkpointing->options);
     if (go_on_if(control, drove_record_data(control->plan.problem, control->job->ranks,
                                             &checkpointing->data, control->error)) &&
-        control->job->resume_path != NULL) {
+        control->job->resume_path != NULL && is_of_same_run(control) &&
+        starts_with_sgd(control->plan.problem)) {
         resume(control);
     }
     checkpointing->last_time = seconds_now();
@@ -167,6 +199,11 @@ bool drove_checkpoint_is_due(const struct control *control)
     return has_worked(control, LONGEST_UNSAVED_SECONDS);
 }
 
+bool drove_checkpoint_pays(const struct control *control)
+{
+    return has_worked(control, 0);
+}
+
 static void announce(const struct control *control, enum work_state work)
 {
     if (control->job->interruption != NULL && control->job->checkpoint_path != NULL) {
@@ -179,24 +216,42 @@ void drove_checkpoint_hold(struct control *control)
     announce(control, WORK_UNSAVED);
 }
 
-static bool save(struct control *control)
+bool drove_save_parts(struct control *control, const struct checkpoint_part *parts, size_t count)
 {
     const double started = seconds_now();
-    struct contents contents;
+    const bool is_of_finish = control->finish.states != NULL;
+    struct facts options;
+    const struct checkpoint checkpoint = {
+        .options = &options,
+        .data = &control->checkpointing.data,
+        .parts = parts,
+        .part_count = count,
+        .needs_version_2 =
+            is_of_finish || (size_t)control->state.position == control->plan.total_rows,
+    };
 
-    list_contents(&contents, control);
-    contents.checkpoint.needs_version_2 =
-        (size_t)control->state.position == control->plan.total_rows;
+    if (rank_index(control->job->ranks) > 0) {
+        return true;
+    }
+    record_options(control, is_of_finish, &options);
 
     const bool saved =
-        drove_checkpoint_save(&contents.checkpoint, control->job->checkpoint_path, control->error);
+        drove_checkpoint_save(&checkpoint, control->job->checkpoint_path, control->error);
 
     control->checkpointing.last_time = seconds_now();
     control->checkpointing.last_cost = control->checkpointing.last_time - started;
     return saved;
 }
 
-/* After the last epoch. A signal that came just before is still obeyed. */
+static bool save(struct control *control)
+{
+    struct contents contents;
+
+    list_contents(&contents, control);
+    return drove_save_parts(control, contents.parts, contents.count);
+}
+
+/* After the last epoch or pass. A signal that came just before is still obeyed. */
 static void stop_holding(struct control *control, bool saved)
 {
     const struct interruption *interruption = control->job->interruption;
@@ -234,22 +289,12 @@ static void go_on_unsaved(struct control *control)
     }
 }
 
-void drove_checkpoint_pause(struct control *control)
+void drove_heed_halt(struct control *control, bool saved, bool is_last)
 {
-    if (control->halt == HALT_FAILED) {
-        return;
-    }
-
-    const bool is_writer =
-        control->job->checkpoint_path != NULL && rank_index(control->job->ranks) == 0;
-    const bool is_needed =
-        control->halt != HALT_NONE || has_ended(control) || has_worked(control, 0);
-    const bool saved = !is_writer || !is_needed || save(control);
-
     if (control->halt == HALT_TO_SAVE) {
         control->halt = HALT_NONE;
     }
-    if (control->halt != HALT_INTERRUPTED && (control->halt != HALT_NONE || has_ended(control))) {
+    if (control->halt != HALT_INTERRUPTED && (control->halt != HALT_NONE || is_last)) {
         stop_holding(control, saved);
     }
 
@@ -258,4 +303,17 @@ void drove_checkpoint_pause(struct control *control)
     } else if (!saved) {
         go_on_unsaved(control);
     }
+}
+
+void drove_checkpoint_pause(struct control *control)
+{
+    if (control->halt == HALT_FAILED) {
+        return;
+    }
+
+    const bool is_needed =
+        control->halt != HALT_NONE || has_ended(control) || drove_checkpoint_pays(control);
+    const bool saved = control->job->checkpoint_path == NULL || !is_needed || save(control);
+
+    drove_heed_halt(control, saved, has_ended(control));
 }

@@ -4,6 +4,7 @@
 #define DROVE_TRAIN_CONTROL_CONTROL_H
 
 #include "train/control/training_state.h"
+#include "train/solve/solver.h"
 #include "train/step/worker.h"
 
 /* Why the workers left an epoch, or should take no more. */
@@ -49,11 +50,29 @@ struct rollback {
 
 /* See checkpoint.h. */
 struct checkpointing {
-    struct facts options;
     struct facts data;
     double last_time;
     double last_cost;    /* seconds */
     drove_error failure; /* of the first save that failed */
+};
+
+/* See passes.h. */
+struct finish {
+    struct solve_task task;
+    struct pool pool;
+    drove_error pool_error; /* where a failure of the pool must not fail the run */
+
+    void *first_state; /* the solver's, before the members copy it */
+    char *states;      /* [members x state_stride] */
+    size_t state_stride;
+    struct audit *audit; /* in place of those, for the gap of SGD alone */
+
+    bool is_resumed;
+    bool has_ended;
+    bool must_save;
+    bool is_reported;
+    double first_distance;
+    double fraction;
 };
 
 struct control {
@@ -62,6 +81,7 @@ struct control {
     drove_error *error;
     struct pool pool;
     struct budget budget; /* of that pool and the workers' */
+    size_t members;       /* of the team; in a simulation, fewer than the workers */
 
     /* What the workers see. */
     struct plan plan;
@@ -79,6 +99,7 @@ struct control {
     struct monitor monitor;
     struct rollback rollback;
     struct checkpointing checkpointing;
+    struct finish finish;
 };
 
 /* The leader acts while all others stand still. What it leaves holds until the next such call. */
@@ -110,6 +131,20 @@ static inline bool has_ended(const struct control *control)
 {
     return control->state.ending != ENDED_ALL_EPOCHS ||
            (size_t)control->state.epoch >= control->plan.settings.stop.epochs;
+}
+
+static inline void *solver_state(const struct control *control, size_t member)
+{
+    return control->finish.states + member * control->finish.state_stride;
+}
+
+static inline struct crew crew_of(const struct control *control)
+{
+    return (struct crew){
+        .ranks = control->job->ranks,
+        .kernels = control->plan.kernels,
+        .workers = control->members,
+    };
 }
 
 /* The share of the flat vector that a member copies or averages. */

@@ -10,7 +10,13 @@
 
 #define MOST_SOLVER_ARRAYS 96
 
-enum { PART_WEIGHTS, PART_EPOCHS, PART_SECONDS, PART_RANKS, COMMON_PARTS };
+enum {
+    PART_WEIGHTS,
+    PART_EPOCHS,
+    PART_SECONDS,
+    PART_RANKS,
+    COMMON_PARTS
+};
 
 struct contents {
     struct checkpoint_part parts[COMMON_PARTS + MOST_SOLVER_ARRAYS];
@@ -112,14 +118,16 @@ static bool collect(struct contents *contents, struct control *control)
 void drove_save_finish(struct control *control)
 {
     struct contents contents;
+    bool saved = true;
 
     if (control->job->checkpoint_path != NULL) {
-        if (begin(&contents, control) && collect(&contents, control)) {
-            drove_save_parts(control, contents.parts, contents.count);
-        }
+        saved = begin(&contents, control) && collect(&contents, control) &&
+                drove_save_parts(control, contents.parts, contents.count);
         drove_pool_free(&contents.pool);
     }
-    drove_heed_halt(control);
+    if (control->halt != HALT_FAILED) {
+        drove_heed_halt(control, saved, control->finish.has_ended);
+    }
     control->monitor.epoch_started = seconds_now();
 }
 

@@ -6,7 +6,9 @@ libinternal_la_SOURCES += \
 	src/train/control/control.c src/train/control/control.h \
 	src/train/control/divergence.c src/train/control/divergence.h \
 	src/train/control/evaluate.c src/train/control/evaluate.h \
+	src/train/control/finish_checkpoint.c src/train/control/finish_checkpoint.h \
 	src/train/control/monitor.c src/train/control/monitor.h \
+	src/train/control/passes.c src/train/control/passes.h \
 	src/train/control/result.c src/train/control/result.h \
 	src/train/control/rollback.c src/train/control/rollback.h \
 	src/train/control/setup.c src/train/control/setup.h \

@@ -41,6 +41,22 @@ static void heed(struct control *control, const double message[MESSAGE_COUNT])
     control->halt = (enum halt)fmax(message[MESSAGE_HALT], control->halt);
 }
 
+/* Of a run that has both, SGD counts as the first half and the passes as the second. */
+static struct progress progress_of_run(const struct control *control)
+{
+    const struct problem *problem = control->plan.problem;
+    struct progress progress = control->monitor.progress;
+
+    if (progress.pass == 0) {
+        progress.rate = control->shared.workers[0]->updater.step.rate;
+        progress.momentum = control->state.rate.momentum;
+    }
+    if (problem->takes_steps && problem->solver != NULL) {
+        progress.fraction = (progress.fraction + (progress.pass > 0)) / 2;
+    }
+    return progress;
+}
+
 /* Together with `ranks`, which is NULL to go it alone. Returns whether the run was steered. */
 static bool consult_observer(struct control *control, const struct ranks *ranks, double interval)
 {
@@ -48,10 +64,10 @@ static bool consult_observer(struct control *control, const struct ranks *ranks,
     const bool steers = rank_index(control->job->ranks) == 0;
     struct steering steering = {GO_ON, NAN, NAN};
 
-    control->monitor.progress.rate = control->shared.workers[0]->updater.step.rate;
-    control->monitor.progress.momentum = control->state.rate.momentum;
     if (observer->observe != NULL) {
-        observer->observe(observer->context, &control->monitor.progress, &steering);
+        const struct progress progress = progress_of_run(control);
+
+        observer->observe(observer->context, &progress, &steering);
     }
 
     double message[MESSAGE_COUNT] = {
@@ -153,11 +169,13 @@ struct progress drove_blank_progress(const struct control *control)
     return (struct progress){
         .settings = &control->plan.settings,
         .epoch = (size_t)control->state.epoch,
-        .fraction = (double)control->state.epoch / (double)control->plan.settings.stop.epochs,
+        .fraction =
+            (double)control->state.epoch / (double)larger(control->plan.settings.stop.epochs, 1),
         .seconds = control->state.seconds,
         .examples_per_second = NAN,
         .loss = NAN,
         .objective = NAN,
+        .gap = NAN,
         .gradient_norm = NAN,
         .validation_loss = NAN,
         .validation_score = NAN,

@@ -18,6 +18,14 @@ void drove_begin_finish(struct control *control)
     const struct crew crew = crew_of(control);
     struct finish *finish = &control->finish;
 
+    if (!starts_with_sgd(control->plan.problem)) {
+        drove_checkpoint_begin(control);
+        control->monitor.run_started = seconds_now();
+    }
+    if (control->halt == HALT_FAILED) {
+        return;
+    }
+
     control->monitor.epoch_started = seconds_now();
     finish->task = drove_solve_task(control->plan.problem);
     finish->pool.error = control->error;
@@ -91,6 +99,9 @@ void drove_announce_finish(struct control *control)
         control->monitor.progress = progress_at(control, &standing, standing.passes + 1);
         drove_report_epoch(control);
         control->halt = control->halt == HALT_TO_SAVE ? HALT_NONE : control->halt;
+        if (control->halt == HALT_NONE && !control->finish.has_ended) {
+            drove_checkpoint_hold(control);
+        }
         control->monitor.epoch_started = seconds_now();
     }
 }
@@ -128,7 +139,8 @@ void drove_judge_pass(struct control *control)
     drove_report_epoch(control);
 
     /* Only the first rank knows when it last saved. An interrupted run saves as it leaves. */
-    int64_t is_due = control->halt != HALT_NONE || finish->has_ended || drove_checkpoint_pays(control);
+    int64_t is_due =
+        control->halt != HALT_NONE || finish->has_ended || drove_checkpoint_pays(control);
 
     if (control->job->checkpoint_path != NULL && control->halt != HALT_INTERRUPTED) {
         sum_over_ranks(control->job->ranks, &is_due, 1, SUM_INT64S);

@@ -5,6 +5,7 @@
 #include "train/control/evaluate.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static bool keeps_best(const struct control *control)
@@ -74,7 +75,41 @@ static void warn_of_missed_target(const struct job *job, const struct report *re
     if (report->ending == ENDED_ALL_EPOCHS && report->objective > target) {
         drove_warn(&job->warnings, "--target-loss %g was not reached in %zu epochs", target,
                    report->epochs);
+    } else if (report->ending == ENDED_AT_TOLERANCE && report->objective > target) {
+        drove_warn(&job->warnings, "--target-loss %g was not reached; --tolerance was met first",
+                   target);
     }
+}
+
+static void warn_of_missed_tolerance(const struct job *job, const struct report *report)
+{
+    static const char *const causes[] = {
+        [ENDED_OUT_OF_TIME] = "the time that --max-seconds allows",
+        [ENDED_ALL_PASSES] = "all that are allowed",
+        [ENDED_BY_ROUNDING] = "after which rounding lets no step help",
+    };
+    char distance[64] = "";
+
+    if (report->converged || causes[report->ending] == NULL) {
+        return;
+    }
+    if (isfinite(report->gap)) {
+        snprintf(distance, sizeof distance, ", with a gap of %.2g", report->gap);
+    }
+    drove_warn(&job->warnings,
+               "--tolerance %g was not reached in %zu pass%s, %s; the best model is kept%s",
+               report->settings.stop.tolerance, report->passes, report->passes == 1 ? "" : "es",
+               causes[report->ending], distance);
+}
+
+static enum ending ending_of_epochs(const struct control *control)
+{
+    const bool skips_passes = control->plan.problem->solver != NULL;
+
+    if (has_ended(control) && !skips_passes) {
+        return (enum ending)control->state.ending;
+    }
+    return control->halt == HALT_OUT_OF_TIME ? ENDED_OUT_OF_TIME : ENDED_BY_OBSERVER;
 }
 
 void drove_fill_report(const struct control *control)
@@ -89,9 +124,8 @@ void drove_fill_report(const struct control *control)
     report->rows = control->plan.total_rows;
     report->epochs = (size_t)control->state.epoch;
     report->train_seconds = control->state.seconds;
-    report->ending = (enum ending)control->state.ending;
-    if (!has_ended(control)) {
-        report->ending = control->halt == HALT_OUT_OF_TIME ? ENDED_OUT_OF_TIME : ENDED_BY_OBSERVER;
+    if (!control->finish.is_reported) {
+        report->ending = ending_of_epochs(control);
     }
 
     for (size_t i = 1;
@@ -101,4 +135,7 @@ void drove_fill_report(const struct control *control)
     }
     report_measures(control, report);
     warn_of_missed_target(control->job, report);
+    if (control->plan.problem->solver != NULL) {
+        warn_of_missed_tolerance(control->job, report);
+    }
 }

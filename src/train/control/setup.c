@@ -108,16 +108,20 @@ static void init_shared(struct control *control, const struct problem *problem,
     }
 
     drove_make_plan(&control->plan, problem, control->job, member->count, pool);
-    if (!go_on_if(control, !pool->failed && require_state(plan, control->error) &&
+    control->members = member->count;
+    if (!go_on_if(control, !pool->failed &&
+                               (!problem->takes_steps || require_state(plan, control->error)) &&
                                open_budget(control, member->count))) {
         return;
     }
 
     spread_rows(member, plan->rows->data);
-    take_state(control);
     control->scores = drove_pool_take(pool, member->count, sizeof *control->scores);
     shared->workers = drove_pool_take_zeroed(pool, plan->workers, sizeof(struct worker *));
-    if (!pool->failed) {
+    if (problem->takes_steps) {
+        take_state(control);
+    }
+    if (problem->takes_steps && !pool->failed) {
         shared->mode = plan->settings.parallel.mode->init_shared(plan, &shared->state, pool);
     }
     go_on_if(control, !pool->failed);
@@ -158,8 +162,10 @@ static struct worker *create_worker(struct control *control, const struct member
         .pool = {.error = &worker->error, .budget = &control->budget},
         .stopwatch = drove_stopwatch(&control->plan),
     };
-    drove_updater_init(worker);
-    control->plan.settings.parallel.mode->init_worker(worker);
+    if (control->plan.problem->takes_steps) {
+        drove_updater_init(worker);
+        control->plan.settings.parallel.mode->init_worker(worker);
+    }
     return worker;
 }
 
@@ -181,7 +187,9 @@ struct worker *drove_join_run(struct control *control, const struct problem *pro
 
     const struct range hosted = hosted_workers(&control->plan, member);
 
-    start_state(control, member);
+    if (problem->takes_steps) {
+        start_state(control, member);
+    }
     for (size_t i = hosted.first; i < hosted.first + hosted.count; i++) {
         control->shared.workers[i] = create_worker(control, member, i);
     }
@@ -199,5 +207,6 @@ void drove_control_free(struct control *control)
             free(worker);
         }
     }
+    drove_pool_free(&control->finish.pool);
     drove_pool_free(&control->pool);
 }

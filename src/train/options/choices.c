@@ -20,14 +20,30 @@ void drove_choose_model(void *setting, size_t index)
     *(const struct model_kind **)setting = drove_model_kinds[index];
 }
 
+/* SGD's optimisers, then L-BFGS, then NULL. */
+static const struct optimizer *optimizer_at(size_t index)
+{
+    size_t count = 0;
+
+    while (drove_optimizers[count] != NULL) {
+        count++;
+    }
+    if (index < count) {
+        return drove_optimizers[index];
+    }
+    return index == count ? &drove_lbfgs_optimizer : NULL;
+}
+
 const char *drove_optimizer_names(size_t index)
 {
-    return DESCRIPTOR_NAME(drove_optimizers, index);
+    const struct optimizer *optimizer = optimizer_at(index);
+
+    return optimizer != NULL ? optimizer->name : NULL;
 }
 
 void drove_choose_optimizer(void *setting, size_t index)
 {
-    *(const struct optimizer **)setting = drove_optimizers[index];
+    *(const struct optimizer **)setting = optimizer_at(index);
 }
 
 const char *drove_schedule_names(size_t index)

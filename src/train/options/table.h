@@ -40,6 +40,9 @@ enum option_use {
     IN_TOPOLOGY = 1 << 6,
     IN_GENERATE = 1 << 7,
     IN_PACK = 1 << 8,
+
+    /* Not a command: naming the option makes a run an experiment in SGD (plan/finishing.c). */
+    OF_SGD = 1 << 15,
 };
 
 /* Whether an option shapes the weights. A model file lists those that do, in the table's order, and

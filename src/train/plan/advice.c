@@ -66,19 +66,12 @@ static double spread_of_sizes(const struct view *view)
     return largest / smallest;
 }
 
-static bool has_one_factor(const struct problem *problem, const struct job *job)
-{
-    const struct dataset *data = problem->training.data;
-
-    return job->settings.objective.scale == SCALE_AUTO && job->start == NULL &&
-           data->rows.layout == LAYOUT_SPARSE && data->schema.source != SOURCE_TABLE &&
-           problem->model.settings.kind->task != TASK_NONE;
-}
-
 void drove_advise(const struct problem *problem, const struct job *job)
 {
     const struct train_settings *settings = &problem->settings;
-    const double spread = has_one_factor(problem, job) ? spread_of_sizes(&problem->training) : 1;
+    const double spread = problem->takes_steps && has_one_factor(problem, job)
+                              ? spread_of_sizes(&problem->training)
+                              : 1;
 
     if (job->settings.model.kind == NULL && job->start == NULL &&
         looks_like_ratings(&problem->training)) {

@@ -5,6 +5,7 @@
 #include "models/pass.h"
 #include "models/recipe.h"
 #include "train/modes/mode.h"
+#include "train/plan/spread.h"
 
 #include <math.h>
 
@@ -132,11 +133,18 @@ bool drove_choose_defaults(struct problem *problem, const struct job *job, drove
     struct train_settings *settings = &problem->settings;
     struct recipe recipe = settings->model.kind->recipe(&problem->model, &problem->profile);
 
-    if (settings->parallel.mode->adapt_recipe != NULL) {
-        settings->parallel.mode->adapt_recipe(problem, job->ranks, &recipe);
+    if (problem->takes_steps) {
+        if (settings->parallel.mode->adapt_recipe != NULL) {
+            settings->parallel.mode->adapt_recipe(problem, job->ranks, &recipe);
+        }
+        problem->chunk_rows = recipe.chunk_rows;
+        choose_steps(problem, &recipe);
     }
-    problem->chunk_rows = recipe.chunk_rows;
-    choose_steps(problem, &recipe);
+    if (problem->solver != NULL && settings->model.kind->is_convex &&
+        has_one_factor(problem, job)) {
+        recipe.l2 /=
+            pow(drove_spread_correction(&problem->training, problem->profile.rows, job->ranks), 2);
+    }
     choose_penalties(problem, &recipe);
     if (settings->parallel.kernels == NULL) {
         settings->parallel.kernels = drove_kernels_choose(NULL, error);

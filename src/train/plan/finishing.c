@@ -12,8 +12,6 @@
 #define LEAST_SHARE_SECONDS 200e-6
 #define LEAST_PASS_SECONDS 2e-3 /* to pay for finding the machine's layout */
 
-const struct optimizer drove_lbfgs_optimizer = {.name = "lbfgs"};
-
 static bool is_asked_to_finish(const struct train_settings *given)
 {
     return given->stop.tolerance > 0 || given->steps.optimizer == &drove_lbfgs_optimizer;
@@ -57,9 +55,9 @@ static bool names_sgd_steps(const struct train_settings *given)
 }
 
 /* A checkpoint from the middle of SGD goes on as the run that it was. */
-static bool resumes_sgd(const struct problem *problem, const struct job *job)
+static bool resumes_sgd(const struct problem *problem)
 {
-    return job->resume_path != NULL && !problem->resumed->is_of_finish;
+    return problem->resumed != NULL && !resumes_finish(problem);
 }
 
 bool drove_choose_solver(struct problem *problem, const struct job *job, drove_error *error)
@@ -68,7 +66,7 @@ bool drove_choose_solver(struct problem *problem, const struct job *job, drove_e
     const struct solver *solver = drove_solver_for(&problem->model);
     const bool is_lbfgs = given->steps.optimizer == &drove_lbfgs_optimizer;
     const bool is_plain_request = solver != NULL && solver->is_default && !given->is_experiment &&
-                                  !resumes_sgd(problem, job) && !isnan(given->stop.tolerance);
+                                  !resumes_sgd(problem) && !isnan(given->stop.tolerance);
 
     if (is_asked_to_finish(given) && !check_request(problem, solver, error)) {
         return false;
@@ -108,7 +106,8 @@ static struct solve_needs needs_of(const struct problem *problem)
 {
     struct solve_task task = drove_solve_task(problem);
 
-    /* The penalties may not be chosen yet, but the method depends only on whether there is an L1. */
+    /* The penalties may not be chosen yet, but the method depends only on whether there is an L1.
+     */
     task.first_penalty.l1 = problem->settings.objective.l1;
     return problem->solver->needs(&task);
 }
@@ -142,7 +141,8 @@ bool drove_settle_finish(struct problem *problem, const struct job *job, drove_e
 
     const struct solve_needs needs = needs_of(problem);
 
-    if (!ranks_agree(job->ranks, drove_memory_require(needs.bytes, "full-batch steps", error), error)) {
+    if (!ranks_agree(job->ranks, drove_memory_require(needs.bytes, "full-batch steps", error),
+                     error)) {
         if (is_asked_to_finish(&job->settings) || job->resume_path != NULL) {
             return false;
         }
@@ -161,7 +161,7 @@ bool drove_settle_finish(struct problem *problem, const struct job *job, drove_e
     return true;
 }
 
-size_t drove_threads_to_finish(const struct problem *problem, size_t cores)
+size_t drove_threads_to_finish(const struct problem *problem)
 {
     if (problem->solver == NULL) {
         return 1;
@@ -170,6 +170,7 @@ size_t drove_threads_to_finish(const struct problem *problem, size_t cores)
     const double own_share = (double)problem->training.count / (double)problem->profile.rows;
     const double seconds = needs_of(problem).pass_seconds * own_share;
 
-    return seconds < LEAST_PASS_SECONDS ? 1
-                                        : clamp((size_t)(seconds / LEAST_SHARE_SECONDS), 1, cores);
+    return seconds < LEAST_PASS_SECONDS
+               ? 1
+               : clamp((size_t)(seconds / LEAST_SHARE_SECONDS), 1, MAX_WORKERS);
 }

@@ -15,7 +15,7 @@ bool drove_settle_finish(struct problem *problem, const struct job *job, drove_e
 
 struct solve_task drove_solve_task(const struct problem *problem);
 
-/* How many of so many cores the passes can keep busy. */
-size_t drove_threads_to_finish(const struct problem *problem, size_t cores);
+/* How many cores the passes can keep busy. */
+size_t drove_threads_to_finish(const struct problem *problem);
 
 #endif

@@ -37,6 +37,9 @@ void drove_make_plan(struct plan *plan, const struct problem *problem, const str
         .ranks = job->ranks,
     };
     count_workers(plan, threads);
+    if (!problem->takes_steps) {
+        return;
+    }
 
     plan->tiles = drove_cut_tiles(plan->model, plan->rows, pool);
     if (is_sparse(plan) && plan->model->settings.kind->penalize_by_use == NULL) {

@@ -4,6 +4,7 @@
 #include "machine/memory_limit.h"
 #include "models/pass.h"
 #include "train/plan/defaults.h"
+#include "train/plan/finishing.h"
 #include "train/plan/refusals.h"
 
 #include <string.h>
@@ -203,18 +204,46 @@ static bool start_model(struct problem *problem, const struct job *job, drove_er
     return true;
 }
 
+/* Only the first rank reads the file. */
+static bool open_checkpoint(struct problem *problem, const struct job *job, drove_error *error)
+{
+    if (job->resume_path == NULL) {
+        return true;
+    }
+
+    struct open_checkpoint *resumed = drove_pool_take_zeroed(&problem->pool, 1, sizeof *resumed);
+    const bool is_open =
+        resumed != NULL &&
+        (rank_index(job->ranks) > 0 || drove_checkpoint_open(resumed, job->resume_path, error));
+
+    problem->resumed = resumed;
+    if (!ranks_agree(job->ranks, is_open, error) || resumed == NULL) {
+        return false;
+    }
+
+    int64_t is_of_finish = resumed->is_of_finish;
+
+    sum_over_ranks(job->ranks, &is_of_finish, 1, SUM_INT64S);
+    resumed->is_of_finish = is_of_finish > 0;
+    return true;
+}
+
 bool drove_problem_prepare(struct problem *problem, const struct job *job, drove_error *error)
 {
     *problem = (struct problem){.settings = job->settings, .pool.error = error};
 
     return choose_rows(problem, job, error) && create_model(problem, job, error) &&
-           drove_check_combinations(problem, job, error) && study_rows(problem, job, error) &&
+           drove_check_combinations(problem, job, error) && open_checkpoint(problem, job, error) &&
+           drove_choose_solver(problem, job, error) && study_rows(problem, job, error) &&
            extend_rows(problem, job, error) && start_model(problem, job, error) &&
-           drove_choose_defaults(problem, job, error);
+           drove_settle_finish(problem, job, error) && drove_choose_defaults(problem, job, error);
 }
 
 void drove_problem_free(struct problem *problem)
 {
+    if (problem->resumed != NULL) {
+        drove_checkpoint_close(problem->resumed);
+    }
     drove_model_free(&problem->model);
     drove_scaling_free(&problem->scaling);
     drove_split_free(&problem->split);

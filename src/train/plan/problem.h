@@ -5,6 +5,7 @@
 #include "data/profile.h"
 #include "data/split.h"
 #include "optim/update.h"
+#include "store/checkpoint_file.h"
 #include "train/train.h"
 
 struct problem {
@@ -19,6 +20,12 @@ struct problem {
     /* On scaled data. Only the first layer's weights feel a factor on the features. */
     struct penalty first_penalty;
     struct penalty later_penalty;
+
+    /* A run takes minibatch steps, or full-batch passes, or the one and then the other. */
+    bool takes_steps;
+    const struct solver *solver; /* NULL for no passes */
+
+    struct open_checkpoint *resumed; /* NULL, or what the run goes on from */
 
     bool rate_is_chosen; /* and not the user's */
     size_t chunk_rows;   /* from the model's recipe */
@@ -35,6 +42,26 @@ struct problem {
 /* Free the problem also after a failure. It points into itself, so it cannot be moved. */
 bool drove_problem_prepare(struct problem *problem, const struct job *job, drove_error *error);
 void drove_problem_free(struct problem *problem);
+
+static inline bool resumes_finish(const struct problem *problem)
+{
+    return problem->resumed != NULL && problem->resumed->is_of_finish;
+}
+
+static inline bool starts_with_sgd(const struct problem *problem)
+{
+    return problem->takes_steps && !(resumes_finish(problem) && problem->solver != NULL);
+}
+
+/* Whether all features share one scale factor, which keeps LIBSVM rows sparse. */
+static inline bool has_one_factor(const struct problem *problem, const struct job *job)
+{
+    const struct dataset *data = problem->training.data;
+
+    return job->settings.objective.scale == SCALE_AUTO && job->start == NULL &&
+           data->rows.layout == LAYOUT_SPARSE && data->schema.source != SOURCE_TABLE &&
+           problem->model.settings.kind->task != TASK_NONE;
+}
 
 static inline struct penalty penalty_of(const struct problem *problem, const struct tensor *tensor)
 {

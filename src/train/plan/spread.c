@@ -26,7 +26,7 @@ static void take_sample(struct sample *sample, const struct view *view, size_t t
     raw.scaling = NO_SCALING;
     for (size_t position = 0; position < raw.count; position++) {
         const size_t row = view_row(&raw, position);
-        const size_t place = raw.data->dealt ? row * rank_count(ranks) + rank_index(ranks) : row;
+        const size_t place = raw.data->sharded ? row * rank_count(ranks) + rank_index(ranks) : row;
 
         if (random_below(FOR_SAMPLES, place, total_rows) >= SAMPLE_ROWS) {
             continue;
@@ -71,7 +71,8 @@ static double least_length(const struct sample *sample)
                : INFINITY;
 }
 
-double drove_spread_correction(const struct view *view, size_t total_rows, const struct ranks *ranks)
+double drove_spread_correction(const struct view *view, size_t total_rows,
+                               const struct ranks *ranks)
 {
     const double factor = view->scaling.factor;
     struct sample sample = {0};

@@ -113,8 +113,8 @@ static void penalize_block(const void *context, struct range block, double *pena
     *penalty = total;
 }
 
-struct full_value drove_full_gradient(struct full_gradient *full, const double *weights, double step,
-                                      const double *direction, double *gradient)
+struct full_value drove_full_gradient(struct full_gradient *full, const double *weights,
+                                      double step, const double *direction, double *gradient)
 {
     struct crew *crew = &full->crew;
     const struct range own = drove_crew_part(crew, &full->space.blocks);
@@ -128,8 +128,8 @@ struct full_value drove_full_gradient(struct full_gradient *full, const double *
 
     drove_crew_sum(crew, &full->rows, sum_block, full, 1, &losses);
     average_blocks(full, gradient);
-    drove_crew_sum(crew, &full->space.blocks, penalize_block, &(struct penalizing){full, gradient}, 1,
-                   &penalty);
+    drove_crew_sum(crew, &full->space.blocks, penalize_block, &(struct penalizing){full, gradient},
+                   1, &penalty);
 
     const double loss = losses / (double)full->task->profile->rows;
 

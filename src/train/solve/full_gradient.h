@@ -28,7 +28,7 @@ void drove_full_gradient_take(struct full_gradient *full, const struct solve_tas
                               const struct crew *crew, struct pool *pool);
 
 /* At `weights + step * direction`, rounded to floats. */
-struct full_value drove_full_gradient(struct full_gradient *full, const double *weights, double step,
-                                      const double *direction, double *gradient);
+struct full_value drove_full_gradient(struct full_gradient *full, const double *weights,
+                                      double step, const double *direction, double *gradient);
 
 #endif

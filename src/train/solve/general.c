@@ -1,6 +1,7 @@
 /* Each try of the line search is a pass of the model over all rows, so the search is content with a
- * rough minimum, and nearly always takes the first step that it tries. With no bound to compare with,
- * the run ends when a window of passes has lowered the objective by less than the tolerance. */
+ * rough minimum, and nearly always takes the first step that it tries. With no bound to compare
+ * with, the run ends when a window of passes has lowered the objective by less than the tolerance.
+ */
 #include "train/solve/general.h"
 
 #include "train/solve/full_gradient.h"
@@ -50,7 +51,8 @@ static size_t count_pairs(const struct model *model)
 static struct solve_needs needs(const struct solve_task *task)
 {
     const double size = (double)task->model->size;
-    const double seconds = (double)task->profile->rows * (SECONDS_PER_ROW + size * SECONDS_PER_PRODUCT);
+    const double seconds =
+        (double)task->profile->rows * (SECONDS_PER_ROW + size * SECONDS_PER_PRODUCT);
     const size_t doubles = 4 + 2 * count_pairs(task->model);
 
     return (struct solve_needs){
@@ -172,7 +174,8 @@ static void move(struct general *general, double step)
     const struct space *space = &general->full.space;
 
     drove_vector_add(crew, space, general->weights, step, general->direction, general->weights);
-    drove_lbfgs_begin_pair(&general->lbfgs, crew, space, step, general->direction, general->gradient);
+    drove_lbfgs_begin_pair(&general->lbfgs, crew, space, step, general->direction,
+                           general->gradient);
     drove_vector_scale(crew, space, 1, general->tried_gradient, general->gradient);
     drove_lbfgs_end_pair(&general->lbfgs, crew, space, general->gradient);
     arrive(general, general->tried);

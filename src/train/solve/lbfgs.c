@@ -2,8 +2,9 @@
  *
  *     B <- (I - s y' / s'y) B (I - y s' / s'y) + s s' / s'y
  *
- * B is never formed. Its product with a vector unrolls into two loops over the pairs (Nocedal 1980),
- * around a first guess: the preconditioner's inverse, scaled to agree with the newest pair. */
+ * B is never formed. Its product with a vector unrolls into two loops over the pairs (Nocedal
+ * 1980), around a first guess: the preconditioner's inverse, scaled to agree with the newest pair.
+ */
 #include "train/solve/lbfgs.h"
 
 #include <float.h>
@@ -62,7 +63,8 @@ void drove_lbfgs_direction(const struct lbfgs *lbfgs, struct crew *crew, const s
     for (size_t age = 0; age < count; age++) {
         const size_t i = place_of(lbfgs, age);
 
-        along_step[age] = drove_vector_dot(crew, space, lbfgs->steps[i], vector) / ring->products[i];
+        along_step[age] =
+            drove_vector_dot(crew, space, lbfgs->steps[i], vector) / ring->products[i];
         drove_vector_add(crew, space, vector, -along_step[age], lbfgs->changes[i], vector);
     }
 

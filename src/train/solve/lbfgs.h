@@ -45,7 +45,8 @@ static inline void lbfgs_mend(struct lbfgs *lbfgs)
 {
     const struct pair_ring *ring = &lbfgs->ring;
 
-    if (ring->next >= lbfgs->capacity || ring->count > lbfgs->capacity || ring->next > ring->count) {
+    if (ring->next >= lbfgs->capacity || ring->count > lbfgs->capacity ||
+        ring->next > ring->count) {
         lbfgs_forget(lbfgs);
     }
 }
@@ -58,7 +59,8 @@ struct saved_array drove_lbfgs_saved_array(struct lbfgs *lbfgs, const struct spa
 void drove_lbfgs_direction(const struct lbfgs *lbfgs, struct crew *crew, const struct space *space,
                            const struct preconditioner *preconditioner, double *vector);
 
-/* A pair is made in two halves: before the gradient is replaced by that after the step, and then. */
+/* A pair is made in two halves: before the gradient is replaced by that after the step, and then.
+ */
 void drove_lbfgs_begin_pair(struct lbfgs *lbfgs, const struct crew *crew, const struct space *space,
                             double step, const double *direction, const double *gradient);
 void drove_lbfgs_end_pair(struct lbfgs *lbfgs, struct crew *crew, const struct space *space,

@@ -1,8 +1,9 @@
 /* A full-batch method, which takes a model from wherever it is to the optimum, a pass at a time.
  *
  * A solver's state is a struct of its own. One thread sets it up with `take`, and each member then
- * gets a copy of its bytes: so the scalars are the member's, and the arrays shared (algebra/crew.h).
- * From `join` on, all members call each function together, but for `standing` and `saved_array`. */
+ * gets a copy of its bytes: so the scalars are the member's, and the arrays shared
+ * (algebra/crew.h). From `join` on, all members call each function together, but for `standing` and
+ * `saved_array`. */
 #ifndef DROVE_TRAIN_SOLVE_SOLVER_H
 #define DROVE_TRAIN_SOLVE_SOLVER_H
 

@@ -101,8 +101,9 @@ static struct row_loss cross_entropy(size_t outputs, const double *scores, size_
 
         loss.slopes[k] = k + hidden == target ? -others / total : p;
         for (size_t l = 0; l < outputs; l++) {
-            loss.bends[k][l] = k == l && k + hidden == target ? p * others / total
-                                                              : p * ((k == l) - all[l + hidden] / total);
+            loss.bends[k][l] = k == l && k + hidden == target
+                                   ? p * others / total
+                                   : p * ((k == l) - all[l + hidden] / total);
         }
     }
     return loss;
@@ -188,7 +189,8 @@ double peer_objective(const struct peer_problem *problem, const double *weights)
     return model.value;
 }
 
-/* Gauss's elimination, which needs no pivoting on such a matrix. Returns the slope along the step. */
+/* Gauss's elimination, which needs no pivoting on such a matrix. Returns the slope along the step.
+ */
 static double newton_step(size_t size, struct model_of_objective *model, double *step)
 {
     double slope = 0;

@@ -34,7 +34,11 @@ END_TEST
 START_TEST(every_instruction_set_gives_the_bits_of_a_plain_product)
 {
     static const char *const sets[] = {"scalar", "avx2", "avx512", "neon"};
-    enum { ROWS = 13, COLUMNS = 24, DEPTH = 9 };
+    enum {
+        ROWS = 13,
+        COLUMNS = 24,
+        DEPTH = 9
+    };
     const double *left = random_numbers(ROWS * DEPTH, 1);
     const double *right = random_numbers(DEPTH * COLUMNS, 2);
     drove_error error;
@@ -47,8 +51,9 @@ START_TEST(every_instruction_set_gives_the_bits_of_a_plain_product)
         if (kernels == NULL) {
             continue;
         }
-        drove_doubles_multiply(kernels->isa, &(struct double_product){ROWS, COLUMNS, DEPTH, left, DEPTH, 1,
-                                                                      right, COLUMNS, result, COLUMNS});
+        drove_doubles_multiply(kernels->isa,
+                               &(struct double_product){ROWS, COLUMNS, DEPTH, left, DEPTH, 1, right,
+                                                        COLUMNS, result, COLUMNS});
         for (size_t i = 0; i < (size_t)ROWS * COLUMNS; i++) {
             for (size_t k = 0; k < DEPTH; k++) {
                 expected[i] += left[i / COLUMNS * DEPTH + k] * right[k * COLUMNS + i % COLUMNS];
@@ -81,7 +86,9 @@ static void factor(const struct member *member, void *squares)
 /* In the second round the matrix is singular, and the right side is within its range. */
 START_TEST(cholesky_solves_what_it_has_factored)
 {
-    enum { ORDER = 72 };
+    enum {
+        ORDER = 72
+    };
     const size_t rank = _i == 0 ? 2 * ORDER : ORDER / 2;
     const double *rows = random_numbers(rank * ORDER, 1);
     double *matrix = lasting(ORDER * ORDER, sizeof *matrix);
@@ -148,7 +155,8 @@ static struct products products_of(const struct dataset *data, size_t width, siz
     return products;
 }
 
-static void assert_plain_products(const struct dataset *data, size_t width, const struct products *found)
+static void assert_plain_products(const struct dataset *data, size_t width,
+                                  const struct products *found)
 {
     const size_t features = data->schema.features;
     double *scores = lasting(data->rows.count * width, sizeof *scores);
@@ -176,8 +184,9 @@ static void assert_plain_products(const struct dataset *data, size_t width, cons
 START_TEST(both_products_are_right_and_the_same_on_any_team)
 {
     static const struct data_shape shapes[] = {
-        {LAYOUT_DENSE, 300, 13, .classes = 0}, {LAYOUT_DENSE, 30, 1003, .classes = 0}, {LAYOUT_BYTES, 100, 21, .classes = 0},
-        {LAYOUT_SPARSE, 400, 150, .classes = 0}, {LAYOUT_SPARSE, 3000, 3, .classes = 0},
+        {LAYOUT_DENSE, 300, 13, .classes = 0},  {LAYOUT_DENSE, 30, 1003, .classes = 0},
+        {LAYOUT_BYTES, 100, 21, .classes = 0},  {LAYOUT_SPARSE, 400, 150, .classes = 0},
+        {LAYOUT_SPARSE, 3000, 3, .classes = 0},
     };
     static const size_t teams[] = {3, 7, 64};
     const struct dataset *data = generate(shapes[_i / 2]);

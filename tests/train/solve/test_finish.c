@@ -125,11 +125,11 @@ END_TEST
 START_TEST(naming_a_step_or_a_stop_makes_an_experiment_unless_a_tolerance_is_given)
 {
     static const char *const options[] = {
-        "--optimizer adagrad", "--lr auto",      "--momentum 0.5",   "--schedule linear",
-        "--warmup 0",          "--average",      "--clip 1",         "--noise 0.01",
-        "--precondition",      "--batch 50",     "--base-batch 8",   "--sampling shuffle",
-        "--epochs 2",          "--patience 0",   "--target-loss 0",  "--mode sync",
-        "--mode hogwild",      "--mode local",   "--reduce ordered", "--simulate",
+        "--optimizer adagrad", "--lr auto",    "--momentum 0.5",   "--schedule linear",
+        "--warmup 0",          "--average",    "--clip 1",         "--noise 0.01",
+        "--precondition",      "--batch 50",   "--base-batch 8",   "--sampling shuffle",
+        "--epochs 2",          "--patience 0", "--target-loss 0",  "--mode sync",
+        "--mode hogwild",      "--mode local", "--reduce ordered", "--simulate",
     };
     const struct dataset *data = generate((struct data_shape){LAYOUT_SPARSE, 50, 8, 2, .noise = 1});
     const struct report *plain = &train(data, "--seed 3 --l2 0.01")->report;
@@ -156,7 +156,8 @@ START_TEST(a_checkpoint_of_sgd_goes_on_as_sgd)
     assert_refused(job, DROVE_INTERRUPTED, PATH);
     assert_same_bits(train(job.training.data, "--resume " PATH),
                      train(job.training.data, "--tolerance off"), "with no options");
-    ck_assert(train(job.training.data, "--resume " PATH " --mode sync --tolerance 1e-3")->report.converged);
+    ck_assert(train(job.training.data, "--resume " PATH " --mode sync --tolerance 1e-3")
+                  ->report.converged);
 }
 END_TEST
 
@@ -197,14 +198,16 @@ END_TEST
 
 START_TEST(lbfgs_finds_the_bottom_of_a_callers_bowl)
 {
-    const struct dataset *centres = generate((struct data_shape){LAYOUT_DENSE, 300, 6, .classes = 0});
+    const struct dataset *centres =
+        generate((struct data_shape){LAYOUT_DENSE, 300, 6, .classes = 0});
     struct bowl *bowl = bowl_of(centres);
 
     for (size_t j = 0; j < 6; j++) {
         bowl->curvatures[j] = pow(3, (double)j);
     }
 
-    const struct outcome *outcome = fit(in_bowl(bowl, job_of(centres, "--optimizer lbfgs --threads 3")));
+    const struct outcome *outcome =
+        fit(in_bowl(bowl, job_of(centres, "--optimizer lbfgs --threads 3")));
 
     ck_assert(outcome->report.converged);
     ck_assert_double_nan(outcome->report.gap);
@@ -239,11 +242,14 @@ END_TEST
 
 START_TEST(what_no_solver_can_do_is_refused)
 {
-    const struct dataset *ratings = generate((struct data_shape){LAYOUT_PAIRS, 50, 10, .classes = 0});
+    const struct dataset *ratings =
+        generate((struct data_shape){LAYOUT_PAIRS, 50, 10, .classes = 0});
 
     assert_refused(job_of(ratings, "--model mf --tolerance 0.01"), DROVE_BAD_OPTION, "only SGD");
-    assert_refused(job_of(some_rows(), "--model mlp --optimizer lbfgs --l1 0.1"), DROVE_BAD_OPTION, "--l1");
-    assert_refused(job_of(some_rows(), "--optimizer lbfgs --tolerance off"), DROVE_BAD_OPTION, "off");
+    assert_refused(job_of(some_rows(), "--model mlp --optimizer lbfgs --l1 0.1"), DROVE_BAD_OPTION,
+                   "--l1");
+    assert_refused(job_of(some_rows(), "--optimizer lbfgs --tolerance off"), DROVE_BAD_OPTION,
+                   "off");
     assert_contains(train(some_rows(), "--optimizer lbfgs --lr 3")->warnings.text, "no effect");
 }
 END_TEST

@@ -30,7 +30,8 @@ static void distort_column(struct dataset *data, size_t j, uint64_t key)
 {
     const size_t features = data->schema.features;
     const uint64_t own_key = random_bits(key, 100 + j);
-    const double scale = has_trouble(key, WILD_SCALES) ? pow(10, 12 * random_uniform(own_key, 0) - 6) : 1;
+    const double scale =
+        has_trouble(key, WILD_SCALES) ? pow(10, 12 * random_uniform(own_key, 0) - 6) : 1;
     const double offset = has_trouble(key, OFFSETS) ? pow(10, 3 * random_uniform(own_key, 1)) : 0;
 
     for (size_t i = 0; i < data->rows.count; i++) {
@@ -46,9 +47,9 @@ static void distort_column(struct dataset *data, size_t j, uint64_t key)
 static struct dataset *awkward_rows(uint64_t key, size_t classes)
 {
     const bool is_short = has_trouble(key, FEW_ROWS);
-    struct dataset *data = generate((struct data_shape){
-        LAYOUT_DENSE, is_short ? 8 : 60, is_short ? 11 : 5, classes, .noise = 1,
-        .weighted = has_trouble(key, UNEVEN_WEIGHTS), .seed = key});
+    struct dataset *data = generate(
+        (struct data_shape){LAYOUT_DENSE, is_short ? 8 : 60, is_short ? 11 : 5, classes, .noise = 1,
+                            .weighted = has_trouble(key, UNEVEN_WEIGHTS), .seed = key});
     struct rows *rows = &data->rows;
 
     for (size_t j = 0; j < data->schema.features; j++) {
@@ -108,9 +109,10 @@ static const struct outcome *solve(const struct peer_problem *problem, const str
                                    const char *options)
 {
     static const char *const models[] = {"logistic", "svm", "linear"};
-    struct job job = job_of(data, "--scale none --model %s --l2 %.17g --l1 %.17g --class-weight %s %s",
-                            models[problem->loss], problem->l2, problem->l1,
-                            problem->balances_classes ? "balanced" : "none", options);
+    struct job job =
+        job_of(data, "--scale none --model %s --l2 %.17g --l1 %.17g --class-weight %s %s",
+               models[problem->loss], problem->l2, problem->l1,
+               problem->balances_classes ? "balanced" : "none", options);
 
     job.wants_gap = true;
     return fit(job);
@@ -123,8 +125,9 @@ static double *weights_of(const struct peer_problem *problem, const struct outco
     double *weights = lasting(MOST_PEER_WEIGHTS, sizeof *weights);
 
     for (size_t i = 0; i < count + model->outputs; i++) {
-        weights[i] = i < count ? model->parameters[feature_tensor(model)->offset + i]
-                               : model->parameters[drove_model_tensor(model, "bias")->offset + i - count];
+        weights[i] = i < count
+                         ? model->parameters[feature_tensor(model)->offset + i]
+                         : model->parameters[drove_model_tensor(model, "bias")->offset + i - count];
     }
     return weights;
 }
@@ -134,11 +137,12 @@ static void assert_true_gap(const struct peer_problem *problem, const struct out
                             double optimum)
 {
     const double objective = peer_objective(problem, weights_of(problem, outcome));
-    const double slack = problem->data->rows.weights != NULL || problem->balances_classes ? 3e-7 : 1e-9;
+    const double slack =
+        problem->data->rows.weights != NULL || problem->balances_classes ? 3e-7 : 1e-9;
 
     ck_assert_msg(!(objective / optimum - 1 > outcome->report.gap + slack),
-                  "the gap is %g, but the objective %.10g is %g above the peer's", outcome->report.gap,
-                  objective, objective / optimum - 1);
+                  "the gap is %g, but the objective %.10g is %g above the peer's",
+                  outcome->report.gap, objective, objective / optimum - 1);
 }
 
 static void assert_arrives(const struct peer_problem *problem, const struct outcome *outcome,
@@ -167,7 +171,8 @@ START_TEST(the_gap_is_within_the_tolerance_and_never_below_the_truth)
 
     assert_arrives(&problem, solve(&problem, problem.data, ""), optimum);
     assert_arrives(&problem, solve(&problem, widened(problem.data), ""), optimum);
-    assert_true_gap(&problem, solve(&problem, problem.data, "--optimizer lbfgs --epochs 1"), optimum);
+    assert_true_gap(&problem, solve(&problem, problem.data, "--optimizer lbfgs --epochs 1"),
+                    optimum);
 }
 END_TEST
 
@@ -178,7 +183,8 @@ static struct peer_problem plain_problem(int number, size_t rows)
                                             PEER_SQUARED};
 
     return (struct peer_problem){
-        .data = generate((struct data_shape){LAYOUT_DENSE, rows, 6, classes[number % 4], .noise = 1}),
+        .data =
+            generate((struct data_shape){LAYOUT_DENSE, rows, 6, classes[number % 4], .noise = 1}),
         .loss = losses[number % 4],
         .l2 = 0.003,
         .l1 = number >= 4 ? 0.02 : 0,
@@ -249,7 +255,8 @@ TCase *optimum_tests(void)
 {
     TCase *tests = tcase_create("optimum");
 
-    tcase_add_loop_test(tests, the_gap_is_within_the_tolerance_and_never_below_the_truth, 0, PROBLEMS);
+    tcase_add_loop_test(tests, the_gap_is_within_the_tolerance_and_never_below_the_truth, 0,
+                        PROBLEMS);
     tcase_add_loop_test(tests, few_coefficients_agree_with_the_peer_to_three_digits, 0, 8);
     tcase_add_loop_test(tests, an_sgd_experiment_reports_a_true_gap, 0, 8);
     tcase_add_loop_test(tests, without_a_penalty_it_arrives_and_claims_no_gap, 0, 4);

@@ -50,9 +50,12 @@ void drove_crew_take(struct crew *crew, struct pool *pool);
 /* Makes a copy of that crew the member's own. */
 void drove_crew_join(struct crew *crew, const struct member *member);
 
+/* A member can work by itself, as a crew of one that has no team. */
 static inline void crew_wait(const struct crew *crew)
 {
-    drove_team_wait(crew->member);
+    if (crew->member->team != NULL) {
+        drove_team_wait(crew->member);
+    }
 }
 
 static inline bool crew_leads(const struct crew *crew)

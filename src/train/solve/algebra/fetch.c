@@ -71,7 +71,8 @@ static void fetch_features(const struct view *view, const struct kernels *kernel
         kernels->widen(columns.count, rows->bytes + first, room);
         scale[kernels->isa](&(struct stretch){&view->scaling, columns, room, values});
     } else {
-        scale[kernels->isa](&(struct stretch){&view->scaling, columns, rows->values + first, values});
+        scale[kernels->isa](
+            &(struct stretch){&view->scaling, columns, rows->values + first, values});
     }
 }
 

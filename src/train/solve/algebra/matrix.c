@@ -78,8 +78,7 @@ void drove_matrix_take(struct matrix *matrix, struct crew *crew, struct pool *po
     const size_t width = matrix->width;
 
     matrix->features = view->data->schema.features;
-    matrix->rows =
-        even_blocks(view->count, (entries_per_row(profile) + ROW_COST) * (double)width);
+    matrix->rows = even_blocks(view->count, (entries_per_row(profile) + ROW_COST) * (double)width);
     matrix->rows.span_ranks = true;
     if (is_sparse(view) && view->count > 0) {
         balance_sparse_rows(view, &matrix->rows);

@@ -1,9 +1,9 @@
 /* A view's rows as a matrix X, [rows x (features + 1)], whose last column is all ones; and its two
  * products, in double precision. Each rank has its own rows.
  *
- * X d is shared by rows. X' r adds up over the rows, and has to keep its order: fixed groups of rows
- * each make a partial sum, and those are added. Wide sparse rows can afford only two groups, and a
- * larger team shares each group by strips of columns. */
+ * X d is shared by rows. X' r adds up over the rows, and has to keep its order: fixed groups of
+ * rows each make a partial sum, and those are added. Wide sparse rows can afford only two groups,
+ * and a larger team shares each group by strips of columns. */
 #ifndef DROVE_TRAIN_SOLVE_ALGEBRA_MATRIX_H
 #define DROVE_TRAIN_SOLVE_ALGEBRA_MATRIX_H
 

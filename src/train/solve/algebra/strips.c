@@ -1,9 +1,9 @@
 /* A copy of the entries by columns, cut into a strip for each member. The strips have equal numbers
- * of entries, down to a single hot column, and lie on their owners' NUMA nodes. A column is added up
- * in the order of its rows, so neither the cuts nor the copy change a bit.
+ * of entries, down to a single hot column, and lie on their owners' NUMA nodes. A column is added
+ * up in the order of its rows, so neither the cuts nor the copy change a bit.
  *
- * The whole team transposes, in two counting sorts that keep that order: each member deals its rows'
- * entries to the strips, and then sorts its strip by column. */
+ * The whole team transposes, in two counting sorts that keep that order: each member deals its
+ * rows' entries to the strips, and then sorts its strip by column. */
 #include "train/solve/algebra/strips.h"
 
 #include "machine/memory_limit.h"
@@ -249,7 +249,8 @@ static void sort_strip(const struct strips *given, size_t strip)
         strips.positions[strips.ends[strips.dealt_columns[i]]++] = strips.dealt_positions[i];
     }
 
-    memcpy(strips.dealt_positions + own.first, strips.values + own.first, own.count * sizeof(float));
+    memcpy(strips.dealt_positions + own.first, strips.values + own.first,
+           own.count * sizeof(float));
     for (size_t j = range_end(columns); j-- > columns.first;) {
         strips.ends[j] = j > columns.first ? strips.ends[j - 1] : own.first;
     }

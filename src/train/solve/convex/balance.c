@@ -20,8 +20,19 @@
 #define IMPOSSIBLE_SCORE (-1e100)
 
 /* Sums over the rows, in the order in which they lie in an array. */
-enum { RISK, HEIGHT, POSITIVE_HEIGHT, WHOLE_SUMS };
-enum { RISING, FALLING, CURVATURE, CLASS_WEIGHT, SUMS_PER_OUTPUT };
+enum {
+    RISK,
+    HEIGHT,
+    POSITIVE_HEIGHT,
+    WHOLE_SUMS
+};
+enum {
+    RISING,
+    FALLING,
+    CURVATURE,
+    CLASS_WEIGHT,
+    SUMS_PER_OUTPUT
+};
 
 struct intercept_search {
     struct objective *objective;

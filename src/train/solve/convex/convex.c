@@ -89,7 +89,8 @@ static double start_from_zero(struct convex *convex)
         clear_scores(objective, objective->multipliers);
         objective->smoothing = (struct smoothing){.width = 1};
 
-        const double mean_loss = drove_risk(objective, &at).exact / (double)objective->problem.outputs;
+        const double mean_loss =
+            drove_risk(objective, &at).exact / (double)objective->problem.outputs;
 
         objective->smoothing.width = FIRST_SMOOTHING * (mean_loss > 0 ? mean_loss : 1);
     }
@@ -105,7 +106,8 @@ static void move_to(struct convex *convex, const float *parameters)
 
     drove_read_linear_weights(objective, convex->model, parameters, convex->direction);
     drove_centre_classes(convex, convex->direction);
-    if (drove_vector_dot(&objective->crew, &objective->space, convex->direction, convex->direction) == 0) {
+    if (drove_vector_dot(&objective->crew, &objective->space, convex->direction,
+                         convex->direction) == 0) {
         return;
     }
     drove_matrix_multiply(&objective->matrix, &objective->crew, convex->direction, convex->moves);
@@ -113,7 +115,8 @@ static void move_to(struct convex *convex, const float *parameters)
     const struct risk risk = drove_risk(objective, &(struct score_line){.scores = convex->moves});
 
     if (risk.exact + drove_penalty_of(objective, convex->direction) < convex->now.first_objective) {
-        drove_vector_scale(&objective->crew, &objective->space, 1, convex->direction, convex->weights);
+        drove_vector_scale(&objective->crew, &objective->space, 1, convex->direction,
+                           convex->weights);
         memcpy(convex->scores + own.first, convex->moves + own.first, own.count * sizeof(double));
         convex->now.risk = risk;
     } else {
@@ -141,7 +144,8 @@ static void start(void *state, const float *parameters)
 
     now->standing.loss = now->risk.exact;
     now->standing.objective = now->risk.exact + now->penalty;
-    drove_vector_scale(&objective->crew, &objective->space, 1, convex->weights, convex->best_weights);
+    drove_vector_scale(&objective->crew, &objective->space, 1, convex->weights,
+                       convex->best_weights);
 }
 
 static void resume(void *state)
@@ -194,7 +198,8 @@ static struct saved_array saved_array(void *state, size_t index)
     const struct squares *squares = &convex->hessian.squares;
     const struct convex_scalars *now = &convex->now;
     const size_t vector = objective->space.size * sizeof(double);
-    const size_t scores = objective->problem.view->count * objective->problem.outputs * sizeof(double);
+    const size_t scores =
+        objective->problem.view->count * objective->problem.outputs * sizeof(double);
     const size_t of_diagonal = now->standing.passes > 0 ? vector : 0;
     const bool keeps_hessian = now->uses_hessian && now->next_refresh > now->standing.passes;
     const size_t of_hessian = squares->count * squares->order * squares->order * sizeof(double);
@@ -205,15 +210,17 @@ static struct saved_array saved_array(void *state, size_t index)
         {convex->best_weights, has_kink(convex) ? vector : 0, false},
         {convex->gradient, vector, false},
         {convex->scores, scores, true},
-        {has_kink(convex) ? objective->multipliers : convex->scores, has_kink(convex) ? scores : 0, true},
+        {has_kink(convex) ? objective->multipliers : convex->scores, has_kink(convex) ? scores : 0,
+         true},
         {convex->diagonal.means, of_diagonal, false},
         {convex->diagonal.inverses, of_diagonal, false},
-        {of_hessian > 0 ? squares->numbers : convex->weights, keeps_hessian ? of_hessian : 0, false},
+        {of_hessian > 0 ? squares->numbers : convex->weights, keeps_hessian ? of_hessian : 0,
+         false},
     };
 
-    return index < COUNT_OF(arrays)
-               ? arrays[index]
-               : drove_lbfgs_saved_array(&convex->lbfgs, &objective->space, index - COUNT_OF(arrays));
+    return index < COUNT_OF(arrays) ? arrays[index]
+                                    : drove_lbfgs_saved_array(&convex->lbfgs, &objective->space,
+                                                              index - COUNT_OF(arrays));
 }
 
 const struct solver drove_convex_solver = {

@@ -81,7 +81,8 @@ static void divide_block(const void *context, struct range block, double *sums)
 
         for (size_t j = block.first + k; j < end; j += outputs) {
             const double mean = diagonal.means[j];
-            const double step = (division->gradient[j] - mean * of_intercept) * inverse_at(&diagonal, j);
+            const double step =
+                (division->gradient[j] - mean * of_intercept) * inverse_at(&diagonal, j);
 
             division->step[j] = step;
             sum += mean * step;
@@ -107,7 +108,8 @@ void drove_diagonal_divide(void *context, double *vector)
                    &(struct division){diagonal, vector, vector}, objective->problem.outputs,
                    objective->notes);
 
-    for (size_t j = objective->intercept; owns_intercept(objective) && j < objective->space.size; j++) {
+    for (size_t j = objective->intercept; owns_intercept(objective) && j < objective->space.size;
+         j++) {
         vector[j] *= diagonal->inverses[j];
     }
     drove_uncentre(objective, objective->notes, vector);

@@ -68,11 +68,13 @@ void drove_hessian_take(struct hessian *hessian, struct objective *objective,
     *hessian = (struct hessian){
         .shape = *shape,
         .squares = {.count = shape->squares, .order = order},
-        .groups = clamp(MOST_BLOCKS / bands_of(shape), 1, divide_up(shape->sample, FEWEST_GROUP_ROWS)),
+        .groups =
+            clamp(MOST_BLOCKS / bands_of(shape), 1, divide_up(shape->sample, FEWEST_GROUP_ROWS)),
     };
     hessian->squares.numbers =
         drove_pool_take(pool, hessian->groups * shape->squares * order, order * sizeof(double));
-    crew_needs(&objective->crew, 0, of_rows + shape->stride + objective->problem.profile->longest_row);
+    crew_needs(&objective->crew, 0,
+               of_rows + shape->stride + objective->problem.profile->longest_row);
 }
 
 size_t drove_hessian_index(const struct hessian *hessian, size_t square, size_t place)
@@ -124,7 +126,8 @@ static void find_bends(const struct band *band, size_t position, double multiple
         for (size_t k = 0; k < outputs; k++) {
             band->bends[k] = objective->slopes[position * outputs + k] / weight;
         }
-        objective->problem.loss->probabilities(outputs, objective->targets[position], band->bends, p);
+        objective->problem.loss->probabilities(outputs, objective->targets[position], band->bends,
+                                               p);
         for (size_t k = 0; k < outputs; k++) {
             band->bends[k] = -multiple * weight * p[band->output] * p[k];
         }
@@ -204,8 +207,8 @@ static void sum_band(struct band *band, struct range rows)
     const double certain = shape->uses_all_rows ? 0 : total / (double)shape->sample;
 
     for (size_t position = rows.first; position < range_end(rows); position++) {
-        const double curvature =
-            curvature_in_square(band, objective->curvatures + position * objective->problem.outputs);
+        const double curvature = curvature_in_square(
+            band, objective->curvatures + position * objective->problem.outputs);
 
         if (curvature > certain * lot_of(position)) {
             add_row(band, position, curvature < certain ? certain / curvature : 1);
@@ -230,7 +233,8 @@ static void do_task(const struct hessian *hessian, size_t task)
         .places = {stretch * shape->stride + feature, smaller(BAND, shape->stride - feature)},
         .left = objective->crew.scratch,
     };
-    double *first_row = square_at(&hessian->squares, task % copies) + band.places.first * shape->order;
+    double *first_row =
+        square_at(&hessian->squares, task % copies) + band.places.first * shape->order;
 
     band.width = shape->order - band.places.first;
     band.right = band.left + CHUNK * BAND;
@@ -322,8 +326,9 @@ void drove_hessian_gather(const struct hessian *hessian, size_t square, const do
         const size_t index = drove_hessian_index(hessian, square, place);
         const double of_intercept = gradient[intercept + place / hessian->shape.stride];
 
-        centred[place] =
-            index != SIZE_MAX ? gradient[index] - mean_at(hessian, square, place) * of_intercept : 0;
+        centred[place] = index != SIZE_MAX
+                             ? gradient[index] - mean_at(hessian, square, place) * of_intercept
+                             : 0;
     }
 }
 
@@ -333,7 +338,8 @@ void drove_hessian_scatter(const struct hessian *hessian, size_t square, const d
     const struct objective *objective = hessian->diagonal->objective;
     const size_t outputs = objective->problem.outputs;
 
-    for (size_t k = square; k < square + hessian->shape.tied; k++, centred += hessian->shape.stride) {
+    for (size_t k = square; k < square + hessian->shape.tied;
+         k++, centred += hessian->shape.stride) {
         double of_means = 0;
 
         for (size_t feature = 0; feature < objective->matrix.features; feature++) {

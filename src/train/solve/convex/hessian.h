@@ -12,7 +12,7 @@ struct hessian_shape {
     size_t tied; /* outputs in a square */
     size_t squares;
     size_t order;
-    size_t sample;  /* rows of all ranks that a square is made from, about */
+    size_t sample; /* rows of all ranks that a square is made from, about */
     bool uses_all_rows;
 };
 

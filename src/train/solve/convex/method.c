@@ -6,8 +6,9 @@
  *
  * L-BFGS starts with the diagonal as its preconditioner, which is all that text needs. Correlated
  * features need the Hessian, and nobody knows beforehand whether they are. So it changes over once
- * the passes so far have cost as much as a Hessian would, and never loses more than a factor of two.
- * On tall data that is at once, and a sampled Hessian with L-BFGS takes the place of Newton. */
+ * the passes so far have cost as much as a Hessian would, and never loses more than a factor of
+ * two. On tall data that is at once, and a sampled Hessian with L-BFGS takes the place of Newton.
+ */
 #include "train/solve/convex/orthant.h"
 #include "train/solve/convex/proximal_newton.h"
 #include "train/solve/convex/state.h"
@@ -69,7 +70,8 @@ size_t drove_wanted_pairs(const struct convex *convex)
                               (PAIR_COST * parameters_of(&convex->objective.problem));
     const size_t earned = (size_t)convex->now.standing.passes / PASSES_PER_PAIR;
 
-    return smaller(larger(larger((size_t)affordable, earned), FEWEST_PAIRS), convex->lbfgs.capacity);
+    return smaller(larger(larger((size_t)affordable, earned), FEWEST_PAIRS),
+                   convex->lbfgs.capacity);
 }
 
 static void form_hessian(struct convex *convex)
@@ -140,10 +142,14 @@ static const struct round_rules exact_rounds = {
 static const struct round_rules rough_rounds = {
     .shrinkage = 0.7, .easy_passes = 4, .most_passes = 20, .most_stiffness = 1e3};
 
-static const struct convex_method newton = {factor_hessian, quasi_newton_direction, &exact_rounds, 20};
-static const struct convex_method proximal_newton = {form_hessian, proximal_newton_direction, &exact_rounds, 20};
-static const struct convex_method quasi_newton = {refresh_preconditioner, quasi_newton_direction, &rough_rounds, 100};
-static const struct convex_method orthant_wise = {refresh_preconditioner, orthant_direction, &rough_rounds, 100};
+static const struct convex_method newton = {factor_hessian, quasi_newton_direction, &exact_rounds,
+                                            20};
+static const struct convex_method proximal_newton = {form_hessian, proximal_newton_direction,
+                                                     &exact_rounds, 20};
+static const struct convex_method quasi_newton = {refresh_preconditioner, quasi_newton_direction,
+                                                  &rough_rounds, 100};
+static const struct convex_method orthant_wise = {refresh_preconditioner, orthant_direction,
+                                                  &rough_rounds, 100};
 
 /* What a problem will use. */
 struct choice {

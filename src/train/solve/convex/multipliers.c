@@ -24,8 +24,10 @@ void drove_smooth_kinks(const struct objective *objective, size_t first_row,
 
     for (size_t row = 0, i = 0; row < rows->count; row++) {
         for (size_t k = 0; k < rows->outputs; k++, i++) {
-            const struct kink kink = objective->problem.loss->kink(rows->outputs, k, rows->targets[row]);
-            const double guess = multipliers != NULL ? multipliers[first_row * rows->outputs + i] : 0;
+            const struct kink kink =
+                objective->problem.loss->kink(rows->outputs, k, rows->targets[row]);
+            const double guess =
+                multipliers != NULL ? multipliers[first_row * rows->outputs + i] : 0;
             const double distance = rows->scores[i] - kink.at;
             const double unclipped = guess + distance * stiffness;
             const double not_below = unclipped < kink.left_slope ? kink.left_slope : unclipped;
@@ -36,8 +38,7 @@ void drove_smooth_kinks(const struct objective *objective, size_t first_row,
             tangents[i] = distance * slope;
             rows->values[i] = tangents[i] - smoothing / 2 * (slope - guess) * (slope - guess);
             rows->slopes[i] = slope;
-            rows->curvatures[i] =
-                stiffness * (excess == 0 ? 1 : caution) / (1 + excess * excess);
+            rows->curvatures[i] = stiffness * (excess == 0 ? 1 : caution) / (1 + excess * excess);
         }
     }
 }

@@ -1,7 +1,7 @@
 /* One pass: a direction d, the product X d, a line search, and the product X' slopes.
  *
- * The scores z = X w are kept. At w + t d they are z + t X d, and the penalty is a parabola in t, so
- * a try of the line search costs the rows and not their entries. */
+ * The scores z = X w are kept. At w + t d they are z + t X d, and the penalty is a parabola in t,
+ * so a try of the line search costs the rows and not their entries. */
 #include "train/solve/algebra/doubles.h"
 #include "train/solve/convex/state.h"
 #include "train/solve/line_search.h"
@@ -11,7 +11,13 @@
 
 /* The penalty rises by t (L2_SLOPE + L1_CHANGE) + t^2 L2_CURVATURE / 2. For L1 that is the chord,
  * which is exact at 0 and at 1, and never too low between them. */
-enum { GRADIENT_SLOPE, L2_SLOPE, L2_CURVATURE, L1_CHANGE, PATH_SUMS };
+enum {
+    GRADIENT_SLOPE,
+    L2_SLOPE,
+    L2_CURVATURE,
+    L1_CHANGE,
+    PATH_SUMS
+};
 
 struct path {
     struct convex *convex;
@@ -71,7 +77,11 @@ static struct line_point try_step(void *context, double step)
     };
 }
 
-enum { PENALTY, SQUARED_NORM, GRADIENT_SUMS };
+enum {
+    PENALTY,
+    SQUARED_NORM,
+    GRADIENT_SUMS
+};
 
 static void penalize_block(const void *context, struct range block, double *sums)
 {
@@ -102,8 +112,8 @@ void drove_convex_gradient(struct convex *convex)
     drove_matrix_sum_columns(
         &objective->matrix, &objective->crew,
         &(struct column_sums){.by_row = objective->slopes, .sums = convex->gradient});
-    drove_crew_sum(&objective->crew, &objective->space.blocks, penalize_block, convex, GRADIENT_SUMS,
-                   sums);
+    drove_crew_sum(&objective->crew, &objective->space.blocks, penalize_block, convex,
+                   GRADIENT_SUMS, sums);
     convex->now.penalty = sums[PENALTY];
     convex->now.standing.gradient_norm = sqrt(sums[SQUARED_NORM]);
 }

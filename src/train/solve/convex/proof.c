@@ -33,8 +33,10 @@ void drove_round_weights(struct convex *convex)
 
     drove_crew_sum(&objective->crew, &objective->space.blocks, round_block, convex, outputs,
                    objective->notes);
-    for (size_t k = 0, j = objective->intercept; owns_intercept(objective) && k < outputs; k++, j++) {
-        convex->direction[j] = (float)(convex->best_weights[j] * (1 + convex->now.inflation) - objective->notes[k]);
+    for (size_t k = 0, j = objective->intercept; owns_intercept(objective) && k < outputs;
+         k++, j++) {
+        convex->direction[j] =
+            (float)(convex->best_weights[j] * (1 + convex->now.inflation) - objective->notes[k]);
     }
 }
 
@@ -78,8 +80,8 @@ struct standing drove_prove(struct convex *convex)
     struct standing standing = round_with_care(convex);
 
     if (has_proof(&objective->problem.penalty)) {
-        convex->now.bound =
-            fmax(convex->now.bound, drove_lower_bound(objective, convex->scores, convex->direction));
+        convex->now.bound = fmax(convex->now.bound,
+                                 drove_lower_bound(objective, convex->scores, convex->direction));
         standing.gap = drove_relative_gap(standing.objective, convex->now.bound);
     }
     return standing;

@@ -104,7 +104,13 @@ struct risk_chunk drove_risk_chunk(const struct objective *objective, const stru
     return chunk;
 }
 
-enum { EXACT, SMOOTHED, TANGENT, SLOPE, RISK_SUMS };
+enum {
+    EXACT,
+    SMOOTHED,
+    TANGENT,
+    SLOPE,
+    RISK_SUMS
+};
 
 struct risk_job {
     const struct objective *objective;

@@ -17,7 +17,7 @@ struct convex_scalars {
     uint64_t next_refresh; /* of the preconditioner, in passes */
     uint64_t uses_hessian;
 
-    double decrease;  /* of the smoothed objective, that the last step was expected to make */
+    double decrease; /* of the smoothed objective, that the last step was expected to make */
     uint64_t round_start;
     double remaining; /* and that all later ones are */
 

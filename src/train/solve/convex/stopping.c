@@ -42,14 +42,13 @@ double drove_wanted_slack(const struct convex *convex)
 {
     const double within_tolerance = tolerance_of(convex) / 2 * convex->now.standing.objective;
 
-    return wants_polish(convex) ? fmin(10 * polish_of(convex), within_tolerance)
-                                      : within_tolerance;
+    return wants_polish(convex) ? fmin(10 * polish_of(convex), within_tolerance) : within_tolerance;
 }
 
 static bool is_polished(const struct convex *convex)
 {
     return !wants_polish(convex) || (convex->now.remaining <= polish_of(convex) &&
-                                           slack_of(convex) <= drove_wanted_slack(convex));
+                                     slack_of(convex) <= drove_wanted_slack(convex));
 }
 
 static bool has_stalled(struct convex *convex, double estimate)
