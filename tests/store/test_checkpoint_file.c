@@ -42,11 +42,22 @@ static void save_run(struct run_state *run)
     assert_succeeds(drove_checkpoint_save(&run->checkpoint, "checkpoint", &error), error);
 }
 
+static bool resume(const struct run_state *run, drove_error *error)
+{
+    struct open_checkpoint file;
+    const bool is_read = drove_checkpoint_open(&file, "checkpoint", error) &&
+                         drove_checkpoint_matches(&file, &run->options, &run->data) &&
+                         drove_checkpoint_read(&file, run->parts, COUNT_OF(run->parts));
+
+    drove_checkpoint_close(&file);
+    return is_read;
+}
+
 static void assert_not_resumed(const struct run_state *run, const char *cause)
 {
     drove_error error;
 
-    ck_assert(!drove_checkpoint_load(&run->checkpoint, "checkpoint", &error));
+    ck_assert(!resume(run, &error));
     ck_assert_int_eq(error.status, DROVE_BAD_INPUT);
     assert_contains(error.message, cause);
 }
@@ -59,7 +70,7 @@ START_TEST(every_part_comes_back_bit_for_bit)
 
     save_run(&saved);
     start_run(&resumed, "0.5", 100);
-    assert_succeeds(drove_checkpoint_load(&resumed.checkpoint, "checkpoint", &error), error);
+    assert_succeeds(resume(&resumed, &error), error);
     ck_assert_mem_eq(resumed.weights, saved.weights, sizeof saved.weights);
     ck_assert_mem_eq(resumed.losses, saved.losses, sizeof saved.losses);
     ck_assert_int_eq(resumed.step, INT64_MIN);
