@@ -96,10 +96,15 @@ bool drove_names_copy(struct names *copy, const struct names *names, drove_error
     return true;
 }
 
+bool drove_names_extend(const struct names *names, const struct names *first)
+{
+    return names->text_size >= first->text_size &&
+           (first->text_size == 0 || memcmp(names->text, first->text, first->text_size) == 0);
+}
+
 bool drove_names_equal(const struct names *a, const struct names *b)
 {
-    return a->text_size == b->text_size &&
-           (a->text_size == 0 || memcmp(a->text, b->text, a->text_size) == 0);
+    return a->text_size == b->text_size && drove_names_extend(a, b);
 }
 
 void drove_names_free(struct names *names)

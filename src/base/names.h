@@ -33,6 +33,10 @@ static inline const char *name_at(const struct names *names, size_t number)
 
 bool drove_names_copy(struct names *copy, const struct names *names, drove_error *error);
 bool drove_names_equal(const struct names *a, const struct names *b);
+
+/* Whether `names` begins with all of `first`, in their order. */
+bool drove_names_extend(const struct names *names, const struct names *first);
+
 void drove_names_free(struct names *names);
 
 #endif

@@ -19,6 +19,7 @@ libinternal_la_SOURCES += \
 	src/data/view.c src/data/view.h \
 	src/data/weighting.c src/data/weighting.h \
 	src/data/derived/derived.c src/data/derived/derived.h \
+	src/data/derived/extend.c src/data/derived/extend.h \
 	src/data/derived/pairs.c src/data/derived/pairs.h \
 	src/data/derived/texts.c src/data/derived/texts.h \
 	src/data/feedback/interactions.c src/data/feedback/interactions.h \

@@ -43,6 +43,11 @@ struct column {
     double offset; /* taken off each number before it is rounded to a float; mostly 0 */
 };
 
+static inline size_t features_in_column(const struct column *column)
+{
+    return column->kind == COLUMN_NUMBER ? 1 : column->categories.count;
+}
+
 /* In `entities`, an id follows one of these letters. */
 #define USER_PREFIX 'u'
 #define ITEM_PREFIX 'i'

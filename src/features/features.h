@@ -30,4 +30,8 @@ bool drove_features_learn(struct rows *rows, struct schema *schema, const struct
                           struct shard shard, const struct feature_settings *settings,
                           drove_error *error);
 
+/* Adds to a schema that has learnt its crosses and vocabularies what these rows have besides. */
+bool drove_features_extend(struct schema *schema, const struct rows *plain,
+                           const struct feature_settings *settings, drove_error *error);
+
 #endif

@@ -63,6 +63,7 @@ libinternal_la_SOURCES += \
 	src/formats/table/parse/spelling_cache.c src/formats/table/parse/spelling_cache.h \
 	src/formats/table/sniff/binding.c \
 	src/formats/table/sniff/crossing.c \
+	src/formats/table/sniff/extend.c src/formats/table/sniff/extend.h \
 	src/formats/table/sniff/first_pass.c src/formats/table/sniff/first_pass.h \
 	src/formats/table/sniff/frame.c src/formats/table/sniff/frame.h \
 	src/formats/table/sniff/header.c \

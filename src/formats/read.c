@@ -86,7 +86,7 @@ static const struct known_format *guess_text_format(const char *head, size_t len
 /* A model's data is read in the encoding of its training file, unless another is named. */
 static const char *choose_encoding(const struct stream *stream, const struct read_request *request)
 {
-    const struct schema *schema = request->schema;
+    const struct schema *schema = request->schema != NULL ? request->schema : request->growing;
 
     if (request->settings->encoding != NULL || schema == NULL || schema->encoding[0] == '\0') {
         return request->settings->encoding;
@@ -201,7 +201,8 @@ static bool finish(const struct known_format *known, const struct read_request *
         return true;
     }
     drove_schema_free(&dataset->schema);
-    return request->columns != NULL || drove_schema_copy(&dataset->schema, request->schema, error);
+    return (request->columns != NULL && request->growing == NULL) ||
+           drove_schema_copy(&dataset->schema, request->schema, error);
 }
 
 static bool is_pipe(const char *path)

@@ -61,6 +61,11 @@ struct read_request {
     /* NULL learns a schema from the file. Otherwise rows come in these terms. */
     const struct schema *schema;
 
+    /* NULL, or the schema of a model that the rows will update. A table's is also given as
+     * `schema`, and takes in whatever is new. Other rows come in their own terms, and may have one
+     * class. */
+    struct schema *growing;
+
     /* With a schema: a file without labels is fine, and gives rows without targets. */
     bool labels_optional;
 
@@ -70,8 +75,8 @@ struct read_request {
     /* Without a schema: taken off each label, which must be a value. drove_read finds its own. */
     double target_offset;
 
-    /* NULL, or what is read in place of a file; `path` is then only a name. With a schema, the data
-     * set gets no copy of it. */
+    /* NULL, or what is read in place of a file; `path` is then only a name. The data set gets no
+     * copy of a schema, unless that is growing. */
     const struct named_columns *columns;
 
     struct spelling_cache *spellings; /* NULL, or the schema's */

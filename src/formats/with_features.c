@@ -41,6 +41,13 @@ static bool replace_rows(struct dataset *dataset, const struct schema *known, st
     return made;
 }
 
+static bool grow_features(const struct dataset *dataset, const struct read_request *request,
+                          const struct feature_settings *settings, drove_error *error)
+{
+    return request->growing == NULL || request->schema == NULL ||
+           drove_features_extend(request->growing, &dataset->rows, settings, error);
+}
+
 /* Every rank reads all the rows, so that all learn the same features, and then keeps its own. */
 static bool read_and_derive(plain_reader *read, struct stream *stream, struct read_request request,
                             struct dataset *dataset, const struct feature_settings *settings,
@@ -55,6 +62,7 @@ static bool read_and_derive(plain_reader *read, struct stream *stream, struct re
     request.settings = &all_rows;
     request.sink = request.sink != NULL ? &sink : NULL;
     return read(stream, &request, dataset, error) &&
+           grow_features(dataset, &request, settings, error) &&
            (request.sink != NULL || replace_rows(dataset, request.schema, shard, settings, error));
 }
 

@@ -394,7 +394,7 @@ static bool check_classes(const struct labels *labels, const struct names *class
         return FAIL_AT(error, labels->path, 0,
                        "the labels have more than %zu classes, which is the limit", MAX_CLASSES);
     }
-    if (classes->count == 1) {
+    if (classes->count == 1 && labels->request->growing == NULL) {
         const char *name = name_at(classes, 0);
 
         return FAIL_AT(error, labels->path, 0,

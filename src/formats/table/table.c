@@ -1,11 +1,12 @@
 /* Reading a table. To learn a schema the file is read twice: what a column is shows only after its
  * last row, and keeping the text until then would take many times the memory of the numbers.
- * Against a model's schema it is read once. */
+ * Against a model's schema it is read once, unless that schema is to grow. */
 #include "formats/table/table.h"
 
 #include "base/memory.h"
 #include "formats/format.h"
 #include "formats/table/parse/column_rows.h"
+#include "formats/table/sniff/extend.h"
 #include "formats/with_features.h"
 
 /* Each worker keeps some 300 bytes for each column. */
@@ -72,7 +73,9 @@ static bool read_rows(struct table *table, struct dataset *dataset, drove_error 
 {
     const struct schema *given = table->request->schema;
     const struct schema *schema = given != NULL ? given : &dataset->schema;
-    size_t *places = drove_allocate(schema->column_count, sizeof *places, error);
+    const bool grows = given != NULL && table->request->growing != NULL;
+    size_t *places = drove_allocate(schema->column_count + (grows ? table->frame.width : 0),
+                                    sizeof *places, error);
 
     if (places == NULL) {
         return false;
@@ -82,6 +85,7 @@ static bool read_rows(struct table *table, struct dataset *dataset, drove_error 
     }
 
     const bool done = (given == NULL || drove_table_bind(table, places, error)) &&
+                      (!grows || drove_table_extend(table, places, error)) &&
                       drove_table_encode(table, schema, places, dataset, error);
 
     free(places);
@@ -92,15 +96,16 @@ static bool read_plain_table(struct stream *stream, const struct read_request *r
                              struct dataset *dataset, drove_error *error)
 {
     const bool learns = request->schema == NULL;
+    const bool reads_twice = learns || request->growing != NULL;
     struct table table = {
         .request = request,
         .stream = stream,
         .path = drove_stream_name(stream),
         .folded = {.folding = FOLD_NAME},
     };
-    const bool done = (!learns || drove_stream_keep(stream, error)) && open_table(&table, error) &&
-                      (!learns || drove_table_learn(&table, dataset, error)) &&
-                      read_rows(&table, dataset, error);
+    const bool done =
+        (!reads_twice || drove_stream_keep(stream, error)) && open_table(&table, error) &&
+        (!learns || drove_table_learn(&table, dataset, error)) && read_rows(&table, dataset, error);
 
     drove_frame_free(&table.frame);
     drove_names_free(&table.names);
