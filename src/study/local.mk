@@ -18,6 +18,7 @@ libinternal_la_SOURCES += \
 	src/study/scale/sweep_summary.c \
 	src/study/tune/criterion.c src/study/tune/criterion.h \
 	src/study/tune/grid.c src/study/tune/grid.h \
+	src/study/tune/path.c src/study/tune/path.h \
 	src/study/tune/trials.c src/study/tune/trials.h \
 	src/study/tune/tune.c src/study/tune/tune.h
 

@@ -158,6 +158,75 @@ START_TEST(results_and_model_do_not_depend_on_the_team)
 }
 END_TEST
 
+static size_t passes_in(const struct tuning *tuning)
+{
+    size_t passes = 0;
+
+    for (size_t i = 0; i < tuning->count; i++) {
+        passes += tuning->trials[i].passes;
+    }
+    return passes;
+}
+
+/* Naming the optimiser makes every run start from zero. */
+START_TEST(warm_starts_reach_the_same_optima_in_fewer_passes)
+{
+    static const char *const values[] = {"1e-3", "2e-3", "8e-3", "4e-3"};
+    const struct grid grids[] = {{0}, {1, {{"l2", 4, values}}}, {1, {{"l1", 4, values}}}};
+    struct planted_shape shape = dense_shape(200, 2);
+    struct sample samples[2];
+    struct tuning tunings[2];
+
+    shape.noise = 1;
+    for (size_t i = 0; i < 2; i++) {
+        make_sample(&samples[i], shape, i == 0 ? "threads=2" : "threads=2 optimizer=lbfgs");
+
+        const struct search search = search_of(&samples[i], grids[_i]);
+
+        tunings[i] = tuned(&search);
+    }
+
+    ck_assert_uint_eq(tunings[0].count, tunings[1].count);
+    for (size_t i = 0; i < tunings[0].count; i++) {
+        ck_assert_double_eq_tol(tunings[0].trials[i].loss.mean, tunings[1].trials[i].loss.mean,
+                                1e-4);
+    }
+    ck_assert_uint_lt(passes_in(&tunings[0]), passes_in(&tunings[1]));
+    for (size_t i = 0; i < 2; i++) {
+        drove_tuning_free(&tunings[i]);
+        free_sample(&samples[i]);
+    }
+}
+END_TEST
+
+static struct estimate best_on_paths(const char *options, size_t folds)
+{
+    struct sample sample;
+
+    make_sample(&sample, sparse_shape(150, 2), options);
+
+    struct search search = search_of(&sample, (struct grid){0});
+
+    search.validation.folds = folds;
+
+    struct tuning tuning = tuned(&search);
+    const struct estimate loss = tuning.trials[tuning.best].loss;
+
+    drove_tuning_free(&tuning);
+    free_sample(&sample);
+    return loss;
+}
+
+START_TEST(paths_do_not_depend_on_the_team)
+{
+    static const char *const sizes[] = {"threads=3", "threads=7", "threads=64"};
+
+    ck_assert(best_on_paths("threads=1", FOLDS).mean == best_on_paths(sizes[_i], FOLDS).mean);
+    ck_assert(best_on_paths("holdout=0.3 threads=1", 1).mean ==
+              best_on_paths("holdout=0.3 threads=3", 1).mean);
+}
+END_TEST
+
 START_TEST(a_diverged_trial_is_a_row_unless_all_are)
 {
     static const char *const rates[] = {"1000", "100", "0.01"};
@@ -265,6 +334,8 @@ TCase *tune_tests(void)
 
     tcase_add_test(tests, a_trial_is_the_mean_and_spread_of_separate_runs);
     tcase_add_loop_test(tests, results_and_model_do_not_depend_on_the_team, 0, COUNT_OF(teams));
+    tcase_add_loop_test(tests, warm_starts_reach_the_same_optima_in_fewer_passes, 0, 3);
+    tcase_add_loop_test(tests, paths_do_not_depend_on_the_team, 0, 3);
     tcase_add_test(tests, a_diverged_trial_is_a_row_unless_all_are);
     tcase_add_test(tests, the_default_search_brackets_the_best_penalty_closely);
     tcase_add_test(tests, the_default_search_stops_where_the_penalty_no_longer_matters);

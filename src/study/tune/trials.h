@@ -1,5 +1,5 @@
-/* Cross-validation of many settings at once. Each fold of each trial is one single-threaded run on
- * the one copy of the data, so no result depends on the team that shares them out. */
+/* Cross-validation of many settings at once. One worker runs a fold of a path of trials, on the one
+ * copy of the data, so no result depends on the team that shares them out. */
 #ifndef DROVE_STUDY_TUNE_TRIALS_H
 #define DROVE_STUDY_TUNE_TRIALS_H
 
@@ -18,6 +18,11 @@ struct trial {
     struct estimate loss;   /* on the validation rows, without penalties */
     struct estimate score;  /* accuracy for classes, RMSE for values */
     struct estimate metric; /* the criterion's, if there is one */
+    size_t passes;          /* full-batch ones, in all folds */
+
+    /* NULL, or each fold's model, without its schema, for later trials to start from. */
+    struct predictor *models;
+    size_t model_count;
 };
 
 struct validation {
@@ -30,8 +35,17 @@ struct validation {
     struct criterion criterion; /* {0} for none */
 };
 
+struct round {
+    struct trial *trials;
+    size_t count;
+    bool keeps_models;        /* of the trials that take a warm start */
+    const struct trial *near; /* NULL, or an earlier trial whose kept models each one starts from */
+};
+
 /* Fills in each trial from its options. */
-bool drove_run_trials(const struct validation *validation, struct trial *trials, size_t count,
+bool drove_run_trials(const struct validation *validation, const struct round *round,
                       drove_error *error);
+
+void drove_drop_models(struct trial *trial);
 
 #endif

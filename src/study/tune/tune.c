@@ -26,6 +26,7 @@ static struct trial *add_trial(const struct search *search, size_t combination,
 
     struct trial *trial = &tuning->trials[tuning->count++];
 
+    *trial = (struct trial){0};
     return drove_grid_options(&search->grid, combination, search->options, &trial->options, error)
                ? trial
                : NULL;
@@ -58,17 +59,30 @@ static double badness(const struct search *search, const struct tuning *tuning, 
     return has_classes ? -trial->score.mean : trial->score.mean;
 }
 
-/* Runs the trials from `first` on. Of equals, the earliest is best. */
-static bool run_new_trials(const struct search *search, size_t first, struct tuning *tuning,
-                           drove_error *error)
+/* Runs the trials from `first` on. Of equals, the earliest is best. A search that goes on does so
+ * next to the best, whose models it therefore keeps to start from. */
+static bool run_new_trials(const struct search *search, size_t first, bool goes_on,
+                           struct tuning *tuning, drove_error *error)
 {
-    if (!drove_run_trials(&search->validation, tuning->trials + first, tuning->count - first,
-                          error)) {
+    const struct trial *best = &tuning->trials[tuning->best];
+    const struct round round = {
+        .trials = tuning->trials + first,
+        .count = tuning->count - first,
+        .keeps_models = goes_on,
+        .near = best->models != NULL && best->outcome.status == DROVE_OK ? best : NULL,
+    };
+
+    if (!drove_run_trials(&search->validation, &round, error)) {
         return false;
     }
     for (size_t i = first; i < tuning->count; i++) {
         if (badness(search, tuning, i) < badness(search, tuning, tuning->best)) {
             tuning->best = i;
+        }
+    }
+    for (size_t i = 0; i < tuning->count; i++) {
+        if (i != tuning->best) {
+            drove_drop_models(&tuning->trials[i]);
         }
     }
     return true;
@@ -170,7 +184,7 @@ static bool search_grid(const struct search *search, struct tuning *tuning, drov
         }
     }
     rehearse(search);
-    return run_new_trials(search, 0, tuning, error);
+    return run_new_trials(search, 0, false, tuning, error);
 }
 
 static bool find_default_penalty(const struct job *job, double *penalty, drove_error *error)
@@ -205,7 +219,7 @@ static bool try_penalties(const struct search *search, const double *penalties, 
             return false;
         }
     }
-    return run_new_trials(search, first, tuning, error);
+    return run_new_trials(search, first, true, tuning, error);
 }
 
 static double l2_of(const struct trial *trial)
@@ -261,7 +275,7 @@ static bool search_penalty(const struct search *search, struct tuning *tuning, d
             add_penalty(search, centre * pow(10, FIRST_REACH * (2 * random_uniform(key, i) - 1)),
                         tuning, error);
     }
-    if (!searched || !(search->random_trials > 0 ? run_new_trials(search, 0, tuning, error)
+    if (!searched || !(search->random_trials > 0 ? run_new_trials(search, 0, false, tuning, error)
                                                  : close_in(search, centre, tuning, error))) {
         return false;
     }
@@ -324,6 +338,7 @@ bool drove_refit(const struct search *search, const struct tuning *tuning,
 void drove_tuning_free(struct tuning *tuning)
 {
     for (size_t i = 0; i < tuning->count; i++) {
+        drove_drop_models(&tuning->trials[i]);
         drove_options_release(&tuning->trials[i].options);
     }
     free(tuning->trials);
