@@ -31,6 +31,16 @@ static inline uint64_t random_bits(uint64_t key, uint64_t position)
     return mix_bits(key + (position + 1) * 0x9E3779B97F4A7C15U);
 }
 
+/* The same in 32 bits, which vector units can multiply (MurmurHash3's constants). */
+static inline uint32_t random_word(uint32_t key, uint32_t position)
+{
+    uint32_t bits = key + position * 0x9E3779B9U;
+
+    bits = (bits ^ (bits >> 16)) * 0x85EBCA6BU;
+    bits = (bits ^ (bits >> 13)) * 0xC2B2AE35U;
+    return bits ^ (bits >> 16);
+}
+
 static inline uint64_t random_key(uint64_t seed, enum purpose purpose, uint64_t epoch)
 {
     return random_bits(random_bits(mix_bits(seed), purpose), epoch);

@@ -1,7 +1,9 @@
 #include "models/gradient.h"
 
-void drove_accumulate(const struct pass *pass, size_t count, const struct tile *tile,
-                      const float *start, float *sums)
+#include "models/layers/layer.h"
+
+static void accumulate_products(const struct pass *pass, size_t count, const struct tile *tile,
+                                const float *start, float *sums)
 {
     static const float one = 1;
     const struct tensor *tensor = tile->tensor;
@@ -36,6 +38,16 @@ void drove_accumulate(const struct pass *pass, size_t count, const struct tile *
         product.right_stride = tensor->rows;
     }
     pass->kernels->multiply(&product);
+}
+
+void drove_accumulate(const struct pass *pass, size_t count, const struct tile *tile,
+                      const float *start, float *sums)
+{
+    if (tile->tensor->owner != NULL) {
+        tile->tensor->owner->accumulate(pass, count, tile, start, sums);
+    } else {
+        accumulate_products(pass, count, tile, start, sums);
+    }
 }
 
 void drove_add_dense_gradient(const struct pass *pass, float *gradient)

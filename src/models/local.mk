@@ -22,8 +22,12 @@ libinternal_la_SOURCES += \
 	src/models/kinds/pca.c \
 	src/models/layers/activations.c \
 	src/models/layers/affine.c \
+	src/models/layers/batch_norm.c \
+	src/models/layers/dropout.c \
+	src/models/layers/gelu.c \
 	src/models/layers/layer.h \
 	src/models/layers/relu.c \
+	src/models/layers/slopes.c \
 	src/models/layers/tanh.c \
 	src/models/losses/elementary.h \
 	src/models/losses/exact.h \
@@ -44,5 +48,6 @@ tests_models_run_SOURCES = \
 	tests/models/main.c \
 	tests/models/kinds/test_factorization.c \
 	tests/models/test_gradients.c \
+	tests/models/test_layers.c \
 	tests/models/kinds/test_implicit.c \
 	tests/models/kinds/test_pca.c

@@ -8,6 +8,7 @@
 #define MAX_HIDDEN_LAYERS 63
 #define MAX_LAYERS (MAX_HIDDEN_LAYERS + 1)
 #define MAX_STACK (4 * MAX_LAYERS)
+#define MAX_TENSORS (5 * MAX_LAYERS)
 #define MAX_LAYER_WIDTH ((size_t)1 << 24)
 
 struct layer_widths {
@@ -22,6 +23,10 @@ struct model_settings {
     unsigned activation; /* its place in drove_activations */
     size_t rank;
     bool is_implicit; /* chooses the kind, with or without "mf" */
+
+    /* Of a network's hidden layers, in training. A finished model has neither. */
+    bool batch_norm;
+    double dropout;
 };
 
 /* A model of the caller's own. `gradient` adds the gradients of the rows' losses to `sums`, and
@@ -39,6 +44,11 @@ enum tensor_role {
     TENSOR_WEIGHTS, /* [inputs x outputs], penalised */
     TENSOR_BIAS,    /* [1 x outputs], not penalised */
     TENSOR_FIXED,   /* set before training, and left alone */
+
+    /* Of batch normalisation, each [1 x outputs] and not penalised. */
+    TENSOR_GAIN,
+    TENSOR_MEAN, /* this and the next are statistics: a step moves them towards its batch's */
+    TENSOR_VARIANCE,
 };
 
 enum storage {
@@ -51,6 +61,7 @@ enum storage {
 
 /* logistic, svm, linear    "bias", "weights"
  * mlp                      "bias.N", "weights.N", N from 0 at the input
+ *     with batch norm      "gain.N", "mean.N", "variance.N", until it is finished
  * pca                      "mean", "components" [features x rank]
  * mf, implicit             "mean", "factors" [users and items x (rank + 1)], the bias last */
 struct tensor {
@@ -61,7 +72,13 @@ struct tensor {
     size_t offset; /* into the parameters; a multiple of a cache line */
     size_t rows;
     size_t width;
+    const struct layer_kind *owner; /* NULL, or the layer that accumulates its gradient */
 };
+
+static inline bool is_statistic(const struct tensor *tensor)
+{
+    return tensor->role == TENSOR_MEAN || tensor->role == TENSOR_VARIANCE;
+}
 
 /* An entry of a network's stack: an affine layer, or something applied to that layer's outputs. */
 struct layer {
@@ -81,9 +98,10 @@ struct model {
 
     struct layer stack[MAX_STACK]; /* of a network, from the input up */
     size_t stack_size;
+    bool couples_rows; /* a row's gradient depends on the others, so a batch cannot go in parts */
 
     /* The last tensor has one row a feature. Gaps between tensors stay zero. */
-    struct tensor tensors[2 * MAX_LAYERS];
+    struct tensor tensors[MAX_TENSORS];
     size_t tensor_count;
     size_t size;
     float *parameters;

@@ -13,11 +13,18 @@ static void add_tensor(struct model *model, const char *stem, struct tensor tens
     drove_model_add_tensor(model, tensor);
 }
 
+static void add_vector(struct model *model, const char *stem, enum tensor_role role, size_t layer,
+                       const struct layer_kind *owner)
+{
+    add_tensor(model, stem,
+               (struct tensor){.role = role, .layer = layer, .rows = 1, .owner = owner});
+}
+
 /* From the top layer down, which puts the tensor with a row for each feature at the end. */
 static void add_tensors(struct model *model)
 {
     for (size_t layer = model->layers; layer-- > 0;) {
-        const struct tensor bias = {.role = TENSOR_BIAS, .layer = layer, .rows = 1};
+        const bool is_normalized = model->settings.batch_norm && layer + 1 < model->layers;
         const struct tensor weights = {
             .role = TENSOR_WEIGHTS,
             .storage = layer == 0 ? STORAGE_EMBEDDING : STORAGE_DENSE,
@@ -25,7 +32,12 @@ static void add_tensors(struct model *model)
             .rows = model->widths[layer],
         };
 
-        add_tensor(model, "bias", bias);
+        if (is_normalized) {
+            add_vector(model, "gain", TENSOR_GAIN, layer, &drove_batch_norm);
+            add_vector(model, "mean", TENSOR_MEAN, layer, &drove_batch_norm);
+            add_vector(model, "variance", TENSOR_VARIANCE, layer, &drove_batch_norm);
+        }
+        add_vector(model, "bias", TENSOR_BIAS, layer, is_normalized ? &drove_batch_norm : NULL);
         add_tensor(model, "weights", weights);
     }
 }
@@ -33,6 +45,7 @@ static void add_tensors(struct model *model)
 static void push_layer(struct model *model, const struct layer_kind *kind, size_t depth)
 {
     model->stack[model->stack_size++] = (struct layer){kind, depth};
+    model->couples_rows |= kind->survey != NULL;
 }
 
 static void stack_layers(struct model *model)
@@ -41,7 +54,13 @@ static void stack_layers(struct model *model)
 
     for (size_t depth = 0; depth < top; depth++) {
         push_layer(model, &drove_affine, depth);
+        if (model->settings.batch_norm) {
+            push_layer(model, &drove_batch_norm, depth);
+        }
         push_layer(model, drove_activations[model->settings.activation], depth);
+        if (model->settings.dropout > 0) {
+            push_layer(model, &drove_dropout, depth);
+        }
     }
     push_layer(model, &drove_affine, top);
 }
@@ -71,6 +90,38 @@ void drove_network_shape(struct model *model, const struct schema *schema, const
     stack_layers(model);
 }
 
+/* No tensor moves to a later place, so all can move within the one vector. */
+static void keep_tensors(const struct model *from, const struct model *to)
+{
+    size_t end = 0;
+
+    for (const struct tensor *tensor = to->tensors; tensor <= feature_tensor(to); tensor++) {
+        const size_t count = tensor->rows * tensor->width;
+        const size_t offset = drove_model_tensor(from, tensor->name)->offset;
+
+        memset(to->parameters + end, 0, (tensor->offset - end) * sizeof(float));
+        memmove(to->parameters + tensor->offset, from->parameters + offset, count * sizeof(float));
+        end = tensor->offset + count;
+    }
+}
+
+void drove_network_fold(struct model *model, const struct schema *schema)
+{
+    struct model plain = {
+        .settings = model->settings, .terms_per_row = 1, .parameters = model->parameters};
+
+    for (size_t i = 0; i < model->stack_size; i++) {
+        if (model->stack[i].kind->fold != NULL) {
+            model->stack[i].kind->fold(model, model->stack[i].depth);
+        }
+    }
+    plain.settings.batch_norm = false;
+    plain.settings.dropout = 0;
+    drove_network_shape(&plain, schema, model->loss);
+    keep_tensors(model, &plain);
+    *model = plain;
+}
+
 void drove_network_compare(const struct pass *pass)
 {
     const struct model *model = pass->model;
@@ -96,27 +147,39 @@ void drove_network_compare(const struct pass *pass)
     }
 }
 
-void drove_network_forward_stage(const struct pass *pass, size_t depth, struct range columns)
+void drove_network_survey(const struct pass *pass, const struct layer *layer,
+                          enum direction direction)
 {
-    const struct model *model = pass->model;
+    if (layer->kind->survey == NULL || (direction == FORWARD && !is_training(pass))) {
+        return;
+    }
+    if (pass->team.survey != NULL) {
+        pass->team.survey(pass->team.context, layer, direction);
+    } else {
+        layer->kind->survey(pass, layer, direction, output_columns(pass->model, layer->depth));
+    }
+}
 
-    for (const struct layer *layer = model->stack; layer < model->stack + model->stack_size;
-         layer++) {
-        if (layer->depth == depth) {
-            layer->kind->forward(pass, layer, columns);
+void drove_network_forward_stage(const struct pass *pass, size_t depth)
+{
+    const struct stage stage = stage_at(pass->model, depth);
+
+    for (const struct layer *layer = stage.affine; layer < stage.end; layer++) {
+        drove_network_survey(pass, layer, FORWARD);
+        if (pass->count > 0) {
+            layer->kind->forward(pass, layer, output_columns(pass->model, depth));
         }
     }
 }
 
-/* A layer's inputs are the outputs of the one below it in the stack. */
-void drove_network_backward_stage(const struct pass *pass, size_t depth, struct range columns)
+void drove_network_backward_stage(const struct pass *pass, size_t depth)
 {
-    const struct model *model = pass->model;
+    const struct stage stage = stage_at(pass->model, depth);
 
-    for (const struct layer *layer = model->stack + model->stack_size - 1; layer > model->stack;
-         layer--) {
-        if (layer[-1].depth == depth) {
-            layer->kind->backward(pass, layer, columns);
+    for (const struct layer *layer = stage.end; layer > stage.affine; layer--) {
+        drove_network_survey(pass, layer, BACKWARD);
+        if (pass->count > 0) {
+            layer->kind->backward(pass, layer, output_columns(pass->model, depth));
         }
     }
 }
@@ -129,7 +192,7 @@ void drove_network_forward(const struct pass *pass)
         drove_pass_fetch_dense(pass);
     }
     for (size_t depth = 0; depth < model->layers; depth++) {
-        drove_network_forward_stage(pass, depth, output_columns(model, depth));
+        drove_network_forward_stage(pass, depth);
     }
     if (pass->losses != NULL) {
         drove_network_compare(pass);
@@ -139,6 +202,6 @@ void drove_network_forward(const struct pass *pass)
 void drove_network_backward(const struct pass *pass)
 {
     for (size_t depth = pass->model->layers - 1; depth-- > 0;) {
-        drove_network_backward_stage(pass, depth, output_columns(pass->model, depth));
+        drove_network_backward_stage(pass, depth);
     }
 }

@@ -1,5 +1,23 @@
 #include "models/pass.h"
 
+#include "models/layers/layer.h"
+
+static void take_for_stack(struct activations *activations, const struct model *model, size_t rows,
+                           struct pool *pool)
+{
+    for (size_t i = 0; i < model->stack_size; i++) {
+        const struct layer *layer = &model->stack[i];
+        const size_t width = model->widths[layer->depth + 1];
+
+        activations->kept[i] =
+            layer->kind->keeps_units ? drove_pool_take(pool, rows, width * sizeof(float)) : NULL;
+        if (layer->kind->survey != NULL) {
+            activations->column_sums[layer->depth] =
+                drove_pool_take(pool, 2 * SUMS_PER_COLUMN * width, sizeof(double));
+        }
+    }
+}
+
 void drove_activations_take(struct activations *activations, const struct model *model,
                             const struct view *view, size_t rows, struct pool *pool)
 {
@@ -15,6 +33,7 @@ void drove_activations_take(struct activations *activations, const struct model 
         activations->deltas[layer] =
             drove_pool_take(pool, terms, model->widths[layer + 1] * sizeof(float));
     }
+    take_for_stack(activations, model, rows, pool);
 }
 
 size_t drove_activation_bytes(const struct model *model, const struct view *view)
@@ -24,6 +43,10 @@ size_t drove_activation_bytes(const struct model *model, const struct view *view
 
     for (size_t layer = 0; layer < model->layers; layer++) {
         bytes += 2 * model->widths[layer + 1] * sizeof(float);
+    }
+    for (const struct layer *layer = model->stack; layer < model->stack + model->stack_size;
+         layer++) {
+        bytes += layer->kind->keeps_units ? model->widths[layer->depth + 1] * sizeof(float) : 0;
     }
     return bytes * model->terms_per_row;
 }

@@ -27,6 +27,24 @@ struct activations {
     float *inputs[MAX_LAYERS];  /* [terms x widths[layer]] */
     float *deltas[MAX_LAYERS];  /* [terms x widths[layer + 1]] */
     struct sparse_row *entries; /* [terms], in place of inputs[0] where rows are sparse */
+
+    /* For those layers of a network that ask for them; see layers/layer.h. */
+    float *kept[MAX_STACK];          /* [terms x the layer's outputs] */
+    double *column_sums[MAX_LAYERS]; /* [directions x SUMS_PER_COLUMN x widths[layer + 1]] */
+};
+
+#define SUMS_PER_COLUMN ((size_t)2)
+
+enum direction {
+    FORWARD,
+    BACKWARD,
+};
+
+/* Where workers share a batch whose rows are coupled, they make a layer's survey together. All of
+ * them must call it, whether or not they have rows. */
+struct pass_team {
+    void (*survey)(void *context, const struct layer *layer, enum direction direction);
+    void *context;
 };
 
 struct pass {
@@ -43,7 +61,11 @@ struct pass {
     struct panel_layout panels; /* of `weights` */
     bool updates_tiles;         /* a hint: each tile's weights are written once it is accumulated */
 
-    uint64_t random_key; /* for a model that draws: new in each epoch, and 0 outside training */
+    /* These are 0 outside training. */
+    uint64_t random_key; /* for a model that draws: new in each epoch */
+    uint64_t step;
+    size_t batch_rows;     /* of all workers and ranks that take this step */
+    struct pass_team team; /* {0} where the pass has the whole batch */
 
     const uint32_t *rows;
     size_t count;
@@ -70,6 +92,11 @@ static inline bool has_embedding(const struct model *model, const struct view *v
     return is_embedding(feature_tensor(model), view);
 }
 
+static inline bool is_training(const struct pass *pass)
+{
+    return pass->batch_rows > 0;
+}
+
 static inline float *pass_inputs(const struct pass *pass, size_t layer)
 {
     return pass->activations->inputs[layer] + pass->first * pass->model->widths[layer];
@@ -85,6 +112,20 @@ static inline float *pass_deltas(const struct pass *pass, size_t layer)
     const size_t first_term = pass->first * pass->model->terms_per_row;
 
     return pass->activations->deltas[layer] + first_term * pass->model->widths[layer + 1];
+}
+
+static inline float *pass_kept(const struct pass *pass, const struct layer *layer)
+{
+    float *kept = pass->activations->kept[layer - pass->model->stack];
+
+    return kept != NULL ? kept + pass->first * pass->model->widths[layer->depth + 1] : NULL;
+}
+
+static inline double *pass_column_sums(const struct pass *pass, size_t layer,
+                                       enum direction direction)
+{
+    return pass->activations->column_sums[layer] +
+           direction * SUMS_PER_COLUMN * pass->model->widths[layer + 1];
 }
 
 static inline const struct tensor *layer_tensor(const struct model *model, size_t layer,

@@ -9,6 +9,7 @@ libinternal_la_SOURCES += \
 	src/optim/nesterov.c \
 	src/optim/optimizer.c src/optim/optimizer.h \
 	src/optim/rmsprop.c \
+	src/optim/running_average.c \
 	src/optim/schedule.c src/optim/schedule.h \
 	src/optim/sgd.c \
 	src/optim/update.c src/optim/update.h

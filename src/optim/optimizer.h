@@ -68,4 +68,9 @@ const struct optimizer *drove_optimizer_named(const char *name);
 struct step drove_step(const struct optimizer *optimizer, uint64_t number, double rate,
                        double momentum);
 
+/* No choice of the user's: it keeps a model's statistics. Its step counts as so many batches. */
+extern const struct optimizer drove_running_average;
+
+struct step drove_running_step(uint64_t number, double batches);
+
 #endif

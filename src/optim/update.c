@@ -120,6 +120,33 @@ static void shrink(const struct update *update)
     }
 }
 
+ELEMENTWISE float decayed(float weight, float charge)
+{
+    return charge < 1 ? weight - charge * weight : 0;
+}
+
+/* Decoupled weight decay (Loshchilov and Hutter), which no adaptive rate rescales. */
+ELEMENTWISE void decay(const struct update *update)
+{
+    const float charge = update->step->rate * update->penalty.decay;
+    const float *shares = update->shares;
+    float *weights = update->state.of[STATE_WEIGHTS];
+
+    if (shares == NULL) {
+#pragma omp simd
+        for (size_t i = 0; i < update->count; i++) {
+            weights[i] = decayed(weights[i], charge);
+        }
+    } else {
+#pragma omp simd
+        for (size_t i = 0; i < update->count; i++) {
+            weights[i] = decayed(weights[i], charge * shares[i]);
+        }
+    }
+}
+
+COMPILE_PER_ISA(decay, const struct update *)
+
 static void precondition(const struct update *update)
 {
     const float *curvature = update->state.of[STATE_CURVATURE];
@@ -144,6 +171,7 @@ static void record_lag(const struct update *update)
 
 void drove_descend(const struct update *update)
 {
+    static void (*const decays[ISA_COUNT])(const struct update *) = PER_ISA(decay);
     const struct span span = span_of(update);
     const bool averages = update->state.of[STATE_LAG] != NULL;
 
@@ -152,6 +180,9 @@ void drove_descend(const struct update *update)
     }
     if (update->state.of[STATE_CURVATURE] != NULL) {
         precondition(update);
+    }
+    if (update->penalty.decay > 0) {
+        decays[update->isa](update);
     }
 
     update->optimizer->apply[update->isa](&span);

@@ -30,6 +30,7 @@ struct weight_state {
 struct penalty {
     float l2;
     float l1;
+    float decay; /* no part of the objective: each step takes rate x decay of a weight */
 };
 
 /* (l2 / 2) |w|^2 + l1 |w|_1 */
@@ -57,7 +58,7 @@ struct update {
 /* Leaves in `gradient` that of the mean loss plus the L2 penalty. */
 void drove_form_gradient(const struct update *update);
 
-/* Moves the weights along that gradient, then applies the L1 penalty. */
+/* Decays the weights, moves them along that gradient, then applies the L1 penalty. */
 void drove_descend(const struct update *update);
 
 /* The mean of the weights after each of `steps` steps. It follows from the last weights and the

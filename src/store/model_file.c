@@ -61,6 +61,8 @@ static struct draft draft_predictor(const struct predictor *predictor, drove_err
 
     struct draft draft = drove_draft_new(KIND_MODEL, error);
 
+    drove_draft_needs_version(&draft,
+                              drove_activations[model->settings.activation]->format_version);
     drove_draft_json(&draft, "architecture", architecture_as_json(&model->settings));
     drove_draft_facts(&draft, "options", &predictor->options);
     drove_draft_schema(&draft, &predictor->schema);

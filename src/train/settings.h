@@ -36,6 +36,7 @@ struct step_settings {
     double warmup; /* epochs */
     double clip;   /* 0 for none */
     double noise;  /* 0 for none */
+    double weight_decay;
     bool average;
     bool precondition;
     size_t batch;

@@ -1,5 +1,6 @@
 /* The multilayer perceptron. Its arithmetic is in network.c and layers/. */
 #include "data/curvature.h"
+#include "models/layers/layer.h"
 #include "models/network.h"
 #include "models/recipe.h"
 
@@ -51,6 +52,22 @@ static bool start(struct model *model, const struct view *view, uint64_t seed,
                                   sqrt(6 / (double)(tensor->rows + tensor->width)));
         }
     }
+    for (size_t i = 0; i < model->stack_size; i++) {
+        if (model->stack[i].kind->start != NULL) {
+            model->stack[i].kind->start(model, model->stack[i].depth);
+        }
+    }
+    return true;
+}
+
+static bool finish(struct model *model, const struct view *view, const struct kernels *kernels,
+                   const struct ranks *ranks, drove_error *error)
+{
+    (void)kernels;
+    (void)ranks;
+    (void)error;
+
+    drove_network_fold(model, &view->data->schema);
     return true;
 }
 
@@ -121,4 +138,5 @@ const struct model_kind drove_mlp = {
     .start = start,
     .forward = drove_network_forward,
     .backward = drove_network_backward,
+    .finish = finish,
 };

@@ -5,7 +5,8 @@
 /* One line an activation: the name of its descriptor. */
 #define ACTIVATIONS(X) \
     X(drove_relu)      \
-    X(drove_tanh)
+    X(drove_tanh)      \
+    X(drove_gelu)
 
 #define DECLARE(name) extern const struct layer_kind name;
 #define POINT_TO(name) &(name),

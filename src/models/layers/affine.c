@@ -1,6 +1,8 @@
 /* The affine layer:    outputs = inputs W + b        deltas of the inputs = deltas W' */
 #include "models/layers/layer.h"
 
+#include <string.h>
+
 /* A sparse row is a weighted sum of rows of the embedding, which is made for all columns at once.
  */
 static void multiply_sparse(const struct pass *pass, const float *bias, float *outputs)
@@ -14,16 +16,27 @@ static void multiply_sparse(const struct pass *pass, const float *bias, float *o
         entries[i] = drove_view_sparse(pass->view, pass->rows[i], room);
         room += entries[i].count;
 
-        pass->kernels->copy(width, bias, outputs + i * width);
+        if (bias != NULL) {
+            pass->kernels->copy(width, bias, outputs + i * width);
+        } else {
+            memset(outputs + i * width, 0, width * sizeof *outputs);
+        }
         pass->kernels->sparse_multiply(&entries[i], &pass->embedding, outputs + i * width);
     }
+}
+
+/* NULL where a later layer adds it. */
+static const float *bias_of(const struct pass *pass, size_t depth)
+{
+    const struct tensor *bias = layer_tensor(pass->model, depth, TENSOR_BIAS);
+
+    return bias->owner == NULL ? pass->weights + bias->offset : NULL;
 }
 
 static void forward(const struct pass *pass, const struct layer *layer, struct range columns)
 {
     const struct tensor *weights = layer_tensor(pass->model, layer->depth, TENSOR_WEIGHTS);
-    const float *bias =
-        pass->weights + layer_tensor(pass->model, layer->depth, TENSOR_BIAS)->offset;
+    const float *bias = bias_of(pass, layer->depth);
     float *outputs = pass_outputs(pass, layer->depth);
 
     if (is_embedding(weights, pass->view)) {

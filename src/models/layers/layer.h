@@ -5,19 +5,39 @@
 #ifndef DROVE_MODELS_LAYERS_LAYER_H
 #define DROVE_MODELS_LAYERS_LAYER_H
 
-#include "models/pass.h"
+#include "models/gradient.h"
 
 struct layer_kind {
     const char *name;
+    int format_version; /* that a file with this layer needs; 0 for any */
+    bool keeps_units;   /* it has a number for each output, from the way up to the way back */
 
     /* Computes these columns of the layer's outputs. */
     void (*forward)(const struct pass *pass, const struct layer *layer, struct range columns);
 
     /* Computes the deltas of these columns of the layer's inputs. */
     void (*backward)(const struct pass *pass, const struct layer *layer, struct range columns);
+
+    /* The rest are optional. A layer that couples rows makes a survey before each of those two: it
+     * adds up these columns of all the pass's rows, into the pass's column sums. */
+    void (*survey)(const struct pass *pass, const struct layer *layer, enum direction direction,
+                   struct range columns);
+
+    /* For a layer that owns tensors: as drove_accumulate; their starting values, if not zero; and
+     * after training, their effect moved into the affine layer's. */
+    void (*accumulate)(const struct pass *pass, size_t count, const struct tile *tile,
+                       const float *start, float *sums);
+    void (*start)(struct model *model, size_t depth);
+    void (*fold)(struct model *model, size_t depth);
 };
 
 extern const struct layer_kind drove_affine;
+extern const struct layer_kind drove_batch_norm;
+extern const struct layer_kind drove_dropout;
+
+/* The `backward` of an element-wise layer that keeps its slopes. */
+void drove_multiply_by_slopes(const struct pass *pass, const struct layer *layer,
+                              struct range columns);
 
 /* The choices of --activation, the default first. Ends with NULL. */
 extern const struct layer_kind *const drove_activations[];
@@ -30,6 +50,7 @@ struct units {
     size_t count;
     float *values;
     float *deltas;
+    float *kept; /* NULL unless the layer keeps units */
     const struct kernels *kernels;
 };
 
@@ -39,6 +60,7 @@ static inline void apply_to_units(const struct pass *pass, const struct layer *l
 {
     const size_t width = pass->model->widths[layer->depth + 1];
     const size_t rows_in_run = columns.count == width ? pass->count : 1;
+    float *kept = pass_kept(pass, layer);
 
     for (size_t row = 0; row < pass->count; row += rows_in_run) {
         const size_t first = row * width + columns.first;
@@ -47,6 +69,7 @@ static inline void apply_to_units(const struct pass *pass, const struct layer *l
             .count = rows_in_run * columns.count,
             .values = pass_outputs(pass, layer->depth) + first,
             .deltas = pass_deltas(pass, layer->depth) + first,
+            .kept = kept != NULL ? kept + first : NULL,
             .kernels = pass->kernels,
         });
     }

@@ -2,34 +2,31 @@
 #include "kernels/per_isa.h"
 #include "models/layers/layer.h"
 
-static void squash(const struct units *units)
+ELEMENTWISE void squash(const struct units *units)
 {
-    units->kernels->tanh(units->count, units->values);
-}
+    float *values = units->values;
+    float *slopes = units->kept;
 
-ELEMENTWISE void multiply_by_slope(const struct units *units)
-{
-    const float *values = units->values;
-    float *deltas = units->deltas;
+    units->kernels->tanh(units->count, values);
 
 #pragma omp simd
     for (size_t i = 0; i < units->count; i++) {
-        deltas[i] *= 1 - values[i] * values[i];
+        slopes[i] = 1 - values[i] * values[i];
     }
 }
 
-COMPILE_PER_ISA(multiply_by_slope, const struct units *)
+COMPILE_PER_ISA(squash, const struct units *)
 
 static void forward(const struct pass *pass, const struct layer *layer, struct range columns)
 {
-    apply_to_units(pass, layer, columns, squash);
-}
-
-static void backward(const struct pass *pass, const struct layer *layer, struct range columns)
-{
-    static void (*const loops[ISA_COUNT])(const struct units *) = PER_ISA(multiply_by_slope);
+    static void (*const loops[ISA_COUNT])(const struct units *) = PER_ISA(squash);
 
     apply_to_units(pass, layer, columns, loops[pass->kernels->isa]);
 }
 
-const struct layer_kind drove_tanh = {.name = "tanh", .forward = forward, .backward = backward};
+const struct layer_kind drove_tanh = {
+    .name = "tanh",
+    .keeps_units = true,
+    .forward = forward,
+    .backward = drove_multiply_by_slopes,
+};

@@ -23,6 +23,7 @@ static void take_step(struct worker *worker, struct range batch)
     struct gradient_slice *slice = &sync_of(worker)->slice;
     const struct range own_rows = drove_own_positions(&worker->epoch->sampler, batch);
 
+    sync_of(worker)->batch_rows = own_rows.count;
     *slice = sync->reducer->sum(worker, sync->reduction, own_rows);
     if (rank_count(worker->plan->ranks) > 1) {
         drove_sum_between_ranks(&sync->exchange, worker);

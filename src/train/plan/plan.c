@@ -57,7 +57,7 @@ bool drove_is_plain_descent(const struct plan *plan)
 
     return steps->optimizer == drove_optimizer_named("sgd") && steps->batch == 1 &&
            steps->clip == 0 && steps->noise == 0 && !steps->precondition &&
-           plan->settings.objective.l1 == 0;
+           steps->weight_decay == 0 && plan->settings.objective.l1 == 0;
 }
 
 void drove_require_of_workers(const struct plan *plan, double bytes, struct pool *pool)

@@ -24,8 +24,8 @@ static bool enforce(const struct rule *rules, size_t count, drove_error *error)
 static bool check_constrained(const struct train_settings *given, drove_error *error)
 {
     const struct rule rules[] = {
-        {given->objective.l2 > 0 || given->objective.l1 > 0,
-         "pca takes no --l2 or --l1: its components have length 1"},
+        {given->objective.l2 > 0 || given->objective.l1 > 0 || given->steps.weight_decay > 0,
+         "pca takes no --l2, --l1 or --weight-decay: its components have length 1"},
         {given->steps.average,
          "pca takes no --average: a mean of orthonormal components is not orthonormal"},
     };
@@ -48,6 +48,8 @@ static bool check_warm_start(const struct model_settings *given, const struct mo
          "--hidden differs from the model that --init names"},
         {given->activation != 0 && given->activation != start->activation,
          "--activation differs from the model that --init names"},
+        {given->batch_norm,
+         "--batch-norm cannot start from a saved model, which has no statistics to go on with"},
         {given->rank > 0 && given->rank != start->rank,
          "--rank differs from the model that --init names"},
     };
@@ -72,6 +74,29 @@ static bool check_any(const struct problem *problem, const struct train_settings
         {steps->precondition && steps->optimizer != NULL && steps->optimizer->find_divisors != NULL,
          "--precondition needs sgd, momentum or nesterov: the others rescale the gradient already"},
         {parallel->elastic > 1, "--elastic is at most 1: a stronger pull would overshoot"},
+    };
+
+    return enforce(rules, COUNT_OF(rules), error);
+}
+
+static bool check_layers(const struct problem *problem, const struct train_settings *given,
+                         drove_error *error)
+{
+    const struct model_settings *model = &given->model;
+    const bool couples_rows = problem->model.couples_rows;
+    const bool finishes =
+        given->stop.tolerance > 0 || given->steps.optimizer == &drove_lbfgs_optimizer;
+    const struct rule rules[] = {
+        {(model->batch_norm || model->dropout > 0) && problem->model.settings.hidden.count == 0,
+         "--batch-norm and --dropout need hidden layers: give --hidden or --model mlp"},
+        {finishes && (model->batch_norm || model->dropout > 0 || given->steps.weight_decay > 0),
+         "--batch-norm, --dropout and --weight-decay act on SGD's steps, and leave no fixed "
+         "objective for --tolerance or --optimizer lbfgs"},
+        {couples_rows && given->steps.batch == 1,
+         "--batch-norm needs a --batch of at least 2: one row has no variance"},
+        {couples_rows && given->parallel.reduction == REDUCE_CLAUSE &&
+             !is_asynchronous(given->parallel.mode),
+         "--batch-norm needs --reduce ordered: under a clause no worker sees the whole batch"},
     };
 
     return enforce(rules, COUNT_OF(rules), error);
@@ -114,7 +139,7 @@ bool drove_check_combinations(const struct problem *problem, const struct job *j
     const struct model_settings *made = &problem->model.settings;
     const struct mode *mode = given->parallel.mode;
 
-    if (!check_any(problem, given, error) ||
+    if (!check_any(problem, given, error) || !check_layers(problem, given, error) ||
         (mode->check != NULL && !mode->check(problem, error)) ||
         (made->kind->project != NULL && !check_constrained(given, error)) ||
         (job->start != NULL && !check_warm_start(&given->model, made, error))) {

@@ -4,9 +4,11 @@
  * computes the panel of columns whose weights it updates (panels.h), and reads the batch's rows
  * from the data by itself. The narrow layers at the top are shared by rows. No sum is cut, so the
  * bits are those of ordered.c. */
+#include "models/layers/layer.h"
 #include "models/network.h"
 #include "train/reduce/panels.h"
 #include "train/reduce/reducer.h"
+#include "train/reduce/survey.h"
 #include "train/reduce/traffic.h"
 
 #include <string.h>
@@ -89,14 +91,28 @@ static void draw_inputs(struct worker *worker, const struct columns *columns, st
     }
 }
 
+static void run_by_panels(struct worker *worker, const uint32_t *batch, const struct layer *layer,
+                          enum direction direction, struct stretch stretch)
+{
+    const struct layer_kind *kind = layer->kind;
+    struct block block;
+
+    drove_network_survey(&worker->pass, layer, direction);
+    while (drove_next_block(&stretch, &block)) {
+        const struct pass *pass = pass_over(worker, batch, block.rows);
+
+        (direction == FORWARD ? kind->forward : kind->backward)(pass, layer, block.columns);
+    }
+}
+
 static void forward_by_panels(struct worker *worker, const uint32_t *batch, size_t depth,
                               size_t rows)
 {
-    struct stretch stretch = drove_stretch_of_outputs(worker, depth, rows);
-    struct block block;
+    const struct stage stage = stage_at(worker->plan->model, depth);
+    const struct stretch stretch = drove_stretch_of_outputs(worker, depth, rows);
 
-    while (drove_next_block(&stretch, &block)) {
-        drove_network_forward_stage(pass_over(worker, batch, block.rows), depth, block.columns);
+    for (const struct layer *layer = stage.affine; layer < stage.end; layer++) {
+        run_by_panels(worker, batch, layer, FORWARD, stretch);
     }
     lap(&worker->stopwatch, PHASE_GRADIENT);
 }
@@ -110,15 +126,12 @@ static void backpropagate_top_by_rows(struct worker *worker, const struct column
     const struct pass *pass =
         pass_over(worker, columns->rows, share_of(rows, worker->index, worker->plan->workers));
 
-    if (pass->count == 0) {
-        return;
-    }
     for (size_t depth = panel_layers; depth < model->layers; depth++) {
-        drove_network_forward_stage(pass, depth, output_columns(model, depth));
+        drove_network_forward_stage(pass, depth);
     }
     drove_network_compare(pass);
     for (size_t depth = model->layers - 1; depth-- > panel_layers - 1;) {
-        drove_network_backward_stage(pass, depth, output_columns(model, depth));
+        drove_network_backward_stage(pass, depth);
     }
 
     for (size_t i = 0; i < pass->count; i++) {
@@ -130,11 +143,11 @@ static void backpropagate_top_by_rows(struct worker *worker, const struct column
 static void backward_by_panels(struct worker *worker, const uint32_t *batch, size_t depth,
                                size_t rows)
 {
-    struct stretch stretch = drove_stretch_of_outputs(worker, depth, rows);
-    struct block block;
+    const struct stage stage = stage_at(worker->plan->model, depth);
+    const struct stretch stretch = drove_stretch_of_outputs(worker, depth, rows);
 
-    while (drove_next_block(&stretch, &block)) {
-        drove_network_backward_stage(pass_over(worker, batch, block.rows), depth, block.columns);
+    for (const struct layer *layer = stage.end; layer > stage.affine; layer--) {
+        run_by_panels(worker, batch, layer, BACKWARD, stretch);
     }
     lap(&worker->stopwatch, PHASE_GRADIENT);
 }
@@ -269,6 +282,7 @@ static void init_worker(struct worker *worker, void *shared)
     drove_worker_take_pass(worker, divide_up(batch, plan->workers));
     worker->pass.activations = &worker->activations;
     worker->pass.panels = (struct panel_layout){columns->panel_layers, drove_panel_width(plan)};
+    drove_join_surveys(worker);
 }
 
 const struct reducer drove_column_reducer = {

@@ -8,5 +8,6 @@ libinternal_la_SOURCES += \
 	src/train/reduce/panels.c src/train/reduce/panels.h \
 	src/train/reduce/reducer.c src/train/reduce/reducer.h \
 	src/train/reduce/sparse.c src/train/reduce/sparse.h \
+	src/train/reduce/survey.c src/train/reduce/survey.h \
 	src/train/reduce/traffic.c src/train/reduce/traffic.h \
 	src/train/reduce/tree.c

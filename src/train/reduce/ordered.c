@@ -3,6 +3,7 @@
  * all the rows in their order, and no bit of it depends on the size of the team. */
 #include "train/reduce/reducer.h"
 #include "train/reduce/sparse.h"
+#include "train/reduce/survey.h"
 #include "train/reduce/traffic.h"
 
 /* A larger batch goes in rounds, whose sums continue one another's, to bound the memory. */
@@ -19,7 +20,7 @@ static void *init_shared(const struct plan *plan, const struct weight_state *sta
                          struct pool *pool)
 {
     const size_t batch = drove_own_batch(plan);
-    const size_t round_rows = smaller(batch, MOST_ROUND_ROWS);
+    const size_t round_rows = plan->model->couples_rows ? batch : smaller(batch, MOST_ROUND_ROWS);
     const double row_bytes = (double)drove_activation_bytes(plan->model, plan->rows);
 
     (void)state;
@@ -52,6 +53,7 @@ static void init_worker(struct worker *worker, void *shared)
     drove_worker_take_pass(worker, shard_rows);
     worker->pass.activations = &ordered->activations;
     worker->pass.updates_tiles = ordered->sums == NULL && plan->workers > 1;
+    drove_join_surveys(worker);
     if (is_sparse(plan)) {
         drove_sparse_init_worker(&ordered->sparse, worker);
     }

@@ -9,7 +9,7 @@
 const struct reducer *drove_choose_reducer(const struct plan *plan)
 {
     const bool is_tall = !is_sparse(plan) && plan->settings.steps.batch >= LARGE_BATCH &&
-                         plan->model->size <= SMALL_MODEL;
+                         plan->model->size <= SMALL_MODEL && !plan->model->couples_rows;
     const bool gives_whole_gradients = plan->model->settings.kind->sum_gradient != NULL;
 
     if (plan->settings.parallel.reduction == REDUCE_CLAUSE) {

@@ -31,6 +31,7 @@ extern const struct reducer drove_clause_reducer;
 /* A worker's part in a synchronous step. */
 struct sync_worker {
     struct range tiles; /* that it applies */
+    size_t batch_rows;  /* this rank's */
     struct gradient_slice slice;
     void *reduction; /* the reducer's own */
 };

@@ -5,6 +5,11 @@
 /* Few enough that their activations stay in cache. */
 #define MOST_PASS_ROWS 384
 
+static size_t pass_rows_for(const struct plan *plan, size_t rows)
+{
+    return larger(plan->model->couples_rows ? rows : smaller(rows, MOST_PASS_ROWS), 1);
+}
+
 static size_t most_columns(const struct plan *plan)
 {
     return smaller(drove_most_touched(plan), feature_tensor(plan->model)->rows);
@@ -20,13 +25,13 @@ double drove_partial_bytes(const struct plan *plan, size_t rows)
         floats +=
             (double)embedding->rows + (double)most_columns(plan) * (double)(embedding->width + 2);
     }
-    return floats * sizeof(float) + (double)row_bytes * (double)smaller(rows, MOST_PASS_ROWS);
+    return floats * sizeof(float) + (double)row_bytes * (double)pass_rows_for(plan, rows);
 }
 
 void drove_partial_take_passes(struct worker *worker, size_t rows)
 {
     const struct plan *plan = worker->plan;
-    const size_t pass_rows = clamp(rows, 1, MOST_PASS_ROWS);
+    const size_t pass_rows = pass_rows_for(plan, rows);
 
     drove_activations_take(&worker->activations, plan->model, plan->rows, pass_rows, &worker->pool);
     drove_worker_take_pass(worker, pass_rows);

@@ -129,6 +129,21 @@ static void transform(const struct worker *worker, const struct update *update,
     }
 }
 
+/* A batch counts by its degrees of freedom, so that of one row changes nothing. */
+static void follow_batch(const struct worker *worker, struct update update, enum stage stage)
+{
+    const double freedom = (double)larger(worker->plan->settings.steps.batch - 1, 1);
+    const struct step step =
+        drove_running_step(update.step->number, (1 / update.scale - 1) / freedom);
+
+    update.optimizer = &drove_running_average;
+    update.step = &step;
+    if (stage & STAGE_DESCEND) {
+        drove_form_gradient(&update);
+        drove_descend(&update);
+    }
+}
+
 static void update_run(const struct worker *worker, const struct tensor *tensor, struct range run,
                        const struct places *places, float *sums, enum stage stage)
 {
@@ -145,7 +160,11 @@ static void update_run(const struct worker *worker, const struct tensor *tensor,
         }
     }
 
-    transform(worker, &update, places, stage);
+    if (is_statistic(tensor)) {
+        follow_batch(worker, update, stage);
+    } else {
+        transform(worker, &update, places, stage);
+    }
 
     for (size_t part = 0; is_raced_for && part < STATE_COUNT; part++) {
         if (home->of[part] != NULL && is_written(part, stage)) {
@@ -209,7 +228,7 @@ static void update_rows(const struct worker *worker, const struct tensor *tensor
     struct update update = describe_update(worker, tensor, rows->count * tensor->width, rows->sums);
     struct embedding embeddings[STATE_COUNT];
 
-    if (update.penalty.l2 > 0 || update.penalty.l1 > 0) {
+    if (update.penalty.l2 > 0 || update.penalty.l1 > 0 || update.penalty.decay > 0) {
         find_shares(worker, rows, tensor->width);
         update.shares = worker->updater.shares;
     }

@@ -34,8 +34,7 @@ void drove_backpropagate(struct worker *worker, const uint32_t *rows, size_t cou
     pass->rows = rows;
     pass->count = count;
     pass->upcoming = upcoming;
-    pass->random_key = worker->epoch->sampler.key;
-    if (count == 0) {
+    if (count == 0 && pass->team.survey == NULL) {
         return;
     }
 
@@ -72,4 +71,7 @@ void drove_begin_step(struct worker *worker, uint64_t number, size_t rows, doubl
 
     worker->updater.step = drove_step(steps->optimizer, number, rate, learning->momentum);
     worker->updater.scale = 1 / (float)rows;
+    worker->pass.random_key = worker->epoch->sampler.key;
+    worker->pass.step = number;
+    worker->pass.batch_rows = rows;
 }

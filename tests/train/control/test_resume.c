@@ -57,6 +57,8 @@ static const struct {
     {{LAYOUT_BYTES, 70, 30, 3, .noise = 1}, "--model mlp --hidden 9 --clip 0.3 --noise 1e-3"},
     {{LAYOUT_DENSE, 70, 40, 2, .noise = 3}, "--holdout 0.4 --patience 2 --epochs 30 --l2 0"},
     {{LAYOUT_DENSE, 70, 40, 2, .noise = 3}, "--holdout 0.4 --schedule plateau --epochs 7"},
+    {{LAYOUT_BYTES, 65, 250, 3, .noise = 1},
+     "--hidden 70,5 --batch-norm --dropout 0.2 --activation gelu --weight-decay 0.01"},
     {{LAYOUT_SPARSE, 70, 20, .weighted = true}, "--precondition --sampling replace --warmup 1"},
     {{LAYOUT_DENSE, 70, .features = 9}, "--model pca --rank 3"},
     {{LAYOUT_PAIRS, 70, .features = 30}, "--rank 3 --optimizer nesterov"},

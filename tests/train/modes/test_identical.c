@@ -30,6 +30,8 @@ struct trial {
         LAYOUT_PAIRS, 101, 70, .noise = 0.1 \
     }
 
+#define EVERY_LAYER "--batch-norm --dropout 0.2 --activation gelu --weight-decay 0.01"
+
 static const struct trial models[] = {
     {SPARSE(2), "--model logistic"},
     {SPARSE(5), "--model logistic"},
@@ -80,6 +82,12 @@ static const struct trial features[] = {
     /* Networks that are shared by columns. */
     {{LAYOUT_BYTES, 45, 250, 3, .noise = 0.5}, "--hidden 70 --batch 19 --l1 1e-4 --average"},
     {{LAYOUT_DENSE, 30, 131, .noise = 0.5}, "--hidden 136,126,5 --batch 11 --activation tanh"},
+    {{LAYOUT_DENSE, 23, 131, .noise = 0.5}, "--hidden 136,126,5 --batch 11 " EVERY_LAYER},
+
+    /* Layers that see the whole batch, or draw. */
+    {SPARSE(3), "--hidden 35,5 --batch 20 --clip 0.1 " EVERY_LAYER},
+    {{LAYOUT_DENSE, 4200, 3, .noise = 0.5}, "--hidden 5 --batch all --average --batch-norm"},
+    {{LAYOUT_DENSE, 1031, 9, 3, .noise = 0.5}, "--hidden 5 --batch 512 --dropout 0.5"},
 
     /* Blocks of rows on a small model, and rounds of a batch. */
     {{LAYOUT_DENSE, 1031, 9, 3, .noise = 0.5}, "--batch 512"},

@@ -82,6 +82,7 @@ static const struct {
     {{LAYOUT_DENSE, 101, 9, .noise = 1}, "--optimizer momentum --average"},
     {{LAYOUT_BYTES, 101, 20, 3, .noise = 1}, "--model mlp --hidden 7 --reduce clause"},
     {{LAYOUT_DENSE, 1101, 5, 2, .noise = 1}, "--clip 0.1"},
+    {{LAYOUT_DENSE, 101, 9, 3, .noise = 1}, "--hidden 20,5 --batch-norm --activation gelu"},
     {{LAYOUT_DENSE, 101, .features = 9}, "--model pca --rank 3"},
     {{LAYOUT_PAIRS, 101, .features = 30}, "--rank 3"},
 };

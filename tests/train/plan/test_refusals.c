@@ -27,6 +27,13 @@ static const struct trial refusals[] = {
     {CLASSES, "--optimizer adam --precondition", "needs sgd, momentum or nesterov"},
     {CLASSES, "--mode hogwild --hot 4 --l1 0.1", "use --hot 0"},
     {CLASSES, "--mode local --elastic 1.5", "--elastic is at most 1"},
+    {CLASSES, "--dropout 0.1", "need hidden layers"},
+    {CLASSES, "--model svm --batch-norm", "need hidden layers"},
+    {CLASSES, "--hidden 4 --batch-norm --batch 1", "one row has no variance"},
+    {CLASSES, "--hidden 4 --batch-norm --reduce clause", "needs --reduce ordered"},
+    {CLASSES, "--hidden 4 --dropout 0.1 --optimizer lbfgs", "no fixed objective"},
+    {CLASSES, "--weight-decay 0.1 --tolerance 0.01", "no fixed objective"},
+    {VALUES, "--model pca --weight-decay 0.1", "pca takes no"},
     {VALUES, "--model pca --mode hogwild", "pca needs --mode sync"},
     {VALUES, "--model pca --l2 0.1", "pca takes no --l2"},
     {VALUES, "--model pca --average", "pca takes no --average"},
@@ -54,6 +61,7 @@ static const struct trial other_models[] = {
     {VALUES, "--model linear", "--model differs"},
     {VALUES, "--hidden 4,4", "--hidden differs"},
     {VALUES, "--activation tanh", "--activation differs"},
+    {VALUES, "--batch-norm", "cannot start from a saved model"},
     {RATINGS, "--rank 3", "--rank differs"},
 };
 
