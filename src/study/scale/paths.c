@@ -12,6 +12,7 @@ static bool measure_load(const struct setting *setting, const char *data_path,
     drove_data *data = NULL;
 
     options.read.warnings = (struct warnings){0}; /* the first load has given them */
+    options.read.oversubscribe = true;
     drove_path_begin(&paths->load_log);
 
     const bool loaded = drove_data_read(&data, data_path, NULL, &options, error) == DROVE_OK;
