@@ -2,6 +2,7 @@
 #include "api/handles.h"
 #include "api/likeness.h"
 #include "base/sizes.h"
+#include "data/match.h"
 #include "store/model_file.h"
 
 static struct selection all_of(const struct dataset *set)
@@ -52,8 +53,12 @@ static bool prepare_training(struct inputs *inputs, const struct drove_options *
         return drove_adapt_to_task(&inputs->training, data, reading->task, error);
     }
     inputs->job.start = &inputs->start;
-    return drove_predictor_load(&inputs->start, options->paths.init, error) &&
-           drove_adapt_to_schema(&inputs->training, data, &inputs->start.schema, NULL,
+    if (!drove_predictor_load(&inputs->start, options->paths.init, error)) {
+        return false;
+    }
+    drove_warn_of_new_columns(&data->set.schema, &inputs->start.schema, drove_data_name(data),
+                              &reading->warnings);
+    return drove_adapt_to_schema(&inputs->training, data, &inputs->start.schema, NULL,
                                  &reading->warnings, error);
 }
 

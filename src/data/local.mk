@@ -12,6 +12,7 @@ libinternal_la_SOURCES += \
 	src/data/match.c src/data/match.h \
 	src/data/profile.c src/data/profile.h \
 	src/data/row_reader.c src/data/row_reader.h \
+	src/data/row_sums.c src/data/row_sums.h \
 	src/data/scaling.c src/data/scaling.h \
 	src/data/schema.c src/data/schema.h \
 	src/data/sort.c src/data/sort.h \
@@ -35,4 +36,5 @@ tests_data_run_SOURCES = \
 	tests/data/test_scaling.c \
 	tests/data/test_sort.c \
 	tests/data/test_split.c \
-	tests/data/test_statistics.c
+	tests/data/test_statistics.c \
+	tests/data/test_teams.c

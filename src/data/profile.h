@@ -11,6 +11,11 @@ struct profile {
     size_t entries;
     size_t longest_row;
 
+    /* Of the targets, scaled and weighted as the view has them. */
+    const double *class_shares; /* [classes] */
+    double target_mean;         /* of values */
+    double target_mean_square;
+
     /* For sparse rows and ratings, else NULL and 1: */
     const uint32_t *frequencies; /* [features]: the rows that hold each */
     double top_share;            /* of the rows, that hold the most frequent feature */
@@ -18,7 +23,7 @@ struct profile {
 
 /* The profile's memory is the pool's or the data set's. `is_whole` says that the ranks' views
  * together are every row of the file. */
-bool drove_profile(struct profile *profile, const struct view *view, bool is_whole,
+bool drove_profile(struct profile *profile, const struct view *view, bool is_whole, size_t threads,
                    const struct ranks *ranks, struct pool *pool);
 
 static inline double entries_per_row(const struct profile *profile)

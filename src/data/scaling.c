@@ -1,15 +1,24 @@
 #include "data/scaling.h"
 
-#include "data/row_reader.h"
+#include "data/row_sums.h"
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 /* Sparse rows whose typical length lies in this band suit the default rates as they are. */
 #define SHORTEST_PLAIN_ROW 0.5
 #define LONGEST_PLAIN_ROW 16.0
 #define WANTED_ROW_LENGTH 4.0
 #define LENGTH_SAMPLE_ROWS 256
+
+/* What all steps of one fit share. */
+struct fit {
+    struct view raw; /* unscaled */
+    size_t threads;
+    const struct ranks *ranks;
+    drove_error *error;
+};
 
 /* One number a feature. A left-out entry counts as a zero, and a missing one not at all. */
 struct moments {
@@ -19,63 +28,121 @@ struct moments {
     double *largest; /* magnitude */
 };
 
-static void find_means(struct moments *moments, const struct row_reader *reader,
-                       const struct ranks *ranks)
+/* A row of weight 0 is as good as absent. */
+static bool counts_in_fit(const struct view *view, size_t row)
+{
+    const float *weights = view->data->rows.weights;
+
+    return weights == NULL || weights[row] > 0;
+}
+
+static bool sum_rows(const struct fit *fit, struct row_sum sum, double *results)
+{
+    return drove_sum_rows(&sum, &fit->raw, fit->threads, fit->ranks, results, fit->error);
+}
+
+/* Results: the counts, the sums and the largest magnitudes. */
+static void add_values(const void *context, const struct row_reader *reader, struct range positions,
+                       double *results)
 {
     const struct view *view = reader->view;
     const size_t features = view->data->schema.features;
+    double *counts = results;
+    double *sums = counts + features;
+    double *largest = sums + features;
+    double rows = 0;
 
-    for (size_t j = 0; j < features; j++) {
-        moments->counts[j] = (double)view->count;
-    }
-    for (size_t position = 0; position < view->count; position++) {
+    (void)context;
+    for (size_t position = positions.first; position < positions.first + positions.count;
+         position++) {
+        if (!counts_in_fit(view, view_row(view, position))) {
+            continue;
+        }
+
         const struct sparse_row row = drove_read_row(reader, view_row(view, position));
 
+        rows++;
         for (size_t i = 0; i < row.count; i++) {
             const uint32_t j = row.columns[i];
+            const double value = row.values[i];
 
-            if (isnan(row.values[i])) {
-                moments->counts[j]--;
+            if (isnan(value)) {
+                counts[j]--;
             } else {
-                moments->means[j] += row.values[i];
-                moments->largest[j] = fmax(moments->largest[j], fabsf(row.values[i]));
+                sums[j] += value;
+                largest[j] = fabs(value) > largest[j] ? fabs(value) : largest[j];
             }
         }
     }
-
-    sum_over_ranks(ranks, moments->counts, features, SUM_DOUBLES);
-    sum_over_ranks(ranks, moments->means, features, SUM_DOUBLES);
-    sum_over_ranks(ranks, moments->largest, features, LARGEST_OF_DOUBLES);
     for (size_t j = 0; j < features; j++) {
-        moments->means[j] /= fmax(moments->counts[j], 1);
+        counts[j] += rows;
     }
 }
 
-/* A second pass, since E[x^2] - E[x]^2 would lose the spread of a column such as a timestamp. */
-static void find_squares(struct moments *moments, double *left_out, const struct row_reader *reader,
-                         const struct ranks *ranks)
+/* A second pass, since E[x^2] - E[x]^2 would lose the spread of a column such as a timestamp.
+ * Results: the squared distances from the means, and how many stored numbers they are of. */
+static void add_squares(const void *context, const struct row_reader *reader,
+                        struct range positions, double *results)
 {
     const struct view *view = reader->view;
-    const size_t features = view->data->schema.features;
+    const double *means = context;
+    double *squares = results;
+    double *stored = squares + view->data->schema.features;
 
-    for (size_t j = 0; j < features; j++) {
-        left_out[j] = (double)view->count;
-    }
-    for (size_t position = 0; position < view->count; position++) {
+    for (size_t position = positions.first; position < positions.first + positions.count;
+         position++) {
+        if (!counts_in_fit(view, view_row(view, position))) {
+            continue;
+        }
+
         const struct sparse_row row = drove_read_row(reader, view_row(view, position));
 
         for (size_t i = 0; i < row.count; i++) {
             const uint32_t j = row.columns[i];
-            const double distance = isnan(row.values[i]) ? 0 : row.values[i] - moments->means[j];
+            const double distance = row.values[i] - means[j];
 
-            moments->squares[j] += distance * distance;
-            left_out[j]--;
+            if (!isnan(distance)) {
+                squares[j] += distance * distance;
+                stored[j]++;
+            }
         }
     }
-    for (size_t j = 0; j < features; j++) {
-        moments->squares[j] += left_out[j] * moments->means[j] * moments->means[j];
+}
+
+/* `room` holds five numbers a feature. */
+static bool find_moments(struct moments *moments, const struct fit *fit, bool with_squares,
+                         double *room)
+{
+    const size_t features = fit->raw.data->schema.features;
+    const double *stored = room + 4 * features;
+
+    *moments = (struct moments){
+        .counts = room,
+        .means = room + features,
+        .largest = room + 2 * features,
+        .squares = room + 3 * features,
+    };
+
+    const struct row_sum values = {
+        .sums = 2 * features, .maxima = features, .reads_rows = true, .add = add_values};
+    const struct row_sum squares = {
+        .sums = 2 * features, .reads_rows = true, .add = add_squares, .context = moments->means};
+
+    if (!sum_rows(fit, values, moments->counts)) {
+        return false;
     }
-    sum_over_ranks(ranks, moments->squares, features, SUM_DOUBLES);
+    for (size_t j = 0; j < features; j++) {
+        moments->means[j] /= fmax(moments->counts[j], 1);
+    }
+    if (with_squares && !sum_rows(fit, squares, moments->squares)) {
+        return false;
+    }
+    for (size_t j = 0; with_squares && j < features; j++) {
+        const double left_out = moments->counts[j] - stored[j];
+
+        moments->squares[j] += left_out * moments->means[j] * moments->means[j];
+    }
+    return true;
 }
 
 static float inverse_or_one(double size)
@@ -130,97 +197,129 @@ static bool take_arrays(struct scaling *scaling, size_t features, drove_error *e
 }
 
 static bool fit_each_feature(struct scaling *scaling, enum scale_method method,
-                             const struct view *view, const struct ranks *ranks, struct pool *pool)
+                             const struct fit *fit)
 {
-    const size_t features = view->data->schema.features;
-    struct moments moments = {
-        .counts = drove_pool_take_zeroed(pool, features, sizeof(double)),
-        .means = drove_pool_take_zeroed(pool, features, sizeof(double)),
-        .squares = drove_pool_take_zeroed(pool, features, sizeof(double)),
-        .largest = drove_pool_take_zeroed(pool, features, sizeof(double)),
-    };
-    double *left_out = drove_pool_take(pool, features, sizeof(double));
-    struct row_reader reader;
-    const bool ready =
-        drove_row_reader_open(&reader, view, pool) && take_arrays(scaling, features, pool->error);
+    const size_t features = fit->raw.data->schema.features;
+    double *room = drove_allocate(5 * features, sizeof *room, fit->error);
+    const bool ready = room != NULL && take_arrays(scaling, features, fit->error);
+    struct moments moments;
+    const bool done = ranks_agree(fit->ranks, ready, fit->error) &&
+                      find_moments(&moments, fit, method == SCALE_STANDARD, room);
 
-    if (!ranks_agree(ranks, ready, pool->error)) {
-        return false;
+    if (done) {
+        scale_all_features(scaling, method, &moments, fit->raw.data);
     }
-    find_means(&moments, &reader, ranks);
-    if (method == SCALE_STANDARD) {
-        find_squares(&moments, left_out, &reader, ranks);
-    }
-    scale_all_features(scaling, method, &moments, view->data);
-    return true;
+    free(room);
+    return done;
 }
+
+struct length_sample {
+    const struct ranks *ranks;
+    size_t total_rows;
+};
 
 /* By its place in the whole file, so that a checkpoint's factor is found again on other ranks. */
-static bool is_sampled(const struct view *view, size_t row, size_t total, const struct ranks *ranks)
+static bool is_sampled(const struct length_sample *sample, const struct view *view, size_t row)
 {
+    const struct ranks *ranks = sample->ranks;
     const size_t place = view->data->sharded ? row * rank_count(ranks) + rank_index(ranks) : row;
 
-    return random_below(FOR_SAMPLES, place, total) < LENGTH_SAMPLE_ROWS;
+    return random_below(FOR_SAMPLES, place, sample->total_rows) < LENGTH_SAMPLE_ROWS;
 }
 
-/* The typical length is the geometric mean, which a few wild rows cannot drag far. The factor is a
- * power of two, so that applying it rounds nothing. */
-static float fit_factor(const struct view *view, const struct ranks *ranks)
+/* Results: the sum of the logarithms of the sampled rows' lengths, and their count. */
+static void add_log_lengths(const void *context, const struct row_reader *reader,
+                            struct range positions, double *results)
 {
-    int64_t total = (int64_t)view->count;
-    double logs_and_count[2] = {0, 0};
+    const struct view *view = reader->view;
 
-    sum_over_ranks(ranks, &total, 1, SUM_INT64S);
-    for (size_t position = 0; position < view->count; position++) {
-        if (!is_sampled(view, view_row(view, position), (size_t)total, ranks)) {
+    for (size_t position = positions.first; position < positions.first + positions.count;
+         position++) {
+        const size_t number = view_row(view, position);
+
+        if (!is_sampled(context, view, number) || !counts_in_fit(view, number)) {
             continue;
         }
 
-        const struct sparse_row row = drove_view_sparse(view, view_row(view, position), NULL);
+        const struct sparse_row row = drove_view_sparse(view, number, NULL);
         double square = 0;
 
         for (size_t entry = 0; entry < row.count; entry++) {
             square += (double)row.values[entry] * row.values[entry];
         }
         if (square > 0) {
-            logs_and_count[0] += log2(square) / 2;
-            logs_and_count[1]++;
+            results[0] += log2(square) / 2;
+            results[1]++;
         }
     }
-    sum_over_ranks(ranks, logs_and_count, 2, SUM_DOUBLES);
+}
+
+/* The typical length is the geometric mean, which a few wild rows cannot drag far. The factor is a
+ * power of two, so that applying it rounds nothing. */
+static bool fit_factor(struct scaling *scaling, const struct fit *fit)
+{
+    int64_t total = (int64_t)fit->raw.count;
+    double logs_and_count[2];
+
+    sum_over_ranks(fit->ranks, &total, 1, SUM_INT64S);
+
+    const struct length_sample sample = {fit->ranks, (size_t)total};
+
+    if (!sum_rows(fit, (struct row_sum){.sums = 2, .add = add_log_lengths, .context = &sample},
+                  logs_and_count)) {
+        return false;
+    }
 
     const double length = exp2(logs_and_count[0] / fmax(logs_and_count[1], 1));
 
-    if (length >= SHORTEST_PLAIN_ROW && length <= LONGEST_PLAIN_ROW) {
-        return 1;
+    if (length < SHORTEST_PLAIN_ROW || length > LONGEST_PLAIN_ROW) {
+        scaling->factor =
+            (float)exp2(fmin(fmax(round(log2(WANTED_ROW_LENGTH / length)), -120), 120));
     }
-    return (float)exp2(fmin(fmax(round(log2(WANTED_ROW_LENGTH / length)), -120), 120));
+    return true;
 }
 
-static void fit_target(struct scaling *scaling, const struct view *view, const struct ranks *ranks)
+/* Results: the count, and the sums of the targets' distances from a centre and of their squares. */
+static void add_targets(const void *context, const struct row_reader *reader,
+                        struct range positions, double *results)
 {
-    const float *targets = view->data->rows.targets;
-    double sum_and_count[2] = {0, (double)view->count};
-    double squares = 0;
+    const struct view *view = reader->view;
+    const double centre = *(const double *)context;
+    double sums[3] = {0};
 
-    for (size_t position = 0; position < view->count; position++) {
-        sum_and_count[0] += targets[view_row(view, position)];
+    for (size_t position = positions.first; position < positions.first + positions.count;
+         position++) {
+        const size_t row = view_row(view, position);
+        const double distance = view->data->rows.targets[row] - centre;
+
+        if (counts_in_fit(view, row)) {
+            sums[0]++;
+            sums[1] += distance;
+            sums[2] += distance * distance;
+        }
     }
-    sum_over_ranks(ranks, sum_and_count, 2, SUM_DOUBLES);
+    memcpy(results, sums, sizeof sums);
+}
 
-    const double mean = sum_and_count[0] / sum_and_count[1];
+static bool fit_target(struct scaling *scaling, const struct fit *fit)
+{
+    double mean = 0;
+    double sums[3];
+    const struct row_sum about_mean = {.sums = 3, .add = add_targets, .context = &mean};
 
-    for (size_t position = 0; position < view->count; position++) {
-        const double distance = targets[view_row(view, position)] - mean;
-
-        squares += distance * distance;
+    if (!sum_rows(fit, about_mean, sums)) {
+        return false;
     }
-    sum_over_ranks(ranks, &squares, 1, SUM_DOUBLES);
+    mean = sums[1] / fmax(sums[0], 1);
+    if (!sum_rows(fit, about_mean, sums)) {
+        return false;
+    }
 
-    const double deviation = sqrt(squares / sum_and_count[1]);
+    const double deviation = sqrt(sums[2] / fmax(sums[0], 1));
 
     scaling->target_shift = (float)mean;
     scaling->target_scale = deviation >= FLT_MIN ? (float)deviation : 1;
+    return true;
 }
 
 /* Words and crosses stay as they are, and are too many to carry a scale of 1 each for nothing. */
@@ -234,38 +333,38 @@ static bool has_nothing_to_scale(const struct schema *schema)
     return derives_features(&schema->derived);
 }
 
-bool drove_scaling_fit(struct scaling *scaling, enum scale_method method, const struct view *view,
-                       const struct ranks *ranks, drove_error *error)
+static bool fit_features(struct scaling *scaling, enum scale_method method, const struct fit *fit)
 {
-    const enum layout layout = view->data->rows.layout;
-    const bool is_table = view->data->schema.source == SOURCE_TABLE;
-    struct pool pool = {.error = error};
-    struct view raw = *view;
-    bool fitted = true;
+    const struct dataset *data = fit->raw.data;
+    const enum layout layout = data->rows.layout;
+    const bool is_table = data->schema.source == SOURCE_TABLE;
 
-    raw.scaling = *scaling = NO_SCALING;
-    if (method != SCALE_NONE && view->data->schema.task == TASK_REGRESS) {
-        fit_target(scaling, &raw, ranks);
-    }
-    if (has_nothing_to_scale(&view->data->schema)) {
+    if (layout == LAYOUT_PAIRS || has_nothing_to_scale(&data->schema)) {
         return true;
     }
     if (method == SCALE_AUTO && (is_table || layout == LAYOUT_DENSE)) {
-        method = SCALE_STANDARD;
+        return fit_each_feature(scaling, SCALE_STANDARD, fit);
+    }
+    if (method == SCALE_AUTO) {
+        return layout != LAYOUT_SPARSE || fit_factor(scaling, fit);
     }
 
-    if (method == SCALE_AUTO && layout == LAYOUT_SPARSE) {
-        scaling->factor = fit_factor(&raw, ranks);
-    } else if (layout != LAYOUT_PAIRS && method != SCALE_AUTO &&
-               (method != SCALE_NONE || is_table)) { /* a table's gaps are filled regardless */
-        fitted = fit_each_feature(scaling, method, &raw, ranks, &pool);
-    }
+    /* A table's gaps are filled even if it is not scaled. */
+    return (method == SCALE_NONE && !is_table) || fit_each_feature(scaling, method, fit);
+}
 
-    drove_pool_free(&pool);
-    if (!fitted) {
+bool drove_scaling_fit(struct scaling *scaling, enum scale_method method, const struct view *view,
+                       size_t threads, const struct ranks *ranks, drove_error *error)
+{
+    const bool scales_target = method != SCALE_NONE && view->data->schema.task == TASK_REGRESS;
+    struct fit fit = {*view, threads, ranks, error};
+
+    fit.raw.scaling = *scaling = NO_SCALING;
+    if ((scales_target && !fit_target(scaling, &fit)) || !fit_features(scaling, method, &fit)) {
         drove_scaling_free(scaling);
+        return false;
     }
-    return fitted;
+    return true;
 }
 
 bool drove_scaling_copy(struct scaling *copy, const struct scaling *scaling, size_t features,

@@ -30,9 +30,10 @@ struct scaling {
 
 struct view;
 
-/* Fits on the view's rows, over all ranks. The view's own scaling is ignored. */
+/* Fits on the view's rows that have any weight, over all ranks. The view's own scaling is ignored.
+ * The result does not depend on `threads`, of which 0 stands for all usable cores. */
 bool drove_scaling_fit(struct scaling *scaling, enum scale_method method, const struct view *view,
-                       const struct ranks *ranks, drove_error *error);
+                       size_t threads, const struct ranks *ranks, drove_error *error);
 
 bool drove_scaling_copy(struct scaling *copy, const struct scaling *scaling, size_t features,
                         drove_error *error);

@@ -14,9 +14,9 @@ struct split {
 };
 
 /* Under several ranks the view is one rank's shard, and the same rows of the file are held
- * out whatever the number of ranks. */
+ * out whatever the number of ranks or threads. 0 threads stands for all usable cores. */
 bool drove_split_holdout(struct split *split, const struct view *view, double share, uint64_t seed,
-                         const struct ranks *ranks, drove_error *error);
+                         size_t threads, const struct ranks *ranks, drove_error *error);
 
 /* The folds of one seed hold out every row exactly once. */
 bool drove_split_fold(struct split *split, const struct view *view, size_t fold, size_t folds,

@@ -27,6 +27,19 @@ static bool balance_classes(struct view *view, const struct ranks *ranks, struct
     return true;
 }
 
+static double sum_weights(const struct view *view)
+{
+    double sum = 0;
+
+    if (view->data->rows.weights == NULL && view->class_weights == NULL) {
+        return (double)view->count * view->weight_factor;
+    }
+    for (size_t position = 0; position < view->count; position++) {
+        sum += view_weight(view, view_row(view, position));
+    }
+    return sum;
+}
+
 bool drove_weigh_rows(struct view *view, bool balance, const struct ranks *ranks, struct pool *pool)
 {
     double weight_and_rows[2] = {0, (double)view->count};
@@ -35,9 +48,7 @@ bool drove_weigh_rows(struct view *view, bool balance, const struct ranks *ranks
         return false;
     }
 
-    for (size_t position = 0; position < view->count; position++) {
-        weight_and_rows[0] += view_weight(view, view_row(view, position));
-    }
+    weight_and_rows[0] = sum_weights(view);
     sum_over_ranks(ranks, weight_and_rows, 2, SUM_DOUBLES);
 
     if (weight_and_rows[0] == 0) {

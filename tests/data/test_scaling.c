@@ -18,7 +18,7 @@ static struct view scaled(const struct dataset *data, enum scale_method method)
     const struct view raw = drove_view_of(data, NO_SCALING);
     drove_error error;
 
-    assert_succeeds(drove_scaling_fit(scaling, method, &raw, NULL, &error), error);
+    assert_succeeds(drove_scaling_fit(scaling, method, &raw, 1, NULL, &error), error);
     return drove_view_of(data, *scaling);
 }
 
@@ -163,7 +163,7 @@ START_TEST(only_the_views_rows_are_looked_at)
 
     view.subset = (const uint32_t[]){3, 8};
     view.count = 2;
-    assert_succeeds(drove_scaling_fit(&scaling, SCALE_STANDARD, &view, NULL, &error), error);
+    assert_succeeds(drove_scaling_fit(&scaling, SCALE_STANDARD, &view, 1, NULL, &error), error);
     assert_near(scaling.shift[0], (feature_at(data, 3, 0) + feature_at(data, 8, 0)) / 2, 1e-6);
     assert_near(scaling.target_scale, fabsf(data->rows.targets[3] - data->rows.targets[8]) / 2,
                 1e-6);

@@ -51,7 +51,7 @@ START_TEST(a_holdout_takes_its_share_of_every_class)
     struct split split;
     drove_error error;
 
-    assert_succeeds(drove_split_holdout(&split, &view, share, 1, NULL, &error), error);
+    assert_succeeds(drove_split_holdout(&split, &view, share, 1, 1, NULL, &error), error);
     assert_near((double)split.validation_count, share * ROWS, 0.5);
     assert_divides(&split, &view);
     assert_stratified(&split, &view, share);
@@ -65,7 +65,7 @@ START_TEST(the_seed_alone_decides_which_rows_are_held_out)
     drove_error error;
 
     for (size_t i = 0; i < COUNT_OF(splits); i++) {
-        assert_succeeds(drove_split_holdout(&splits[i], &view, 0.2, i / 2, NULL, &error), error);
+        assert_succeeds(drove_split_holdout(&splits[i], &view, 0.2, i / 2, 1, NULL, &error), error);
     }
 
     const size_t bytes = splits[0].validation_count * sizeof(uint32_t);

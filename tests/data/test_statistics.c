@@ -28,7 +28,7 @@ START_TEST(a_profile_counts_the_views_rows_alone)
         longest = larger(longest, entries - before);
     }
 
-    assert_succeeds(drove_profile(&profile, &view, false, NULL, &pool), error);
+    assert_succeeds(drove_profile(&profile, &view, false, 1, NULL, &pool), error);
     ck_assert_uint_eq(profile.rows, view.count);
     ck_assert_uint_eq(profile.entries, entries);
     ck_assert_uint_eq(profile.longest_row, longest);

@@ -114,7 +114,7 @@ struct predictor *random_predictor(const struct dataset *data, const char *kind,
         settings.rank = 2;
     }
     assert_succeeds(drove_schema_copy(&predictor->schema, &data->schema, &error), error);
-    assert_succeeds(drove_scaling_fit(&predictor->scaling, scale, &view, NULL, &error), error);
+    assert_succeeds(drove_scaling_fit(&predictor->scaling, scale, &view, 1, NULL, &error), error);
     assert_succeeds(drove_model_create(&predictor->model, &settings, &data->schema, &error), error);
     drove_facts_add(&predictor->options, "model", "%s", kind);
     drove_facts_add(&predictor->options, "l2", "0.001");

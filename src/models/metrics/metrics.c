@@ -95,9 +95,7 @@ bool drove_metrics_add(struct metrics *metrics, const struct scored *block, drov
     return true;
 }
 
-/* For a class that has this share of the rows, what the best constant score adds to the loss:
- * a term of the entropy, or the hinge loss of that class against the rest. */
-static double constant_loss(const struct model *model, double share)
+double drove_constant_loss(const struct model *model, double share)
 {
     if (gives_probabilities(model)) {
         return share > 0 ? -share * log(share) : 0;
@@ -115,7 +113,8 @@ static struct metric loss_of_classes(const struct metrics *metrics)
         seen += confusion->tallies[k].actual;
     }
     for (size_t k = 0; k < confusion->classes; k++) {
-        baseline += constant_loss(&metrics->predictor->model, confusion->tallies[k].actual / seen);
+        baseline +=
+            drove_constant_loss(&metrics->predictor->model, confusion->tallies[k].actual / seen);
     }
     return METRIC("loss", metrics->loss / seen, seen > 0 ? baseline : NAN);
 }

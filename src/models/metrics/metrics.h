@@ -66,4 +66,8 @@ size_t drove_metrics_finish(struct metrics *metrics, struct metric results[MAX_M
 /* Harmless on {0}. */
 void drove_metrics_free(struct metrics *metrics);
 
+/* For a class that has this share of the rows, what the best constant score adds to the loss:
+ * a term of the entropy, or the hinge loss of that class against the rest. */
+double drove_constant_loss(const struct model *model, double share);
+
 #endif

@@ -64,7 +64,7 @@ static bool prepare(struct bench *bench, drove_error *error)
     bench->pool = drove_view_of(data, NO_SCALING);
     if (job->validation.data == NULL && (given > 0 || bench->sweep->by_validation)) {
         if (!drove_split_holdout(&bench->split, &bench->pool, given > 0 ? given : DEFAULT_HOLDOUT,
-                                 job->settings.steps.seed, sharded_among, error)) {
+                                 job->settings.steps.seed, 0, sharded_among, error)) {
             return false;
         }
         job->validation =

@@ -126,7 +126,7 @@ static bool find_validation_rows(struct selection *rows, struct split *holdout,
     if (rows->data != NULL) {
         return true;
     }
-    if (!drove_split_holdout(holdout, &all, job->settings.stop.holdout, job->settings.steps.seed,
+    if (!drove_split_holdout(holdout, &all, job->settings.stop.holdout, job->settings.steps.seed, 0,
                              NULL, error)) {
         return false;
     }

@@ -1,31 +1,19 @@
 #include "train/control/baseline.h"
 
 #include "models/losses/loss.h"
+#include "models/metrics/metrics.h"
 
 #include <math.h>
 
-/* It takes every row, as a sample could miss an outlier that holds most of the mean square. */
 static struct target_summary summarize_targets(const struct plan *plan)
 {
-    const struct view *view = plan->rows;
-    const struct schema *schema = &view->data->schema;
-    double sums[2] = {0, 0};
+    const struct profile *profile = &plan->problem->profile;
 
-    if (schema->task == TASK_CLASSIFY) {
-        return (struct target_summary){schema->classes.count, .outputs = plan->model->outputs};
-    }
-    for (size_t position = 0; position < view->count; position++) {
-        const size_t row = view_row(view, position);
-        const double target = view_target(view, row);
-
-        sums[0] += view_weight(view, row) * target;
-        sums[1] += view_weight(view, row) * target * target;
-    }
-    sum_over_ranks(plan->ranks, sums, COUNT_OF(sums), SUM_DOUBLES);
     return (struct target_summary){
+        .classes = plan->rows->data->schema.classes.count,
         .outputs = plan->model->outputs,
-        .mean = sums[0] / (double)plan->total_rows,
-        .mean_square = sums[1] / (double)plan->total_rows,
+        .mean = profile->target_mean,
+        .mean_square = profile->target_mean_square,
     };
 }
 
@@ -48,8 +36,15 @@ double drove_loss_of_constant(const struct plan *plan)
     }
 
     const struct target_summary targets = summarize_targets(plan);
+    double loss = 0;
 
-    return plan->model->loss->of_constant(&targets);
+    if (targets.classes == 0) {
+        return plan->model->loss->of_constant(&targets);
+    }
+    for (size_t k = 0; k < targets.classes; k++) {
+        loss += drove_constant_loss(plan->model, plan->problem->profile.class_shares[k]);
+    }
+    return loss;
 }
 
 /* A loss that drove does not know may be negative or near zero without being small. A model under a

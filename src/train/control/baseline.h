@@ -4,10 +4,10 @@
 
 #include "train/control/control.h"
 
-/* All ranks call these two together. The baseline is at least the loss of the starting weights. */
+/* The baseline is at least the loss of the starting weights. */
 double drove_find_baseline(const struct plan *plan, double starting_loss);
 
-/* A loss that some constant score reaches, or 0 for a model without targets. */
+/* The loss of the best constant score, as `eval` reports it, or 0 for a model without targets. */
 double drove_loss_of_constant(const struct plan *plan);
 
 /* Whether a loss is at most so many times the baseline. */

@@ -1,6 +1,7 @@
 libinternal_la_SOURCES += \
 	src/train/plan/advice.c src/train/plan/advice.h \
 	src/train/plan/asynchronous.c src/train/plan/asynchronous.h \
+	src/train/plan/data_checks.c src/train/plan/data_checks.h \
 	src/train/plan/defaults.c src/train/plan/defaults.h \
 	src/train/plan/fingerprint.c src/train/plan/fingerprint.h \
 	src/train/plan/finishing.c src/train/plan/finishing.h \

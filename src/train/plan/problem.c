@@ -1,8 +1,10 @@
 #include "train/plan/problem.h"
 
 #include "data/weighting.h"
+#include "machine/cpus.h"
 #include "machine/memory_limit.h"
 #include "models/pass.h"
+#include "train/plan/data_checks.h"
 #include "train/plan/defaults.h"
 #include "train/plan/finishing.h"
 #include "train/plan/refusals.h"
@@ -35,13 +37,27 @@ static bool select_rows(struct view *view, const struct selection *selection,
     return rank_count(ranks) == 1 || selection->data->sharded || take_shard(view, ranks, pool);
 }
 
-static bool hold_out(struct problem *problem, const struct ranks *ranks, drove_error *error)
+/* For the passes over the rows that come before training. 0 stands for all usable cores. */
+static size_t setup_threads(const struct job *job)
+{
+    const struct parallel_settings *parallel = &job->settings.parallel;
+
+    if (parallel->threads > 0 && !parallel->simulate) {
+        return parallel->threads;
+    }
+    if (rank_count(job->ranks) == 1) {
+        return 0;
+    }
+    return larger(drove_usable_cores() / larger(job->ranks->count_on_host, 1), 1);
+}
+
+static bool hold_out(struct problem *problem, const struct job *job, drove_error *error)
 {
     const struct train_settings *settings = &problem->settings;
     struct split *split = &problem->split;
 
     if (!drove_split_holdout(split, &problem->training, settings->stop.holdout,
-                             settings->steps.seed, ranks, error)) {
+                             settings->steps.seed, setup_threads(job), job->ranks, error)) {
         return false;
     }
     problem->validation = problem->training;
@@ -83,7 +99,7 @@ static bool choose_rows(struct problem *problem, const struct job *job, drove_er
     }
     if (problem->validates &&
         !(is_given ? select_rows(&problem->validation, &job->validation, job->ranks, &problem->pool)
-                   : hold_out(problem, job->ranks, error))) {
+                   : hold_out(problem, job, error))) {
         return false;
     }
     return require_rows(&problem->training, "train", job, error) &&
@@ -127,7 +143,8 @@ static bool find_scaling(struct problem *problem, const struct job *job, drove_e
         schema->source != SOURCE_TABLE) {
         method = SCALE_NONE;
     }
-    if (!drove_scaling_fit(&problem->scaling, method, &problem->training, job->ranks, error)) {
+    if (!drove_scaling_fit(&problem->scaling, method, &problem->training, setup_threads(job),
+                           job->ranks, error)) {
         return false;
     }
     if (problem->model.settings.kind->task == TASK_NONE) {
@@ -152,8 +169,12 @@ static bool study_rows(struct problem *problem, const struct job *job, drove_err
     }
     problem->validation.class_weights = problem->training.class_weights;
 
-    return drove_profile(&problem->profile, &problem->training, is_whole, job->ranks,
-                         &problem->pool);
+    if (!drove_profile(&problem->profile, &problem->training, is_whole, setup_threads(job),
+                       job->ranks, &problem->pool)) {
+        return false;
+    }
+    drove_check_data(problem, job);
+    return true;
 }
 
 static bool extend_rows(struct problem *problem, const struct job *job, drove_error *error)

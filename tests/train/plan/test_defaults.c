@@ -85,9 +85,49 @@ START_TEST(a_network_that_only_improves_on_its_random_start_gets_a_warning)
 {
     struct dataset *data = generate((struct data_shape){LAYOUT_DENSE, 100, 8, .classes = 3});
 
+    for (size_t row = 0; row < data->rows.count; row++) {
+        data->rows.targets[row] = (float)(row % 3);
+    }
     multiply_features(data, 1e3F);
     assert_contains(train(data, "--hidden 8 --scale none --epochs 1")->warnings.text,
                     "a constant guess gets 1.1;");
+}
+
+/* One row in a hundred is positive, so a constant gets the entropy 0.056, and no step log 2. */
+START_TEST(the_constant_guess_knows_that_classes_are_uneven)
+{
+    struct dataset *data = generate((struct data_shape){LAYOUT_DENSE, 300, 2, .classes = 2});
+
+    for (size_t row = 0; row < data->rows.count; row++) {
+        data->rows.targets[row] = row % 100 == 0 ? 1 : 0;
+    }
+    assert_contains(train(data, PLAIN "--lr 0.5 --batch all --epochs 2")->warnings.text,
+                    "a constant guess gets 0.056;");
+}
+
+START_TEST(ratings_that_are_all_alike_get_a_warning)
+{
+    struct dataset *data = generate((struct data_shape){LAYOUT_PAIRS, 100, 20, .noise = 0});
+
+    for (size_t row = 0; row < data->rows.count; row++) {
+        data->rows.targets[row] = 1;
+    }
+    assert_contains(train(data, "--model mf --epochs 1")->warnings.text, "every rating is 1,");
+}
+
+START_TEST(offsets_that_floats_cannot_carry_get_a_warning)
+{
+    struct dataset *data = generate((struct data_shape){LAYOUT_DENSE, 100, 2, .noise = 0});
+
+    for (size_t row = 0; row < data->rows.count; row++) {
+        data->rows.values[2 * row + 1] += 1.7e12F;
+        data->rows.targets[row] += 1.7e9F;
+    }
+
+    const struct outcome *outcome = train(data, "--epochs 1");
+
+    assert_contains(outcome->warnings.text, "feature 1 stays so near 1.7e+12");
+    assert_contains(outcome->warnings.text, "the labels stay so near 1.7e+09");
 }
 
 START_TEST(a_network_gets_far_enough_on_a_few_rows)
@@ -179,6 +219,9 @@ TCase *defaults_tests(void)
     tcase_add_test(tests, an_adaptive_first_step_that_overshoots_is_no_blow_up);
     tcase_add_test(tests, a_users_rate_that_ends_worse_than_it_began_gets_a_warning);
     tcase_add_test(tests, a_network_that_only_improves_on_its_random_start_gets_a_warning);
+    tcase_add_test(tests, the_constant_guess_knows_that_classes_are_uneven);
+    tcase_add_test(tests, ratings_that_are_all_alike_get_a_warning);
+    tcase_add_test(tests, offsets_that_floats_cannot_carry_get_a_warning);
     tcase_add_test(tests, a_network_gets_far_enough_on_a_few_rows);
     tcase_add_loop_test(tests, a_network_whose_workers_are_averaged_keeps_up, 0, 2);
     tcase_add_loop_test(tests, pca_finds_the_same_span_with_an_adaptive_optimiser, 0,

@@ -146,7 +146,7 @@ static struct products products_of(const struct dataset *data, size_t width, siz
                     random_numbers(size, 5)},
     };
 
-    assert_succeeds(drove_profile(&profile, &view, true, NULL, &pool), error);
+    assert_succeeds(drove_profile(&profile, &view, true, 1, NULL, &pool), error);
     drove_matrix_take(&products.matrix, &products.crew, &pool);
     drove_crew_take(&products.crew, &pool);
     assert_succeeds(!pool.failed, error);
