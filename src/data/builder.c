@@ -81,6 +81,7 @@ static bool grow_rows(struct row_builder *builder, size_t needed, drove_error *e
         features[rows->layout],
         {&rows->targets, builder->has_targets ? sizeof *rows->targets : 0},
         {&rows->weights, builder->has_weights ? sizeof *rows->weights : 0},
+        {&rows->difficulties, builder->has_difficulties ? sizeof *rows->difficulties : 0},
     };
 
     return needed <= builder->row_capacity ||

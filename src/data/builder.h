@@ -1,5 +1,5 @@
 /* Rows that grow as a file is read. The reader makes room, writes into the arrays and advances
- * `rows.count`. Start from the layout and the three fields after it, all else 0. */
+ * `rows.count`. Start from the layout and the four fields after it, all else 0. */
 #ifndef DROVE_DATA_BUILDER_H
 #define DROVE_DATA_BUILDER_H
 
@@ -10,6 +10,7 @@ struct row_builder {
     size_t width; /* of dense and byte rows */
     bool has_targets;
     bool has_weights;
+    bool has_difficulties;
 
     size_t row_capacity;
     size_t entry_capacity;

@@ -15,6 +15,7 @@ void drove_rows_free(struct rows *rows)
     free(rows->bytes);
     free(rows->targets);
     free(rows->weights);
+    free(rows->difficulties);
     drove_texts_free(&rows->texts);
     *rows = (struct rows){0};
 }

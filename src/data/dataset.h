@@ -48,8 +48,9 @@ struct rows {
     uint32_t *columns;
     float *values; /* finite, but for a table's missing numbers, which are NaN */
     uint8_t *bytes;
-    float *targets; /* NULL, or [count]: a value, or the number of a class */
-    float *weights; /* NULL, or [count], none negative */
+    float *targets;      /* NULL, or [count]: a value, or the number of a class */
+    float *weights;      /* NULL, or [count], none negative */
+    float *difficulties; /* NULL, or [count], for a curriculum; NaN where it is missing */
     struct mapping *mapping;
     bool values_are_lent; /* they are the caller's: never written, never freed */
     struct texts texts;   /* only while a table is read: each row's cells of text */

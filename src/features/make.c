@@ -44,6 +44,7 @@ static struct row_builder builder_like(const struct rows *plain)
         .rows = {.layout = LAYOUT_SPARSE},
         .has_targets = plain->targets != NULL,
         .has_weights = plain->weights != NULL,
+        .has_difficulties = plain->difficulties != NULL,
     };
 }
 
@@ -142,6 +143,9 @@ static bool write_row(struct row_writer *writer, size_t row)
     if (writer->builder.has_weights) {
         rows->weights[rows->count] = writer->plain->weights[row];
     }
+    if (writer->builder.has_difficulties) {
+        rows->difficulties[rows->count] = writer->plain->difficulties[row];
+    }
     rows->starts[++rows->count] = writer->entries;
     return true;
 }
@@ -215,6 +219,10 @@ static bool copy_part(void *context, size_t index, drove_error *error)
     }
     if (rows->weights != NULL) {
         memcpy(whole->weights + part->first_row, rows->weights, rows->count * sizeof(float));
+    }
+    if (rows->difficulties != NULL) {
+        memcpy(whole->difficulties + part->first_row, rows->difficulties,
+               rows->count * sizeof(float));
     }
     drove_rows_free(rows);
     return true;

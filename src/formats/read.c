@@ -153,6 +153,7 @@ static bool check_options(const struct known_format *known, const struct read_re
         {"--labels", settings->labels_path, is_grid},
         {"--label", settings->label, may_be_table},
         {"--weight", settings->weight, may_be_table},
+        {"--difficulty", settings->difficulty, may_be_table},
         {"--drop", settings->drop, may_be_table},
         {"--categorical", settings->categorical, may_be_table},
         {"--keep", request->kept != NULL ? request->kept->list : NULL,

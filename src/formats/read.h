@@ -16,6 +16,7 @@ struct read_settings {
     const char *labels_path;
     const char *label;
     const char *weight;
+    const char *difficulty;
     const char *drop;
     const char *categorical;
     const char *text;

@@ -19,6 +19,14 @@ static bool has_no_steps_left(const struct worker *worker)
     return worker->epoch->start == worker->plan->total_rows;
 }
 
+/* A worker's failure here is found when the epoch is judged. */
+static void choose_rows(struct control *control, struct worker *worker)
+{
+    drove_row_pool_grow(&control->row_pool, worker->plan, control->epoch.number,
+                        control->shared.state.of[STATE_WEIGHTS], worker->member,
+                        &control->epoch.sampler, &worker->error);
+}
+
 static void take_steps(struct control *control, struct worker *worker)
 {
     const struct parallel_settings *parallel = &worker->plan->settings.parallel;
@@ -60,6 +68,7 @@ static void review_epoch(struct control *control, struct worker *worker)
 static void run_epoch(struct control *control, struct worker *worker)
 {
     let_leader(control, worker->member, drove_begin_epoch);
+    choose_rows(control, worker);
     take_steps(control, worker);
     let_leader(control, worker->member, drove_end_epoch);
 

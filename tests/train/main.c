@@ -1,6 +1,7 @@
 #include "support/support.h"
 
 TCase *refusal_tests(void);
+TCase *curriculum_tests(void);
 TCase *defaults_tests(void);
 TCase *downpour_tests(void);
 TCase *fast_path_tests(void);
@@ -14,8 +15,9 @@ TCase *stopping_tests(void);
 int main(void)
 {
     TCase *(*const cases[])(void) = {
-        refusal_tests, defaults_tests, fast_path_tests, identical_tests, modes_tests,
-        ranks_tests,   resume_tests,   stopping_tests,  revision_tests,  downpour_tests,
+        refusal_tests,  defaults_tests, fast_path_tests,  identical_tests,
+        modes_tests,    ranks_tests,    resume_tests,     stopping_tests,
+        revision_tests, downpour_tests, curriculum_tests,
     };
 
     return run_suites("train", cases, COUNT_OF(cases));

@@ -125,6 +125,10 @@ static void copy_rows(const struct row_builder *builder, size_t first_row, size_
     if (builder->has_weights) {
         memcpy(rows->weights + first_row, parsed->weights + from.first, from.count * sizeof(float));
     }
+    if (builder->has_difficulties) {
+        memcpy(rows->difficulties + first_row, parsed->difficulties + from.first,
+               from.count * sizeof(float));
+    }
 }
 
 void drove_collector_store(const struct collector *collector, const struct rows *parsed,

@@ -16,6 +16,7 @@ enum role {
     ROLE_TEXT,
     ROLE_DROPPED,
     ROLE_WEIGHT,
+    ROLE_DIFFICULTY, /* the schema ignores it */
     ROLE_LABEL,
 };
 

@@ -78,6 +78,8 @@ static void list_contents(struct contents *contents, struct control *control)
         add_part(contents, part_names[part][1], PART_FLOATS, size,
                  control->rollback.snapshot.of[part]);
     }
+    add_part(contents, "joined", PART_DOUBLES, control->row_pool.file_rows,
+             control->row_pool.joined);
     if (control->plan.settings.stop.patience > 0) {
         add_part(contents, "best", PART_FLOATS, size, control->plan.model->parameters);
     }

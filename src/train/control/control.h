@@ -4,6 +4,7 @@
 #define DROVE_TRAIN_CONTROL_CONTROL_H
 
 #include "train/control/training_state.h"
+#include "train/sampling/row_pool.h"
 #include "train/solve/solver.h"
 #include "train/step/worker.h"
 
@@ -96,6 +97,7 @@ struct control {
     struct scores *scores; /* [members]; see evaluate.h */
     double training_loss;
 
+    struct row_pool row_pool;
     struct monitor monitor;
     struct rollback rollback;
     struct checkpointing checkpointing;

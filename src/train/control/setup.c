@@ -120,6 +120,7 @@ static void init_shared(struct control *control, const struct problem *problem,
     shared->workers = drove_pool_take_zeroed(pool, plan->workers, sizeof(struct worker *));
     if (problem->takes_steps) {
         take_state(control);
+        drove_row_pool_take(&control->row_pool, plan, pool);
     }
     if (problem->takes_steps && !pool->failed) {
         shared->mode = plan->settings.parallel.mode->init_shared(plan, &shared->state, pool);

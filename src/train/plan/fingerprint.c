@@ -27,6 +27,9 @@ static uint64_t hash_row(const struct row_reader *reader, size_t row)
 
         hash += hash_number(id, entries.values[i]);
     }
+    if (data->rows.difficulties != NULL) {
+        hash = hash_number(hash, data->rows.difficulties[row]);
+    }
     hash = hash_number(hash, data->rows.targets != NULL ? data->rows.targets[row] : 0);
     return hash_number(hash, data->rows.weights != NULL ? data->rows.weights[row] : 1);
 }

@@ -2,6 +2,7 @@
 
 #include "train/modes/mode.h"
 #include "train/options/of_modes.h"
+#include "train/sampling/sampling.h"
 
 #include <math.h>
 #include <string.h>
@@ -102,6 +103,19 @@ static bool check_layers(const struct problem *problem, const struct train_setti
     return enforce(rules, COUNT_OF(rules), error);
 }
 
+static bool check_pool(const struct problem *problem, drove_error *error)
+{
+    const struct mapping *mapping = problem->training.data->rows.mapping;
+    const struct rule rules[] = {
+        {problem->model.custom != NULL,
+         "--sampling curriculum needs each row's loss, and a model of your own gives only sums"},
+        {mapping != NULL && mapping->window_blocks > 0,
+         "--sampling curriculum draws from all over the data, so that must fit in memory"},
+    };
+
+    return enforce(rules, COUNT_OF(rules), error);
+}
+
 static bool asks_other_scaling(enum scale_method given, const struct predictor *start)
 {
     const char *used = drove_facts_find(&start->options, "scale");
@@ -121,6 +135,9 @@ static void warn_of_idle_options(const struct problem *problem, const struct job
         {given->model.rank > 0 && made->rank == 0, "--rank is for --model pca and mf"},
         {!isnan(given->steps.momentum) && optimizer != NULL && !optimizer->uses_momentum,
          "--momentum is for momentum, nesterov, adam and nadam"},
+        {problem->training.data->rows.difficulties != NULL &&
+             given->steps.sampling->pool_share == NULL,
+         "--difficulty is for --sampling curriculum"},
         {job->start != NULL && asks_other_scaling(given->objective.scale, job->start),
          "--scale gives way to the scaling of the model that --init names"},
     };
@@ -140,6 +157,8 @@ bool drove_check_combinations(const struct problem *problem, const struct job *j
     const struct mode *mode = given->parallel.mode;
 
     if (!check_any(problem, given, error) || !check_layers(problem, given, error) ||
+        (given->steps.sampling->pool_share != NULL &&
+         !ranks_agree(job->ranks, check_pool(problem, error), error)) ||
         (mode->check != NULL && !mode->check(problem, error)) ||
         (made->kind->project != NULL && !check_constrained(given, error)) ||
         (job->start != NULL && !check_warm_start(&given->model, made, error))) {

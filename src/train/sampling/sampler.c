@@ -113,14 +113,18 @@ static uint32_t draw_in_window(const struct sampler *sampler, size_t position)
 void drove_sample(const struct sampler *sampler, struct range own, uint32_t *rows)
 {
     const struct view *view = sampler->view;
+    const uint32_t *pool = sampler->pool != NULL ? sampler->pool : view->subset;
+    const size_t size = sampler->pool != NULL ? sampler->pool_size : view->count;
     const uint64_t *starts = view->data->rows.starts;
     const bool has_windows = sampler->window_rows > 0;
 
     if (!has_windows) {
-        sampler->sampling->draw(sampler->key, (struct range){0, view->count}, own, rows);
+        sampler->sampling->draw(sampler->key, (struct range){0, size}, own, rows);
     }
     for (size_t i = 0; i < own.count; i++) {
-        rows[i] = view_row(view, has_windows ? draw_in_window(sampler, own.first + i) : rows[i]);
+        const uint32_t place = has_windows ? draw_in_window(sampler, own.first + i) : rows[i];
+
+        rows[i] = pool != NULL ? pool[place] : place;
         if (starts != NULL) {
             __builtin_prefetch(starts + rows[i]);
         }

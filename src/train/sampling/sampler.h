@@ -1,5 +1,5 @@
-/* The order in which an epoch meets the rows. It is a pure function of the seed, the epoch and a
- * position, so any worker can read any part of it, and a resumed run needs no state. */
+/* The order in which an epoch meets the rows. It is a pure function of the seed, the epoch, its
+ * pool of rows and a position, so any worker can read any part of it. */
 #ifndef DROVE_TRAIN_SAMPLING_SAMPLER_H
 #define DROVE_TRAIN_SAMPLING_SAMPLER_H
 
@@ -10,6 +10,9 @@ struct sampler {
     const struct view *view;
     const struct sampling *sampling;
     uint64_t key;
+
+    const uint32_t *pool; /* NULL for all the view's rows */
+    size_t pool_size;
 
     /* Data that does not fit in memory is shuffled by blocks, and then within a window of them. */
     struct permutation block_order;

@@ -15,6 +15,9 @@ struct sampling {
     /* Writes to places[positions.count] the places, within `pool`, that come at these positions of
      * it. They depend on the key and the position alone. */
     void (*draw)(uint64_t key, struct range pool, struct range positions, uint32_t *places);
+
+    /* Optional: the share of the rows, the easiest, that an epoch draws from; see row_pool.h. */
+    double (*pool_share)(size_t epoch, size_t epochs);
 };
 
 extern const struct sampling drove_shuffle;

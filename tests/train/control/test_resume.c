@@ -60,6 +60,7 @@ static const struct {
     {{LAYOUT_BYTES, 65, 250, 3, .noise = 1},
      "--hidden 70,5 --batch-norm --dropout 0.2 --activation gelu --weight-decay 0.01"},
     {{LAYOUT_SPARSE, 70, 20, .weighted = true}, "--precondition --sampling replace --warmup 1"},
+    {{LAYOUT_DENSE, 70, 9, 3, .noise = 1}, "--sampling curriculum --epochs 6 --holdout 0.1"},
     {{LAYOUT_DENSE, 70, .features = 9}, "--model pca --rank 3"},
     {{LAYOUT_PAIRS, 70, .features = 30}, "--rank 3 --optimizer nesterov"},
 };

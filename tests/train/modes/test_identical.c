@@ -66,6 +66,8 @@ static const struct trial features[] = {
     {SPARSE(0), "--precondition --l1 1e-2 --schedule exponential"},
     {WIDE(3), "--precondition --optimizer nesterov --warmup 1.5"},
     {SPARSE(2), "--sampling replace --scale maxabs --base-batch 16"},
+    {SPARSE(3), "--sampling curriculum --epochs 4 --holdout 0.2"},
+    {RATINGS, "--sampling curriculum --epochs 3"},
     {BYTES(3), "--sampling replace --scale standard --class-weight balanced"},
     {SPARSE(3), "--sampling file --class-weight balanced --schedule constant"},
     {SPARSE(2), "--holdout 0.3 --patience 1 --epochs 9 --batch all --lr 3 --l2 0"},

@@ -302,6 +302,21 @@ static bool find_inputs(struct loader *loader, const struct schema *schema, cons
     return true;
 }
 
+/* No schema records this column, and a file that only validates need not have it. */
+static void find_difficulty(struct loader *loader)
+{
+    static const struct column numbers = {.kind = COLUMN_NUMBER};
+    const char *name = loader->table->request->settings->difficulty;
+    size_t place = NO_PLACE;
+    drove_error absence;
+
+    if (name != NULL && drove_table_find_option(loader->table, "--difficulty",
+                                                drove_cell_trim(cell_of(name)), &place, &absence)) {
+        loader->encoding.inputs[difficulty_input(&loader->encoding)] =
+            (struct input){.column = &numbers, .place = place};
+    }
+}
+
 static bool find_kept(struct loader *loader, drove_error *error)
 {
     struct table *table = loader->table;
@@ -350,11 +365,13 @@ static bool start_loader(struct loader *loader, const struct schema *schema, con
         !find_inputs(loader, schema, places, error) || !find_kept(loader, error)) {
         return false;
     }
+    find_difficulty(loader);
     loader->collector.builder = (struct row_builder){
         .rows = {.layout = drove_table_is_sparse(schema) ? LAYOUT_SPARSE : LAYOUT_DENSE},
         .width = schema->features,
         .has_targets = encoding->inputs[label_input(encoding)].column != NULL,
         .has_weights = encoding->inputs[weight_input(encoding)].column != NULL,
+        .has_difficulties = encoding->inputs[difficulty_input(encoding)].column != NULL,
     };
     return start_workers(loader, error) &&
            drove_builder_reserve(&loader->collector.builder, rows, rows * encoding->feature_inputs,

@@ -241,6 +241,15 @@ static bool put_weight(struct row_encoder *encoder, const struct record *row, dr
             refuse_cell(encoder, input, row, "is not a weight of 0 or more", error));
 }
 
+static bool put_difficulty(struct row_encoder *encoder, const struct record *row,
+                           drove_error *error)
+{
+    const struct rows *rows = &encoder->builder.rows;
+
+    return read_number(encoder, difficulty_input(encoder->encoding), row,
+                       &rows->difficulties[rows->count], error);
+}
+
 bool drove_encode_row(struct row_encoder *encoder, const struct record *row, drove_error *error)
 {
     const struct encoding *encoding = encoder->encoding;
@@ -255,7 +264,8 @@ bool drove_encode_row(struct row_encoder *encoder, const struct record *row, dro
     if (!start_row(builder, encoding->feature_inputs, error) ||
         !put_features(encoder, row, error) ||
         (builder->has_targets && !put_target(encoder, row, lacks_label, error)) ||
-        (builder->has_weights && !put_weight(encoder, row, error))) {
+        (builder->has_weights && !put_weight(encoder, row, error)) ||
+        (builder->has_difficulties && !put_difficulty(encoder, row, error))) {
         return false;
     }
     builder->rows.count++;

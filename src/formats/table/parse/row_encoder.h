@@ -9,7 +9,7 @@
 
 /* A column that is read. */
 struct input {
-    const struct column *column; /* NULL for a label or a weight that is absent or not needed */
+    const struct column *column; /* NULL for one of the last three that is absent or not needed */
     size_t place;
     struct category_index categories;
 };
@@ -17,7 +17,7 @@ struct input {
 /* What all workers share, and only read. */
 struct encoding {
     const struct table *table;
-    struct input *inputs; /* those that give features, then the label, then the weight */
+    struct input *inputs; /* those that give features, then label, weight and difficulty */
     size_t feature_inputs;
     struct labels *labels;
 };
@@ -32,9 +32,14 @@ static inline size_t weight_input(const struct encoding *encoding)
     return encoding->feature_inputs + 1;
 }
 
-static inline size_t input_count(const struct encoding *encoding)
+static inline size_t difficulty_input(const struct encoding *encoding)
 {
     return encoding->feature_inputs + 2;
+}
+
+static inline size_t input_count(const struct encoding *encoding)
+{
+    return encoding->feature_inputs + 3;
 }
 
 /* What one worker has noticed in one input. */

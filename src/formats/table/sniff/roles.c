@@ -1,4 +1,4 @@
-/* What --label, --weight, --drop, --categorical, --text and --cross make of a table's columns. */
+/* What --label, --weight, --drop, --text and the like make of a table's columns. */
 #include "formats/table/table.h"
 
 #include "base/memory.h"
@@ -13,14 +13,15 @@ static const char *const role_options[] = {
     [ROLE_TEXT] = "--text",
     [ROLE_DROPPED] = "--drop",
     [ROLE_WEIGHT] = "--weight",
+    [ROLE_DIFFICULTY] = "--difficulty",
     [ROLE_LABEL] = "--label",
 };
 
 bool drove_table_expect_names(const struct read_settings *settings, const struct schema *schema,
                               struct header_hints *hints, drove_error *error)
 {
-    const char *const lists[] = {settings->label, settings->weight, settings->drop,
-                                 settings->categorical, settings->text};
+    const char *const lists[] = {settings->label, settings->weight,      settings->difficulty,
+                                 settings->drop,  settings->categorical, settings->text};
     const bool has_names = schema != NULL && schema->has_header;
     bool done = true;
 
@@ -52,13 +53,16 @@ static bool give_role(const struct table *table, enum role *roles, enum role rol
     return true;
 }
 
-static bool assign(struct table *table, enum role *roles, enum role role, struct cell text,
+/* `text` is NULL for an option that was not given. */
+static bool assign(struct table *table, enum role *roles, enum role role, const char *text,
                    drove_error *error)
 {
     size_t place = 0;
 
-    return drove_table_find_option(table, role_options[role], text, &place, error) &&
-           give_role(table, roles, role, place, error);
+    return text == NULL ||
+           (drove_table_find_option(table, role_options[role], drove_cell_trim(cell_of(text)),
+                                    &place, error) &&
+            give_role(table, roles, role, place, error));
 }
 
 static bool assign_list(struct table *table, enum role *roles, enum role role, const char *text,
@@ -162,12 +166,12 @@ bool drove_table_assign_roles(struct table *table, enum role *roles, drove_error
         !assign_list(table, roles, ROLE_CATEGORICAL, settings->categorical, error) ||
         !assign_list(table, roles, ROLE_TEXT, settings->text, error) ||
         !assign_crossed(table, roles, error) ||
-        (settings->weight != NULL &&
-         !assign(table, roles, ROLE_WEIGHT, drove_cell_trim(cell_of(settings->weight)), error))) {
+        !assign(table, roles, ROLE_WEIGHT, settings->weight, error) ||
+        !assign(table, roles, ROLE_DIFFICULTY, settings->difficulty, error)) {
         return false;
     }
     if (settings->label == NULL) {
         return choose_label(table, roles, error);
     }
-    return assign(table, roles, ROLE_LABEL, drove_cell_trim(cell_of(settings->label)), error);
+    return assign(table, roles, ROLE_LABEL, settings->label, error);
 }
