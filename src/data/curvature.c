@@ -59,6 +59,35 @@ bool drove_row_curvature(const struct view *view, const float *diagonal, double 
     return ready;
 }
 
+/* Gershgorin's bound, with each feature measured in its root mean square u_j, about |x_j|
+ * sqrt(p_j). By Cauchy and Schwarz, (H u)_j / u_j is at most sqrt(p_j) times the root mean square
+ * of x.u. */
+bool drove_shared_curvature(const struct view *view, const struct profile *profile,
+                            double *curvature, drove_error *error)
+{
+    const size_t sampled = smaller(view->count, SAMPLE_ROWS);
+    struct pool pool = {.error = error};
+    struct row_reader reader;
+    const bool ready = drove_row_reader_open(&reader, view, &pool);
+    double sum_of_squares = 0;
+
+    for (size_t i = 0; ready && i < sampled; i++) {
+        const size_t row = view_sample(view, i, sampled);
+        const struct sparse_row x = drove_read_row(&reader, row);
+        double along = 0;
+
+        for (size_t entry = 0; entry < x.count; entry++) {
+            along +=
+                x.values[entry] * x.values[entry] * sqrt(share_of_rows(profile, x.columns[entry]));
+        }
+        sum_of_squares += view_weight(view, row) * along * along;
+    }
+
+    *curvature = sqrt(sum_of_squares / (double)larger(sampled, 1));
+    drove_pool_free(&pool);
+    return ready;
+}
+
 void drove_apply_hessian(const struct row_reader *reader, size_t sampled, const double *direction,
                          double *product)
 {

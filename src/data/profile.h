@@ -31,6 +31,14 @@ static inline double entries_per_row(const struct profile *profile)
     return (double)profile->entries / (double)profile->rows;
 }
 
+/* That hold the feature. */
+static inline double share_of_rows(const struct profile *profile, size_t feature)
+{
+    return profile->frequencies != NULL
+               ? (double)profile->frequencies[feature] / (double)profile->rows
+               : 1;
+}
+
 /* The most entries that any `rows` distinct rows can hold; with replacement, the first bound. */
 static inline size_t most_entries(const struct profile *profile, size_t rows, bool may_repeat)
 {

@@ -7,6 +7,7 @@ libinternal_la_SOURCES += \
 	src/machine/load.c src/machine/load.h \
 	src/machine/memory_limit.c src/machine/memory_limit.h \
 	src/machine/placement.c src/machine/placement.h \
+	src/machine/spin_lock.h \
 	src/machine/system_file.c src/machine/system_file.h \
 	src/machine/tasks.c src/machine/tasks.h \
 	src/machine/team.c src/machine/team.h \

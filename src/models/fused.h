@@ -6,12 +6,26 @@
 #include "models/inverse_frequency.h"
 #include "models/pass.h"
 
+/* The share of its step that each weight of a linear model takes. */
+struct damping {
+    float of_intercept;
+    float of_dense_weights;
+    const float *of_rows; /* [rows + 1], of an embedding; the last stands for all later rows */
+    size_t rows;
+};
+
+static inline float damping_of_row(struct damping damping, size_t row)
+{
+    return damping.of_rows[smaller(row, damping.rows)];
+}
+
 struct descent {
     float rate;
     float l2;
     struct inverse_frequencies inverse_frequencies;
-    struct embedding embedding; /* racy */
-    float *dense;               /* racy; the other weights, laid out as the parameters */
+    const struct damping *damping; /* NULL for whole steps */
+    struct embedding embedding;    /* racy */
+    float *dense;                  /* racy; the other weights, laid out as the parameters */
 };
 
 /* The gradient of one sparse row's loss is the row times its delta. */

@@ -120,6 +120,7 @@ enum averaged_weights {
 };
 
 struct block_step;
+struct curvature_bound;
 struct folding;
 struct pass;
 struct penalty;
@@ -151,6 +152,10 @@ struct model_kind {
     /* The defaults that suit this model on such data. */
     struct recipe (*recipe)(const struct model *model, const struct profile *profile);
     bool (*choose_rate)(const struct rate_query *query, double *rate, drove_error *error);
+
+    /* What lets automatic rates allow for delay. Of the query it needs the model and the rows. */
+    bool (*bound_curvature)(const struct rate_query *query, struct curvature_bound *bound,
+                            drove_error *error);
 
     /* Averaging takes the noise out of the workers' steps, and dilutes what few of them have
      * learnt. This is the factor by which an automatic, adaptive rate can make up for that. */

@@ -25,6 +25,13 @@ struct rate_query {
     const float *diagonal; /* NULL, or the preconditioner, as in data/curvature.h */
 };
 
+/* A diagonal matrix that bounds the Hessian of a linear model's mean loss. A feature that the share
+ * p of the rows hold has `of_features` times the root of p. */
+struct curvature_bound {
+    double of_intercept;
+    double of_features;
+};
+
 /* The largest power of two, up to `most`, that leaves an epoch at least `steps` steps. */
 size_t drove_batch_for(const struct profile *profile, size_t steps, size_t most);
 

@@ -87,6 +87,20 @@ void drove_form_gradient(const struct update *update)
     }
 }
 
+/* Takes back part of the step, and leaves the divisors that the weights have then moved by. */
+static void damp(const struct update *update)
+{
+    float *weights = update->state.of[STATE_WEIGHTS];
+
+#pragma omp simd
+    for (size_t i = 0; i < update->count; i++) {
+        const float divisor = update->divisors[i];
+
+        update->divisors[i] = divisor + (1 / update->damping[i] - 1);
+        weights[i] += (update->previous[i] - weights[i]) * (1 - divisor / update->divisors[i]);
+    }
+}
+
 /* The cumulative L1 penalty of Tsuruoka, Tsujii and Ananiadou. Shrinkage that a weight at zero
  * could not take is kept, and absorbs later noise, so that the weight stays exactly zero. It is
  * kept before the divisor: an adaptive rate starts out huge, and a debt run up at that rate would
@@ -98,7 +112,6 @@ static void shrink(const struct update *update)
     float *owed_down = update->state.of[STATE_OWED_DOWN];
     float *owed_up = update->state.of[STATE_OWED_UP];
 
-    find_divisors(update);
     for (size_t i = 0; i < update->count; i++) {
         const float share = update->shares != NULL ? update->shares[i] : 1;
 
@@ -175,7 +188,7 @@ void drove_descend(const struct update *update)
     const struct span span = span_of(update);
     const bool averages = update->state.of[STATE_LAG] != NULL;
 
-    if (averages) {
+    if (averages || update->damping != NULL) {
         memcpy(update->previous, span.weights, update->count * sizeof *span.weights);
     }
     if (update->state.of[STATE_CURVATURE] != NULL) {
@@ -187,6 +200,12 @@ void drove_descend(const struct update *update)
 
     update->optimizer->apply[update->isa](&span);
 
+    if (update->damping != NULL || update->penalty.l1 > 0) {
+        find_divisors(update);
+    }
+    if (update->damping != NULL) {
+        damp(update);
+    }
     if (update->penalty.l1 > 0) {
         shrink(update);
     }

@@ -51,6 +51,10 @@ struct update {
      * weights that it touches, and charges rare ones the more. */
     const float *shares;
 
+    /* NULL, or the share of its step that each weight takes if its divisor is 1. Each stands for a
+     * drag of 1 / share - 1, which is added to the divisor. */
+    const float *damping;
+
     float *divisors; /* room for [count] */
     float *previous; /* room for [count] */
 };

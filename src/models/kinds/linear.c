@@ -107,6 +107,29 @@ static bool choose_rate(const struct rate_query *query, double *rate, drove_erro
     return true;
 }
 
+/* A Hessian is at most twice its two diagonal blocks, the intercept's and the features'. Among K
+ * classes a row's loss bends in few of the directions, so the mean loss bends about 2 / K as much.
+ */
+static bool bound_curvature(const struct rate_query *query, struct curvature_bound *bound,
+                            drove_error *error)
+{
+    const double of_loss =
+        query->model->loss->curvature * 2 / (double)larger(query->model->outputs, 2);
+    double of_rows = 0;
+
+    if (query->profile->frequencies == NULL) {
+        const bool found = drove_batch_curvature(query->view, NULL, &of_rows, error);
+
+        *bound = (struct curvature_bound){of_loss * of_rows, of_loss * of_rows};
+        return found;
+    }
+
+    const bool found = drove_shared_curvature(query->view, query->profile, &of_rows, error);
+
+    *bound = (struct curvature_bound){2 * of_loss, 2 * of_loss * of_rows};
+    return found;
+}
+
 static double averaging_gain(double workers, enum averaged_weights which)
 {
     return which == ALL_WEIGHTS ? fmin(fmax(workers / PLAIN_WORKERS, 1), MOST_AVERAGING_GAIN) : 1;
@@ -133,10 +156,11 @@ static void name_output(const struct predictor *predictor, size_t output, char *
 
 static const struct folding folding = {"weight", fold, name_output};
 
-#define LINEAR_MODEL                                                    \
-    .is_convex = true, .recipe = recipe, .choose_rate = choose_rate,    \
-    .averaging_gain = averaging_gain, .forward = drove_network_forward, \
-    .backward = drove_network_backward, .row_step = &drove_linear_step, .folding = &folding
+#define LINEAR_MODEL                                                      \
+    .is_convex = true, .recipe = recipe, .choose_rate = choose_rate,      \
+    .bound_curvature = bound_curvature, .averaging_gain = averaging_gain, \
+    .forward = drove_network_forward, .backward = drove_network_backward, \
+    .row_step = &drove_linear_step, .folding = &folding
 
 const struct model_kind drove_logistic = {
     .name = "logistic",

@@ -37,6 +37,7 @@ static float find_gradient(const struct pass *pass, struct row_gradient *gradien
 struct coefficients {
     struct embedding embedding;
     struct inverse_frequencies inverse_frequencies;
+    struct damping damping;
     float pull;        /* -rate delta */
     float shrink;      /* rate l2 */
     float most_shrink; /* what just reaches zero, as in optim/update.c */
@@ -44,8 +45,8 @@ struct coefficients {
 
 /* Returns the sum of the squared changes. All loads come before any store, since a load may wait
  * for an earlier store's address. */
-ALWAYS_INLINE float move_group(struct coefficients step, size_t count, const uint32_t *columns,
-                               const float *values)
+ALWAYS_INLINE float move_group(struct coefficients step, bool is_damped, size_t count,
+                               const uint32_t *columns, const float *values)
 {
     float *places[GROUP];
     float weights[GROUP];
@@ -55,13 +56,14 @@ ALWAYS_INLINE float move_group(struct coefficients step, size_t count, const uin
     for (size_t i = 0; i < count; i++) {
         const float wanted = step.shrink * inverse_frequency(step.inverse_frequencies, columns[i]);
         const float shrink = wanted < step.most_shrink ? wanted : step.most_shrink;
+        const float share = is_damped ? damping_of_row(step.damping, columns[i]) : 1;
 
         places[i] = look_up(step.embedding, columns[i], 1);
 
         const float old = racy_load(places[i]);
         const float change = step.pull * values[i] - shrink * old;
 
-        weights[i] = (1 - shrink) * old + step.pull * values[i];
+        weights[i] = (1 - share * shrink) * old + share * step.pull * values[i];
         squares += change * change;
     }
 #pragma GCC unroll 8
@@ -71,16 +73,16 @@ ALWAYS_INLINE float move_group(struct coefficients step, size_t count, const uin
     return squares;
 }
 
-ALWAYS_INLINE float move_weights(struct coefficients step, struct sparse_row row)
+ALWAYS_INLINE float move_weights(struct coefficients step, bool is_damped, struct sparse_row row)
 {
     float squares = 0;
     size_t at = 0;
 
     for (; at + GROUP <= row.count; at += GROUP) {
-        squares += move_group(step, GROUP, row.columns + at, row.values + at);
+        squares += move_group(step, is_damped, GROUP, row.columns + at, row.values + at);
     }
     for (; at < row.count; at++) {
-        squares += move_group(step, 1, row.columns + at, row.values + at);
+        squares += move_group(step, is_damped, 1, row.columns + at, row.values + at);
     }
     return squares;
 }
@@ -89,7 +91,9 @@ static void descend(const struct descent *descent, const struct row_gradient *gr
                     float *squared_norm)
 {
     const float shrink = descent->rate * descent->l2;
+    const bool is_damped = descent->damping != NULL;
     const struct coefficients step = {
+        .damping = is_damped ? *descent->damping : (struct damping){.of_intercept = 1},
         .embedding = descent->embedding,
         .inverse_frequencies = descent->inverse_frequencies,
         .pull = -descent->rate * gradient->delta,
@@ -97,14 +101,18 @@ static void descend(const struct descent *descent, const struct row_gradient *gr
         .most_shrink = shrink > 1 ? shrink : 1,
     };
 
-    /* Where the squares are not wanted, the compiler leaves them out. */
-    if (squared_norm == NULL) {
-        move_weights(step, gradient->row);
+    /* The compiler leaves out of each copy what that does not need. */
+    if (squared_norm != NULL) {
+        const float squares = is_damped ? move_weights(step, true, gradient->row)
+                                        : move_weights(step, false, gradient->row);
+
+        *squared_norm = squares / descent->rate / descent->rate + gradient->delta * gradient->delta;
+    } else if (is_damped) {
+        move_weights(step, true, gradient->row);
     } else {
-        *squared_norm = move_weights(step, gradient->row) / descent->rate / descent->rate +
-                        gradient->delta * gradient->delta;
+        move_weights(step, false, gradient->row);
     }
-    racy_store(descent->dense, racy_load(descent->dense) + step.pull);
+    racy_store(descent->dense, racy_load(descent->dense) + step.damping.of_intercept * step.pull);
 }
 
 const struct row_step drove_linear_step = {.find_gradient = find_gradient, .descend = descend};

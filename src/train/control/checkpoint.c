@@ -1,5 +1,6 @@
 #include "train/control/checkpoint.h"
 
+#include "train/modes/mode.h"
 #include "train/options/record.h"
 #include "train/plan/fingerprint.h"
 
@@ -31,6 +32,8 @@ struct contents {
     double rate;
     double momentum;
     int64_t is_automatic;
+
+    int64_t mark; /* only its name counts */
 };
 
 static void add_part(struct contents *contents, const char *name, enum part_type type, size_t count,
@@ -63,6 +66,11 @@ static void list_state(struct contents *contents, struct training_state *state)
     add_part(contents, "good_epoch", PART_INT64S, 1, &state->snapshot_epoch);
 }
 
+static const char *variant_of(const struct control *control)
+{
+    return control->plan.settings.parallel.mode->variant;
+}
+
 static void list_contents(struct contents *contents, struct control *control)
 {
     const size_t size = control->plan.model->size;
@@ -73,6 +81,9 @@ static void list_contents(struct contents *contents, struct control *control)
         .is_automatic = control->state.rate.is_automatic,
     };
     list_state(contents, &control->state);
+    if (variant_of(control) != NULL) {
+        add_part(contents, variant_of(control), PART_INT64S, 1, &contents->mark);
+    }
     for (size_t part = 0; part < COUNT_OF(part_names); part++) {
         add_part(contents, part_names[part][0], PART_FLOATS, size, control->shared.state.of[part]);
         add_part(contents, part_names[part][1], PART_FLOATS, size,
@@ -228,8 +239,8 @@ bool drove_save_parts(struct control *control, const struct checkpoint_part *par
         .data = &control->checkpointing.data,
         .parts = parts,
         .part_count = count,
-        .needs_version_2 =
-            is_of_finish || (size_t)control->state.position == control->plan.total_rows,
+        .needs_version_2 = is_of_finish || variant_of(control) != NULL ||
+                           (size_t)control->state.position == control->plan.total_rows,
     };
 
     if (rank_index(control->job->ranks) > 0) {

@@ -11,14 +11,14 @@ static const struct block_step *block_step_of(const struct plan *plan)
     return plan->model->settings.kind->block_step;
 }
 
-static bool can_fuse(const struct plan *plan)
+bool drove_can_step_in_blocks(const struct problem *problem, const struct train_settings *settings)
 {
-    const struct sampling *sampling = plan->settings.steps.sampling;
+    const struct sampling *sampling = settings->steps.sampling;
 
-    return block_step_of(plan) != NULL && drove_is_plain_descent(plan) && sampling->is_random &&
-           !sampling->repeats_rows && plan->rows->data->rows.weights == NULL &&
-           !plan->settings.parallel.simulate &&
-           plan->rows->count >= (size_t)FEWEST_BLOCKS * BLOCK_RATINGS;
+    return problem->model.settings.kind->block_step != NULL && drove_is_plain_descent(settings) &&
+           sampling == drove_default_settings().steps.sampling &&
+           problem->training.data->rows.weights == NULL &&
+           problem->training.count >= (size_t)FEWEST_BLOCKS * BLOCK_RATINGS;
 }
 
 struct rating_list drove_take_rating_list(const struct plan *plan, struct pool *pool)
@@ -28,7 +28,9 @@ struct rating_list drove_take_rating_list(const struct plan *plan, struct pool *
     struct rating_list list = {0};
     drove_error no_room;
 
-    if (can_fuse(plan) && drove_memory_require(bytes, "a copy of the ratings", &no_room)) {
+    if (drove_can_step_in_blocks(plan->problem, &plan->settings) &&
+        !plan->settings.parallel.simulate &&
+        drove_memory_require(bytes, "a copy of the ratings", &no_room)) {
         list.pairs = drove_pool_take(pool, count, 2 * sizeof *list.pairs);
         list.targets = drove_pool_take(pool, count, sizeof *list.targets);
     }
@@ -54,27 +56,32 @@ void drove_fill_rating_list(const struct worker *worker, const struct rating_lis
 }
 
 /* The gradient's norm, where it is wanted, is that of each block's first step. */
-static void step_block(struct worker *worker, const struct rating_list *list, size_t position,
-                       struct range places)
+void drove_step_block(struct worker *worker, const struct rating_list *list, struct range places)
 {
     const struct block_step *step = block_step_of(worker->plan);
-    const double rows = (double)worker->plan->rows->count;
-
-    drove_begin_step(worker, 1, 1, (double)position / rows,
-                     (double)(position + places.count) / rows);
-
     const struct descent descent = drove_descent_of(worker);
 
-    if (worker->updater.squares != NULL) {
+    if (worker->updater.squares != NULL && places.count > 0) {
         exact_sum_add(worker->updater.squares, step->squared_norm(&descent, list, places.first));
         worker->tally.steps++;
     }
 
     time_always(&worker->stopwatch);
-    drove_note_read(worker);
     exact_sum_add(&worker->tally.losses,
                   step->descend(&descent, worker->plan->kernels, list, places));
     lap(&worker->stopwatch, PHASE_GRADIENT);
+}
+
+static void race_through_block(struct worker *worker, const struct rating_list *list,
+                               size_t position, struct range places)
+{
+    const double rows = (double)worker->plan->rows->count;
+
+    drove_begin_step(worker, 1, 1, (double)position / rows,
+                     (double)(position + places.count) / rows);
+    time_always(&worker->stopwatch);
+    drove_note_read(worker);
+    drove_step_block(worker, list, places);
     drove_note_writes(worker, places.count);
 }
 
@@ -91,7 +98,7 @@ void drove_step_through_blocks(struct worker *worker, const struct rating_list *
         const size_t place = block * BLOCK_RATINGS + position % BLOCK_RATINGS;
         const size_t count = smaller((turn + 1) * BLOCK_RATINGS, end) - position;
 
-        step_block(worker, list, position, (struct range){place, count});
+        race_through_block(worker, list, position, (struct range){place, count});
         position += count;
     }
 }

@@ -14,7 +14,7 @@ static void race(struct worker *worker)
             drove_find_gradient(worker);
             drove_apply_update(worker); /* straight into the shared weights */
         }
-        drove_merge_hot_weights(worker, race_of(worker)->merge_shares);
+        drove_merge_hot_weights(worker, &race_of(worker)->merging);
     }
 }
 
@@ -24,7 +24,7 @@ static void race_fused(struct worker *worker)
     for (struct range chunk = drove_claim_positions(worker); chunk.count > 0;
          chunk = drove_claim_positions(worker)) {
         drove_step_through_blocks(worker, &race_of(worker)->ratings, chunk);
-        drove_merge_hot_weights(worker, race_of(worker)->merge_shares);
+        drove_merge_hot_weights(worker, &race_of(worker)->merging);
     }
 }
 

@@ -16,11 +16,15 @@ struct mode_option {
 
 struct mode {
     const char *name;
+    const char *variant; /* NULL, or what marks the checkpoints of a mode from `specialize` */
     const struct mode_option *options;
     size_t option_count;
 
     /* Where --average keeps its sum: STATE_LAG to count every step, STATE_MEAN every epoch. */
     enum state_part averaging;
+
+    /* Optional: the mode that does this one's work on such a problem, under the same name. */
+    const struct mode *(*specialize)(const struct problem *problem, const struct job *job);
 
     /* Optional: refuses what the mode cannot do, and changes the model's defaults to suit it. */
     bool (*check)(const struct problem *problem, drove_error *error);

@@ -2,15 +2,15 @@
 
 #include "train/modes/rounds.h"
 #include "train/modes/simulate.h"
-#include "train/step/hot_weights.h"
+#include "train/step/delay.h"
 #include "train/step/replica.h"
 #include "train/step/revision.h"
 
 /* A chunk is long enough to pay for its claim and its merge, but with many workers on few rows it
- * shrinks, so that each still merges several times an epoch. */
+ * shrinks, so that only a small part of an epoch is ever waiting to be merged. */
 #define CHUNK_ROWS 256
-#define FEWEST_CHUNK_ROWS 32
-#define CHUNKS_PER_WORKER 8
+#define FEWEST_CHUNK_ROWS 8
+#define CHUNKS_PER_WORKER 32
 
 static size_t chunk_steps(const struct plan *plan)
 {
@@ -40,11 +40,13 @@ void *drove_race_init_shared(const struct plan *plan, const struct weight_state 
 {
     drove_async_require(plan, state, pool);
 
+    const struct curvature_bound bound = drove_find_step_bound(plan, pool);
     struct race *race = drove_pool_take(pool, 1, sizeof *race);
 
     if (race != NULL) {
         *race = (struct race){.lock = PTHREAD_MUTEX_INITIALIZER};
-        race->merge_shares = drove_find_merge_shares(plan, pool);
+        race->merging = drove_prepare_merging(plan, bound, pool);
+        race->damping = drove_find_damping(plan, bound, pool);
         race->weight_locks = revises(plan) ? drove_take_weight_locks(plan, pool) : NULL;
     }
     return race;
@@ -52,6 +54,7 @@ void *drove_race_init_shared(const struct plan *plan, const struct weight_state 
 
 void drove_race_init_worker(struct worker *worker)
 {
+    worker->updater.damping = race_of(worker)->damping;
     drove_async_init(worker);
     if (!worker->pool.failed) {
         drove_hot_weights_init(worker);
@@ -71,6 +74,8 @@ struct range drove_claim_positions(struct worker *worker)
         poll->must_stop ? race->end
                         : atomic_fetch_add_explicit(&race->unclaimed, size, memory_order_relaxed);
     const size_t count = first < race->end ? smaller(size, race->end - first) : 0;
+
+    drove_team_note_task(worker->member);
 
     /* Among ranks the leaders have to poll together, which they do between rounds. */
     if (leads(worker) && count > 0 && first >= poll->due && rank_count(worker->plan->ranks) == 1) {
@@ -127,7 +132,7 @@ size_t drove_run_race(struct worker *worker, void (*race)(struct worker *worker)
 static void merge_and_claim(struct worker *worker)
 {
     if (async_of(worker)->chunk.positions.count > 0) {
-        drove_merge_hot_weights(worker, race_of(worker)->merge_shares);
+        drove_merge_hot_weights(worker, &race_of(worker)->merging);
     }
     drove_claim_chunk(worker);
 }

@@ -4,15 +4,16 @@
 #define DROVE_TRAIN_MODES_RACE_H
 
 #include "train/modes/mode.h"
-#include "train/step/async.h"
+#include "train/step/hot_weights.h"
 
 /* Padded, so that the lines that workers fight over hold nothing else. */
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding)
 struct race {
-    const float *merge_shares;  /* of the hot weights */
-    struct rating_list ratings; /* NULL, or the shuffled copy of fused_blocks.h */
-    atomic_bool *weight_locks;  /* NULL, or those of step/revision.h */
-    size_t end;                 /* of the positions that can be claimed */
+    struct merging merging;        /* of the hot weights */
+    const struct damping *damping; /* NULL, or that of step/delay.h */
+    struct rating_list ratings;    /* NULL, or the shuffled copy of fused_blocks.h */
+    atomic_bool *weight_locks;     /* NULL, or those of step/revision.h */
+    size_t end;                    /* of the positions that can be claimed */
 
     _Alignas(CACHE_LINE) atomic_size_t unclaimed; /* the first position that no worker has */
     _Alignas(CACHE_LINE) pthread_mutex_t lock;

@@ -6,7 +6,7 @@
  *     and waits again.
  *
  * The first three lines are a reducer's: see reduce/ordered.c, and the others beside it. */
-#include "train/modes/mode.h"
+#include "train/modes/strata.h"
 #include "train/plan/threads.h"
 #include "train/reduce/between_ranks.h"
 #include "train/reduce/reducer.h"
@@ -105,6 +105,7 @@ const struct mode drove_sync = {
     .options = options,
     .option_count = COUNT_OF(options),
     .averaging = STATE_LAG,
+    .specialize = drove_prefer_strata,
     .choose_threads = drove_threads_to_share_steps,
     .init_shared = init_shared,
     .init_worker = init_worker,

@@ -1,5 +1,7 @@
 #include "train/options/record.h"
 
+#include "train/modes/mode.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -104,10 +106,11 @@ void drove_record_options(const struct job *job, const struct train_settings *us
                           struct facts *facts)
 {
     const struct drove_options as_given = {.train = job->settings};
-    const struct drove_options as_used = {
+    struct drove_options as_used = {
         .train = *used, .paths.init = job->start != NULL ? "a model" : NULL, /* the file may move */
     };
 
+    as_used.train.parallel.mode = drove_mode_named(used->parallel.mode->name); /* not a variant */
     facts->count = 0;
     for (const struct option_spec *option = drove_option_table; option->name != NULL; option++) {
         const void *setting = setting_of(option->recording.as_given ? &as_given : &as_used, option);

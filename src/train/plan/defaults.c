@@ -137,6 +137,9 @@ bool drove_choose_defaults(struct problem *problem, const struct job *job, drove
     struct recipe recipe = settings->model.kind->recipe(&problem->model, &problem->profile);
 
     if (problem->takes_steps) {
+        if (settings->parallel.mode->specialize != NULL) {
+            settings->parallel.mode = settings->parallel.mode->specialize(problem, job);
+        }
         if (settings->parallel.mode->adapt_recipe != NULL) {
             settings->parallel.mode->adapt_recipe(problem, job->ranks, &recipe);
         }

@@ -51,13 +51,13 @@ void drove_make_plan(struct plan *plan, const struct problem *problem, const str
     }
 }
 
-bool drove_is_plain_descent(const struct plan *plan)
+bool drove_is_plain_descent(const struct train_settings *settings)
 {
-    const struct step_settings *steps = &plan->settings.steps;
+    const struct step_settings *steps = &settings->steps;
 
     return steps->optimizer == drove_optimizer_named("sgd") && steps->batch == 1 &&
            steps->clip == 0 && steps->noise == 0 && !steps->precondition &&
-           steps->weight_decay == 0 && plan->settings.objective.l1 == 0;
+           steps->weight_decay == 0 && settings->objective.l1 == 0;
 }
 
 void drove_require_of_workers(const struct plan *plan, double bytes, struct pool *pool)

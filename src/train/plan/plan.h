@@ -46,7 +46,7 @@ static inline bool is_sparse(const struct plan *plan)
 }
 
 /* SGD on one row at a time with at most an L2 penalty, which is what a model's fused steps do. */
-bool drove_is_plain_descent(const struct plan *plan);
+bool drove_is_plain_descent(const struct train_settings *settings);
 
 /* Fails the pool, before anything is taken, unless each worker can have this much. */
 void drove_require_of_workers(const struct plan *plan, double bytes, struct pool *pool);

@@ -52,7 +52,7 @@ void drove_async_init(struct worker *worker)
         drove_partial_take(worker);
     }
 
-    if (is_sparse(plan) && model->outputs == 1 && drove_is_plain_descent(plan)) {
+    if (is_sparse(plan) && model->outputs == 1 && drove_is_plain_descent(&plan->settings)) {
         own->row_step = model->settings.kind->row_step;
     }
     if (model->settings.kind->sum_gradient != NULL && plan->division.replica_size == 0) {
@@ -209,6 +209,7 @@ struct descent drove_descent_of(const struct worker *worker)
         .rate = worker->updater.step.rate,
         .l2 = worker->plan->problem->first_penalty.l2,
         .inverse_frequencies = worker->plan->inverse_frequencies,
+        .damping = worker->updater.damping,
         .embedding = worker->pass.embedding,
         .dense = home_state(worker)->of[STATE_WEIGHTS],
     };

@@ -1,5 +1,7 @@
 #include "train/step/hot_weights.h"
 
+#include "machine/spin_lock.h"
+#include "train/step/delay.h"
 #include "train/step/replica.h"
 
 #include <math.h>
@@ -7,12 +9,7 @@
 
 #define MOST_HOT_FLOATS 16384
 #define LEAST_HITS 2.0 /* in a chunk, for a private copy to save a trip between cores */
-#define PIECE_FLOATS 1024
-
-static double share_of_rows(const struct plan *plan, size_t feature)
-{
-    return (double)plan->problem->profile.frequencies[feature] / (double)plan->total_rows;
-}
+#define PIECE_FLOATS 256
 
 /* Features come in order of frequency, or nearly so. In dense rows all are as frequent. */
 static size_t choose_hot_rows(const struct plan *plan)
@@ -25,7 +22,8 @@ static size_t choose_hot_rows(const struct plan *plan)
         return 0;
     }
     while (is_sparse(plan) && rows > 0 &&
-           share_of_rows(plan, rows - 1) * (double)plan->division.chunk_rows < LEAST_HITS) {
+           share_of_rows(&plan->problem->profile, rows - 1) * (double)plan->division.chunk_rows <
+               LEAST_HITS) {
         rows--;
     }
 
@@ -47,22 +45,42 @@ void drove_choose_hot_weights(struct plan *plan)
     }
 }
 
-float *drove_find_merge_shares(const struct plan *plan, struct pool *pool)
+static double part_of_the_way(const struct plan *plan, struct curvature_bound bound,
+                              size_t parameter)
 {
     const struct tensor *embedding = feature_tensor(plan->model);
-    const double others = (double)plan->workers - 1;
-    float *shares = drove_pool_take(pool, plan->division.replica_size, sizeof *shares);
+    const struct step_settings *steps = &plan->settings.steps;
+    const double rows = (double)plan->division.chunk_rows;
+    const double frequency =
+        parameter < plan->tiles.dense_size
+            ? 1
+            : share_of_rows(&plan->problem->profile,
+                            (parameter - embedding->offset) / embedding->width);
+    const double chance = 1 - pow(1 - frequency, rows);
 
-    for (size_t i = 0; shares != NULL && i < plan->division.replica_size; i++) {
-        const double frequency =
-            i < plan->tiles.dense_size
-                ? 1
-                : share_of_rows(plan, (i - embedding->offset) / embedding->width);
-        const double chance = 1 - pow(1 - frequency, (double)plan->division.chunk_rows);
-
-        shares[i] = (float)(1 / (1 + others * chance));
+    if (bound.of_intercept == 0 || steps->optimizer->find_divisors != NULL || steps->precondition) {
+        return chance;
     }
-    return shares;
+
+    const double x = rows / (double)steps->batch * drove_bound_at(plan, bound, parameter);
+
+    return fmin(chance, x / (1 + x));
+}
+
+struct merging drove_prepare_merging(const struct plan *plan, struct curvature_bound bound,
+                                     struct pool *pool)
+{
+    const size_t size = plan->division.replica_size;
+    const double others = (double)plan->workers - 1;
+    float *shares = drove_pool_take(pool, size, sizeof *shares);
+
+    for (size_t i = 0; shares != NULL && i < size; i++) {
+        shares[i] = (float)(1 / (1 + others * part_of_the_way(plan, bound, i)));
+    }
+    return (struct merging){
+        .shares = shares,
+        .locks = drove_pool_take_zeroed(pool, divide_up(size, PIECE_FLOATS), CACHE_LINE),
+    };
 }
 
 void drove_hot_weights_init(struct worker *worker)
@@ -78,25 +96,36 @@ void drove_fetch_hot_weights(struct worker *worker)
            worker->plan->division.replica_size * sizeof(float));
 }
 
-void drove_merge_hot_weights(struct worker *worker, const float *shares)
+static void merge_piece(struct worker *worker, const float *shares, struct range piece)
 {
-    const struct kernels *kernels = worker->plan->kernels;
+    float *shared = worker->shared->state.of[STATE_WEIGHTS];
+    float *own = worker->updater.replica.of[STATE_WEIGHTS];
+    float *merged = async_of(worker)->merged;
+
+#pragma omp simd
+    for (size_t i = piece.first; i < piece.first + piece.count; i++) {
+        shared[i] += shares[i] * (own[i] - merged[i]);
+        own[i] = merged[i] = shared[i];
+    }
+}
+
+/* Workers start at different pieces, so that they seldom queue. */
+void drove_merge_hot_weights(struct worker *worker, const struct merging *merging)
+{
     const size_t size = worker->plan->division.replica_size;
-    float latest[PIECE_FLOATS];
+    const size_t pieces = divide_up(size, PIECE_FLOATS);
+    const size_t start = share_of(pieces, worker->index, worker->plan->workers).first;
 
     time_always(&worker->stopwatch);
-    for (size_t at = 0; at < size; at += PIECE_FLOATS) {
-        const size_t count = smaller(PIECE_FLOATS, size - at);
-        float *shared = worker->shared->state.of[STATE_WEIGHTS] + at;
-        float *own = worker->updater.replica.of[STATE_WEIGHTS] + at;
-        float *merged = async_of(worker)->merged + at;
+    for (size_t turn = 0; turn < pieces; turn++) {
+        const size_t piece = (start + turn) % pieces;
+        const size_t first = piece * PIECE_FLOATS;
+        atomic_bool *lock = merging->locks + piece * CACHE_LINE;
 
-        kernels->copy(count, shared, latest);
-#pragma omp simd
-        for (size_t i = 0; i < count; i++) {
-            own[i] = merged[i] = latest[i] + shares[at + i] * (own[i] - merged[i]);
-        }
-        kernels->copy(count, own, shared);
+        spin_lock(lock);
+        merge_piece(worker, merging->shares,
+                    (struct range){first, smaller(PIECE_FLOATS, size - first)});
+        spin_unlock(lock);
     }
     lap(&worker->stopwatch, PHASE_REDUCTION);
 }

@@ -1,6 +1,6 @@
 #include "train/step/revision.h"
 
-#include <sched.h>
+#include "machine/spin_lock.h"
 
 void drove_take_seen_sums(struct worker *worker, struct updater *updater)
 {
@@ -41,29 +41,12 @@ atomic_bool *drove_take_weight_locks(const struct plan *plan, struct pool *pool)
                                   sizeof(atomic_bool));
 }
 
-static bool try_to_lock(atomic_bool *lock)
-{
-    return !atomic_exchange_explicit(lock, true, memory_order_acquire);
-}
-
-static void lock(atomic_bool *lock)
-{
-    while (!try_to_lock(lock)) {
-        sched_yield();
-    }
-}
-
-static void unlock(atomic_bool *lock)
-{
-    atomic_store_explicit(lock, false, memory_order_release);
-}
-
 static void apply_locked(struct worker *worker, const struct gradient_slice *slice,
                          atomic_bool *its_lock)
 {
-    lock(its_lock);
+    spin_lock(its_lock);
     drove_apply_gradient(worker, slice);
-    unlock(its_lock);
+    spin_unlock(its_lock);
 }
 
 /* Updates the row at `first`, and as many after it as nobody else holds. Returns their number. A
@@ -78,14 +61,14 @@ static size_t apply_free_rows(struct worker *worker, const struct sparse_gradien
         .sums = all->sums + first * feature_tensor(worker->plan->model)->width,
     };
 
-    lock(&locks[rows.columns[0]]);
+    spin_lock(&locks[rows.columns[0]]);
     while (first + rows.count < all->count && try_to_lock(&locks[rows.columns[rows.count]])) {
         rows.count++;
     }
 
     drove_apply_gradient(worker, &(struct gradient_slice){.rows = rows, .is_whole = true});
     for (size_t i = 0; i < rows.count; i++) {
-        unlock(&locks[rows.columns[i]]);
+        spin_unlock(&locks[rows.columns[i]]);
     }
     return rows.count;
 }

@@ -1,5 +1,7 @@
 #include "train/step/update.h"
 
+#include "models/fused.h"
+
 #include <math.h>
 
 #define PIECE_FLOATS 1024
@@ -36,6 +38,7 @@ void drove_updater_init(struct worker *worker)
         }
     }
     updater->shares = drove_pool_take(pool, updater->room, sizeof(float));
+    updater->damped = drove_pool_take(pool, updater->room, sizeof(float));
     updater->divisors = drove_pool_take(pool, updater->room, sizeof(float));
     updater->previous = drove_pool_take(pool, updater->room, sizeof(float));
 }
@@ -144,6 +147,22 @@ static void follow_batch(const struct worker *worker, struct update update, enum
     }
 }
 
+static const float *damping_of_run(const struct updater *updater, const struct tensor *tensor,
+                                   size_t count)
+{
+    if (updater->damping == NULL) {
+        return NULL;
+    }
+
+    const float share = tensor->role == TENSOR_BIAS ? updater->damping->of_intercept
+                                                    : updater->damping->of_dense_weights;
+
+    for (size_t i = 0; i < count; i++) {
+        updater->damped[i] = share;
+    }
+    return share < 1 ? updater->damped : NULL;
+}
+
 static void update_run(const struct worker *worker, const struct tensor *tensor, struct range run,
                        const struct places *places, float *sums, enum stage stage)
 {
@@ -151,6 +170,7 @@ static void update_run(const struct worker *worker, const struct tensor *tensor,
     const bool is_raced_for = worker->updater.is_racing && home == &worker->updater.shared;
     struct update update = describe_update(worker, tensor, run.count, sums);
 
+    update.damping = damping_of_run(&worker->updater, tensor, run.count);
     for (size_t part = 0; part < STATE_COUNT; part++) {
         if (home->of[part] != NULL && is_raced_for) {
             worker->plan->kernels->copy(run.count, home->of[part] + run.first,
@@ -222,12 +242,27 @@ static void find_shares(const struct worker *worker, const struct sparse_gradien
     }
 }
 
+static const float *damping_of_rows(const struct updater *updater,
+                                    const struct sparse_gradient *rows, size_t width)
+{
+    if (updater->damping == NULL) {
+        return NULL;
+    }
+    for (size_t i = 0; i < rows->count; i++) {
+        for (size_t k = 0; k < width; k++) {
+            updater->damped[i * width + k] = damping_of_row(*updater->damping, rows->columns[i]);
+        }
+    }
+    return updater->damped;
+}
+
 static void update_rows(const struct worker *worker, const struct tensor *tensor,
                         const struct sparse_gradient *rows, enum stage stage)
 {
     struct update update = describe_update(worker, tensor, rows->count * tensor->width, rows->sums);
     struct embedding embeddings[STATE_COUNT];
 
+    update.damping = damping_of_rows(&worker->updater, rows, tensor->width);
     if (update.penalty.l2 > 0 || update.penalty.l1 > 0 || update.penalty.decay > 0) {
         find_shares(worker, rows, tensor->width);
         update.shares = worker->updater.shares;

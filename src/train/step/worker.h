@@ -28,8 +28,9 @@ struct partial {
 /* What the optimiser needs to move some weights; see update.h. */
 struct updater {
     struct weight_state shared;
-    struct weight_state replica; /* all NULL if the worker has none */
-    bool is_racing;              /* other workers write the same shared weights meanwhile */
+    struct weight_state replica;   /* all NULL if the worker has none */
+    bool is_racing;                /* other workers write the same shared weights meanwhile */
+    const struct damping *damping; /* NULL for whole steps; see delay.h */
 
     /* Of the present step: */
     struct step step;
@@ -41,6 +42,7 @@ struct updater {
     size_t room; /* floats in each of these: */
     struct weight_state packed;
     float *shares;
+    float *damped;
     float *divisors;
     float *previous;
 };
