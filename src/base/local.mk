@@ -6,6 +6,7 @@ libinternal_la_SOURCES += \
 	src/base/memory.c src/base/memory.h \
 	src/base/names.c src/base/names.h \
 	src/base/output.c src/base/output.h \
+	src/base/prefetch.h \
 	src/base/random.c src/base/random.h \
 	src/base/ranks.c src/base/ranks.h \
 	src/base/sizes.h

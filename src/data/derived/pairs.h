@@ -4,6 +4,7 @@
 #define DROVE_DATA_DERIVED_PAIRS_H
 
 #include "base/error.h"
+#include "base/prefetch.h"
 #include "base/random.h"
 
 #define NO_PAIR UINT32_MAX
@@ -44,7 +45,7 @@ uint32_t drove_pairs_find(const struct pairs *pairs, struct pair pair);
 static inline void prefetch_pair_slot(const struct pairs *pairs, struct pair pair)
 {
     if (pairs->count > 0) {
-        __builtin_prefetch(&pairs->slots[hash_pair(pair) & (pairs->slot_count - 1)]);
+        prefetch(&pairs->slots[hash_pair(pair) & (pairs->slot_count - 1)]);
     }
 }
 

@@ -3,6 +3,7 @@
 #ifndef DROVE_MODELS_KINDS_FACTORS_H
 #define DROVE_MODELS_KINDS_FACTORS_H
 
+#include "base/prefetch.h"
 #include "models/folded.h"
 #include "models/pass.h"
 #include "models/recipe.h"
@@ -29,9 +30,9 @@ static inline void prefetch_factors(const struct embedding *embedding, uint32_t 
     const float *own = embedding_row(embedding, entity);
 
     for (size_t k = 0; k < embedding->width; k += FLOATS_PER_LINE) {
-        __builtin_prefetch(own + k);
+        prefetch(own + k);
     }
-    __builtin_prefetch(own + embedding->width - 1);
+    prefetch(own + embedding->width - 1);
 }
 
 #endif
