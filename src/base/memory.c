@@ -131,13 +131,25 @@ void *drove_pool_take(struct pool *pool, size_t count, size_t size)
         pool->failed = true;
         return NULL;
     }
-    pool->blocks[pool->count++] = block;
 
-    /* A huge page is resident as a whole. */
     const size_t bytes = count * size + offset;
 
+    pool->blocks[pool->count++] =
+        (struct pool_block){block, alignment_for(bytes) == HUGE_PAGE ? bytes : 0};
+
+    /* A huge page is resident as a whole. */
     pool->failed = !drove_spend(pool->budget, round_up(bytes, alignment_for(bytes)), pool->error);
     return pool->failed ? NULL : block + offset;
+}
+
+void *drove_pool_take_spare(struct pool *pool, size_t count, size_t size)
+{
+    void *block = drove_pool_take(pool, count, size);
+
+    if (block != NULL) {
+        pool->blocks[pool->count - 1].touched_bytes = 0;
+    }
+    return block;
 }
 
 void *drove_pool_take_zeroed(struct pool *pool, size_t count, size_t size)
@@ -147,10 +159,30 @@ void *drove_pool_take_zeroed(struct pool *pool, size_t count, size_t size)
     return block != NULL ? memset(block, 0, count * size) : NULL;
 }
 
+/* An array with a page for everyone is cut as its users will cut it, which puts each part on its
+ * user's NUMA node. The pages of the others are dealt out in turn. */
+void drove_pool_touch(const struct pool *pool, size_t part, size_t parts)
+{
+    size_t turn = 0;
+
+    for (size_t i = 0; i < pool->count; i++) {
+        const size_t pages = divide_up(pool->blocks[i].touched_bytes, HUGE_PAGE);
+
+        for (size_t page = 0; page < pages; page++) {
+            const size_t owner = pages >= parts ? page * parts / pages : turn++ % parts;
+
+            if (owner == part) {
+                atomic_fetch_or((volatile atomic_char *)pool->blocks[i].start + page * HUGE_PAGE,
+                                0);
+            }
+        }
+    }
+}
+
 void drove_pool_free(struct pool *pool)
 {
     for (size_t i = 0; i < pool->count; i++) {
-        free(pool->blocks[i]);
+        free(pool->blocks[i].start);
     }
     free(pool->blocks);
     *pool = (struct pool){.error = pool->error};

@@ -34,12 +34,17 @@ struct budget {
 /* Fails once more has been spent than the budget holds. NULL is no limit. */
 bool drove_spend(struct budget *budget, size_t bytes, drove_error *error);
 
+struct pool_block {
+    char *start;
+    size_t touched_bytes; /* by drove_pool_touch */
+};
+
 /* Allocations that live and die together. Start from {.error = error}. After one failure every
  * later request fails too, so a run of requests needs one check of `failed`. */
 struct pool {
     drove_error *error;
     bool failed;
-    void **blocks;
+    struct pool_block *blocks;
     size_t count;
     size_t capacity;
     struct budget *budget; /* optional; freeing gives nothing back */
@@ -48,8 +53,16 @@ struct pool {
 /* As drove_allocate_aligned. */
 void *drove_pool_take(struct pool *pool, size_t count, size_t size);
 
+/* The same for an array that may never be used, and costs no memory until it is. */
+void *drove_pool_take_spare(struct pool *pool, size_t count, size_t size);
+
 /* The same, zeroed by the calling thread. */
 void *drove_pool_take_zeroed(struct pool *pool, size_t count, size_t size);
+
+/* The system clears a huge page when it is first touched, while all others who need it wait. So
+ * each of `parts` threads touches its part of the pool's large arrays beforehand, but for the spare
+ * ones. No byte changes, and nobody may use the arrays meanwhile. */
+void drove_pool_touch(const struct pool *pool, size_t part, size_t parts);
 
 void drove_pool_free(struct pool *pool);
 

@@ -54,6 +54,8 @@ void drove_run_finish(struct control *control, struct worker *worker)
 
     void *state = solver_state(control, member->index);
 
+    drove_pool_touch(&control->finish.pool, member->index, member->count);
+    drove_team_wait(member);
     memcpy(state, control->finish.first_state, solver->state_size);
     solver->join(state, member, &worker->error);
     if (control->finish.is_resumed) {

@@ -74,10 +74,10 @@ class ProgramTest(unittest.TestCase):
         self.fail(f"no line starts with {start!r}: {seen}")
 
     def start_and_hold(self, words):
-        """A run that waits after its first epoch, until release() opens its log."""
+        """A run that waits after its first epoch or pass, until release() opens its log."""
         os.mkfifo("held")
         process = self.start(words + " --log held")
-        self.await_line(process, "epoch")
+        self.await_line(process, ("epoch", "pass"))
         return process
 
     def release(self, process, status=0):

@@ -7,15 +7,25 @@
  */
 #include "train/solve/lbfgs.h"
 
+#include "train/solve/algebra/doubles.h"
+
 #include <float.h>
 
+/* An easy problem is solved with the first few pairs, and never touches the others. */
 void drove_lbfgs_take(struct lbfgs *lbfgs, const struct space *space, size_t capacity,
                       struct pool *pool)
 {
+    const size_t stride = round_up(space->size, DOUBLES_PER_LINE) + DOUBLES_PER_LINE;
+    const size_t first = smaller(capacity, FEWEST_KEPT_PAIRS);
+    double *of_first = drove_pool_take(pool, 2 * first, stride * sizeof(double));
+    double *of_others =
+        drove_pool_take_spare(pool, 2 * (capacity - first), stride * sizeof(double));
+
     *lbfgs = (struct lbfgs){.capacity = capacity, .wanted = capacity};
-    for (size_t i = 0; i < capacity; i++) {
-        lbfgs->steps[i] = take_vector(space, pool);
-        lbfgs->changes[i] = take_vector(space, pool);
+    for (size_t i = 0; !pool->failed && i < capacity; i++) {
+        lbfgs->steps[i] =
+            i < first ? of_first + 2 * i * stride : of_others + 2 * (i - first) * stride;
+        lbfgs->changes[i] = lbfgs->steps[i] + stride;
     }
 }
 
@@ -53,32 +63,38 @@ static double first_guess_scale(const struct lbfgs *lbfgs,
     return size > 0 ? lbfgs->ring.products[newest] / size : 1;
 }
 
+/* In both loops, the update for one pair also takes the dot product that the next one needs. */
 void drove_lbfgs_direction(const struct lbfgs *lbfgs, struct crew *crew, const struct space *space,
                            const struct preconditioner *preconditioner, double *vector)
 {
-    const struct pair_ring *ring = &lbfgs->ring;
-    const size_t count = ring->count;
+    const size_t count = lbfgs->ring.count;
+    const double *products = lbfgs->ring.products;
     double along_step[MOST_PAIRS];
+    double dot =
+        count > 0 ? drove_vector_dot(crew, space, lbfgs->steps[place_of(lbfgs, 0)], vector) : 0;
 
     for (size_t age = 0; age < count; age++) {
         const size_t i = place_of(lbfgs, age);
+        const double *next = age + 1 < count ? lbfgs->steps[place_of(lbfgs, age + 1)] : vector;
 
-        along_step[age] =
-            drove_vector_dot(crew, space, lbfgs->steps[i], vector) / ring->products[i];
-        drove_vector_add(crew, space, vector, -along_step[age], lbfgs->changes[i], vector);
+        along_step[age] = dot / products[i];
+        dot = drove_vector_add_and_dot(crew, space, vector, -along_step[age], lbfgs->changes[i],
+                                       next);
     }
 
     /* The sign changes here, and so in the second loop. */
     preconditioner->divide(preconditioner->context, vector);
     drove_vector_scale(crew, space, -first_guess_scale(lbfgs, preconditioner), vector, vector);
+    if (count > 0) {
+        dot = drove_vector_dot(crew, space, lbfgs->changes[place_of(lbfgs, count - 1)], vector);
+    }
 
     for (size_t age = count; age-- > 0;) {
         const size_t i = place_of(lbfgs, age);
-        const double along_change =
-            drove_vector_dot(crew, space, lbfgs->changes[i], vector) / ring->products[i];
+        const double *next = age > 0 ? lbfgs->changes[place_of(lbfgs, age - 1)] : vector;
 
-        drove_vector_add(crew, space, vector, -along_step[age] - along_change, lbfgs->steps[i],
-                         vector);
+        dot = drove_vector_add_and_dot(crew, space, vector, -along_step[age] - dot / products[i],
+                                       lbfgs->steps[i], next);
     }
 }
 
@@ -102,8 +118,8 @@ void drove_lbfgs_end_pair(struct lbfgs *lbfgs, struct crew *crew, const struct s
     if (lbfgs->capacity == 0) {
         return;
     }
-    drove_vector_add(crew, space, lbfgs->changes[i], 1, gradient, lbfgs->changes[i]);
-    ring->products[i] = drove_vector_dot(crew, space, lbfgs->steps[i], lbfgs->changes[i]);
+    ring->products[i] =
+        drove_vector_add_and_dot(crew, space, lbfgs->changes[i], 1, gradient, lbfgs->steps[i]);
 
     if (ring->products[i] >= DBL_MIN) {
         ring->count = larger(ring->count, i + 1);

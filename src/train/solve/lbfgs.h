@@ -5,6 +5,7 @@
 #include "train/solve/algebra/vectors.h"
 #include "train/solve/solver.h"
 
+#define FEWEST_KEPT_PAIRS ((size_t)3)
 #define MOST_PAIRS ((size_t)32)
 
 /* Which places hold pairs. Each member has a copy. */

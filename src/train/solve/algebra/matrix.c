@@ -84,17 +84,15 @@ void drove_matrix_take(struct matrix *matrix, struct crew *crew, struct pool *po
         balance_sparse_rows(view, &matrix->rows);
     }
     crew_needs(crew, width,
-               is_sparse(view) ? profile->longest_row + 2 * width : drove_dense_scratch(matrix));
+               is_sparse(view) ? profile->longest_row + width : drove_dense_scratch(matrix));
 
     matrix->groups = count_groups(matrix);
     if (is_sparse(view) && matrix->groups < smaller(FEWEST_SPARSE_GROUPS, matrix->rows.count)) {
         matrix->groups = smaller(matrix->rows.count, 2);
         matrix->strips = matrix->may_copy ? drove_strips_take(matrix, crew->workers, pool) : NULL;
     }
-    if (matrix->strips == NULL) {
-        matrix->group_sums = drove_pool_take(
-            pool, 2 * (matrix->groups - 1) * (matrix->features + 1), width * sizeof(double));
-    }
+    matrix->group_sums = drove_pool_take(pool, 2 * (matrix->groups - 1) * (matrix->features + 1),
+                                         width * sizeof(double));
 }
 
 void drove_matrix_prepare(const struct matrix *matrix, struct crew *crew)
@@ -130,12 +128,7 @@ void drove_matrix_multiply(const struct matrix *matrix, const struct crew *crew,
 static void sum_sparse_group(const struct matrix *matrix, const struct crew *crew,
                              struct range rows, const struct column_sums *job)
 {
-    const size_t size = (matrix->features + 1) * matrix->width;
-
-    memset(job->sums, 0, size * sizeof(double));
-    if (job->squares != NULL) {
-        memset(job->squares, 0, size * sizeof(double));
-    }
+    clear_columns(job, (struct range){0, matrix->features}, matrix->width);
     for (size_t position = rows.first; position < range_end(rows); position++) {
         const struct sparse_row row = sparse_row_at(matrix, crew, position);
 
@@ -160,7 +153,8 @@ static struct column_sums job_of_group(const struct matrix *matrix, const struct
 static void add_groups(const struct matrix *matrix, const struct crew *crew,
                        const struct column_sums *job)
 {
-    const struct range own = crew_share(crew, (matrix->features + 1) * matrix->width);
+    const size_t stored_columns = matrix->features + !is_sparse(matrix->view);
+    const struct range own = crew_share(crew, stored_columns * matrix->width);
 
     for (size_t group = 1; own.count > 0 && group < matrix->groups; group++) {
         const struct column_sums partial = job_of_group(matrix, job, group);
@@ -190,8 +184,16 @@ static void sum_by_groups(const struct matrix *matrix, const struct crew *crew,
             drove_dense_sum_columns(matrix, crew, rows, task % panels, &partial);
         }
     }
-    crew_wait(crew);
-    add_groups(matrix, crew, job);
+}
+
+static void sum_by_strips(const struct matrix *matrix, const struct crew *crew,
+                          const struct column_sums *job)
+{
+    for (size_t group = 0; group < matrix->groups; group++) {
+        const struct column_sums partial = job_of_group(matrix, job, group);
+
+        drove_strips_sum(matrix, crew, group_rows(matrix, group), &partial);
+    }
 }
 
 struct ones_job {
@@ -238,11 +240,9 @@ void drove_matrix_sum_columns(const struct matrix *matrix, struct crew *crew,
     const size_t size = (matrix->features + 1) * matrix->width;
 
     crew_wait(crew);
-    if (matrix->strips != NULL) {
-        drove_strips_sum(matrix, crew, job);
-    } else {
-        sum_by_groups(matrix, crew, job);
-    }
+    (matrix->strips != NULL ? sum_by_strips : sum_by_groups)(matrix, crew, job);
+    crew_wait(crew);
+    add_groups(matrix, crew, job);
     if (is_sparse(matrix->view)) {
         sum_column_of_ones(matrix, crew, job);
     }

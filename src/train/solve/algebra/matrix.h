@@ -24,7 +24,7 @@ struct matrix {
 
     size_t groups;
     double *group_sums;    /* [2 x (groups - 1) x (features + 1) x width]: all but the first's */
-    struct strips *strips; /* in place of those, or NULL */
+    struct strips *strips; /* or NULL */
 };
 
 static inline struct range group_rows(const struct matrix *matrix, size_t group)

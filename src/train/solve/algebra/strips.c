@@ -1,9 +1,9 @@
-/* A copy of the entries by columns, cut into a strip for each member. The strips have equal numbers
- * of entries, down to a single hot column, and lie on their owners' NUMA nodes. A column is added
- * up in the order of its rows, so neither the cuts nor the copy change a bit.
+/* A copy of the entries, cut by columns into a strip for each member. The strips have equal numbers
+ * of entries, down to a single hot column, and a strip's sums fit its owner's cache. Its entries
+ * keep the order of their rows, so neither the cuts nor the copy change a bit.
  *
- * The whole team transposes, in two counting sorts that keep that order: each member deals its
- * rows' entries to the strips, and then sorts its strip by column. */
+ * The whole team makes it, in one counting sort: each member deals its rows' entries to the strips.
+ */
 #include "train/solve/algebra/strips.h"
 
 #include "machine/memory_limit.h"
@@ -12,24 +12,20 @@
 
 #include <string.h>
 
-#define COLUMN_COST 8 /* of starting and ending a column, in entries */
+#define COLUMN_COST 2 /* of clearing a column's sums and bringing them into the cache, in entries \
+                       */
 
-/* Arrays of [entries] hold the strips end to end. */
 struct strips {
     size_t count;
-    size_t *first_columns; /* [count + 1] */
-    size_t *lengths;       /* [count] */
-    size_t *ends;          /* [features] */
-    uint32_t *positions;   /* [entries] */
-    float *values;         /* [entries] */
+    size_t *first_columns;        /* [count + 1] */
+    size_t *lengths;              /* [count] */
+    struct placed_entry *entries; /* the strips end to end */
 
     /* While they are made: */
     size_t *costs;    /* [count]: of even shares of the columns */
     uint16_t *owners; /* [features] */
     size_t *places;   /* [count x stride]: where a member's rows start in each strip */
     size_t stride;
-    uint32_t *dealt_positions; /* [entries] */
-    uint32_t *dealt_columns;   /* [entries] */
 };
 
 static size_t count_entries(const struct view *view)
@@ -48,7 +44,7 @@ static size_t count_entries(const struct view *view)
 static bool has_room(const struct view *view, size_t entries)
 {
     const struct mapping *mapping = view->data->rows.mapping;
-    const double bytes = (double)entries * (3 * sizeof(uint32_t) + sizeof(float));
+    const double bytes = (double)entries * sizeof(struct placed_entry);
     drove_error refusal = {0};
 
     return (mapping == NULL || mapping->window_blocks == 0) &&
@@ -71,15 +67,11 @@ struct strips *drove_strips_take(const struct matrix *matrix, size_t workers, st
     strips->count = workers;
     strips->first_columns = drove_pool_take(pool, workers + 1, sizeof(size_t));
     strips->lengths = drove_pool_take(pool, workers, sizeof(size_t));
-    strips->ends = drove_pool_take(pool, matrix->features, sizeof(size_t));
-    strips->positions = drove_pool_take(pool, entries, sizeof(uint32_t));
-    strips->values = drove_pool_take(pool, entries, sizeof(float));
+    strips->entries = drove_pool_take(pool, entries, sizeof *strips->entries);
     strips->costs = drove_pool_take(pool, workers, sizeof(size_t));
     strips->owners = drove_pool_take(pool, matrix->features, sizeof(uint16_t));
     strips->stride = round_up(workers, DOUBLES_PER_LINE);
     strips->places = drove_pool_take(pool, workers * strips->stride, sizeof(size_t));
-    strips->dealt_positions = drove_pool_take(pool, entries, sizeof(uint32_t));
-    strips->dealt_columns = drove_pool_take(pool, entries, sizeof(uint32_t));
     return strips;
 }
 
@@ -171,7 +163,7 @@ static struct range strip_entries(const struct strips *strips, size_t strip)
     return (struct range){sum_of(strips->lengths, strip), strips->lengths[strip]};
 }
 
-/* Turns the counts into places, and is the first to touch the member's strip. */
+/* Turns the counts into places within the member's strip. */
 static void lay_out_strip(const struct strips *strips, const struct crew *crew)
 {
     const size_t strip = crew->member->index;
@@ -185,13 +177,6 @@ static void lay_out_strip(const struct strips *strips, const struct crew *crew)
         length += count;
     }
     strips->lengths[strip] = length;
-    crew_wait(crew);
-
-    const struct range own = strip_entries(strips, strip);
-
-    memset(strips->dealt_positions + own.first, 0, own.count * sizeof(uint32_t));
-    memset(strips->dealt_columns + own.first, 0, own.count * sizeof(uint32_t));
-    memset(strips->values + own.first, 0, own.count * sizeof(float));
     crew_wait(crew);
 }
 
@@ -210,54 +195,11 @@ static void deal_entries(const struct matrix *matrix, const struct crew *crew)
         const struct sparse_row row = sparse_row_at(matrix, crew, position);
 
         for (size_t i = 0; i < row.count; i++) {
-            const size_t place = places[strips.owners[row.columns[i]]]++;
-
-            strips.dealt_positions[place] = (uint32_t)position;
-            strips.dealt_columns[place] = row.columns[i];
-            strips.values[place] = row.values[i];
+            strips.entries[places[strips.owners[row.columns[i]]]++] =
+                (struct placed_entry){(uint32_t)position, row.columns[i], row.values[i]};
         }
     }
     crew_wait(crew);
-}
-
-/* Leaves each column's start in `ends`. */
-static void find_starts(const struct strips *strips, struct range columns, struct range entries)
-{
-    size_t start = entries.first;
-
-    memset(strips->ends + columns.first, 0, columns.count * sizeof *strips->ends);
-    for (size_t i = entries.first; i < range_end(entries); i++) {
-        strips->ends[strips->dealt_columns[i]]++;
-    }
-    for (size_t j = columns.first; j < range_end(columns); j++) {
-        const size_t count = strips->ends[j];
-
-        strips->ends[j] = start;
-        start += count;
-    }
-}
-
-/* The positions are moved first, and the values then pass through the room that they have left. */
-static void sort_strip(const struct strips *given, size_t strip)
-{
-    const struct strips strips = *given;
-    const struct range columns = strip_columns(&strips, strip);
-    const struct range own = strip_entries(&strips, strip);
-
-    find_starts(&strips, columns, own);
-    for (size_t i = own.first; i < range_end(own); i++) {
-        strips.positions[strips.ends[strips.dealt_columns[i]]++] = strips.dealt_positions[i];
-    }
-
-    memcpy(strips.dealt_positions + own.first, strips.values + own.first,
-           own.count * sizeof(float));
-    for (size_t j = range_end(columns); j-- > columns.first;) {
-        strips.ends[j] = j > columns.first ? strips.ends[j - 1] : own.first;
-    }
-    for (size_t i = own.first; i < range_end(own); i++) {
-        memcpy(&strips.values[strips.ends[strips.dealt_columns[i]]++], &strips.dealt_positions[i],
-               sizeof(float));
-    }
 }
 
 void drove_strips_prepare(const struct matrix *matrix, const struct crew *crew)
@@ -266,21 +208,33 @@ void drove_strips_prepare(const struct matrix *matrix, const struct crew *crew)
     count_by_strip(matrix, crew);
     lay_out_strip(matrix->strips, crew);
     deal_entries(matrix, crew);
-    sort_strip(matrix->strips, crew->member->index);
 }
 
-void drove_strips_sum(const struct matrix *matrix, const struct crew *crew,
+static size_t entries_before(const struct placed_entry *entries, size_t count, size_t position)
+{
+    size_t low = 0;
+
+    for (size_t high = count; low < high;) {
+        const size_t middle = (low + high) / 2;
+
+        if (entries[middle].position < position) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return low;
+}
+
+void drove_strips_sum(const struct matrix *matrix, const struct crew *crew, struct range rows,
                       const struct column_sums *job)
 {
     const struct strips *strips = matrix->strips;
-    const struct sparse_columns columns = {
-        .columns = strip_columns(strips, crew->member->index),
-        .ends = strips->ends,
-        .start = strip_entries(strips, crew->member->index).first,
-        .positions = strips->positions,
-        .values = strips->values,
-        .second_group = group_rows(matrix, 0).count,
-    };
+    const struct range own = strip_entries(strips, crew->member->index);
+    const struct placed_entry *entries = strips->entries + own.first;
+    const size_t first = entries_before(entries, own.count, rows.first);
+    const size_t end = entries_before(entries, own.count, range_end(rows));
 
-    drove_sparse_sum_columns(crew->kernels->isa, &columns, matrix->width, job, crew->scratch);
+    clear_columns(job, strip_columns(strips, crew->member->index), matrix->width);
+    drove_sparse_add_entries(crew->kernels->isa, entries + first, end - first, matrix->width, job);
 }

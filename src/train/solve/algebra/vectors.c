@@ -46,6 +46,33 @@ void drove_vector_add(const struct crew *crew, const struct space *space, const 
                       result + own.first);
 }
 
+struct update {
+    struct two_vectors product;
+    double *vector;
+    double factor;
+    const double *terms;
+};
+
+static void update_block(const void *context, struct range block, double *sum)
+{
+    const struct update *update = context;
+    double *vector = update->vector + block.first;
+
+    drove_doubles_add(update->product.isa, block.count, vector, update->factor,
+                      update->terms + block.first, vector);
+    dot_block(&update->product, block, sum);
+}
+
+double drove_vector_add_and_dot(struct crew *crew, const struct space *space, double *vector,
+                                double factor, const double *terms, const double *other)
+{
+    const struct update update = {{crew->kernels->isa, other, vector}, vector, factor, terms};
+    double sum = 0;
+
+    drove_crew_sum(crew, &space->blocks, update_block, &update, 1, &sum);
+    return sum;
+}
+
 void drove_vector_scale(const struct crew *crew, const struct space *space, double factor,
                         const double *terms, double *result)
 {

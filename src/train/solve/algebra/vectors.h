@@ -27,6 +27,10 @@ double drove_vector_dot(struct crew *crew, const struct space *space, const doub
 void drove_vector_add(const struct crew *crew, const struct space *space, const double *start,
                       double factor, const double *terms, double *result);
 
+/* vector += factor * terms, and returns other'vector, in one trip through memory. */
+double drove_vector_add_and_dot(struct crew *crew, const struct space *space, double *vector,
+                                double factor, const double *terms, const double *other);
+
 /* result = factor * terms, which may be the same. */
 void drove_vector_scale(const struct crew *crew, const struct space *space, double factor,
                         const double *terms, double *result);

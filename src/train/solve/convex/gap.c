@@ -31,6 +31,24 @@ static double least_of_weight(struct weight_penalty penalty, double tilt)
     return tilt * best + penalty_value(penalty, best);
 }
 
+/* The same for weights that share one penalty, around zero: -(|tilt| - l1)^2 / (2 l2), if any. */
+static double least_of_alike(const struct plane *plane, size_t first, size_t end)
+{
+    const struct convex_penalty penalty = plane->objective->problem.penalty;
+    const double share = plane->share;
+    double squares = 0;
+    bool is_held = true;
+
+    for (size_t j = first; j < end; j++) {
+        const double beyond = fabs(share * plane->tilt[j]) - penalty.l1;
+        const double excess = (beyond + fabs(beyond)) / 2;
+
+        squares += excess * excess;
+        is_held &= beyond <= 0;
+    }
+    return is_held ? 0 : penalty.l2 > 0 ? -squares / (2 * penalty.l2) : -INFINITY;
+}
+
 static void minimize_block(const void *context, struct range block, double *sum)
 {
     const struct plane *plane = context;
@@ -39,6 +57,10 @@ static void minimize_block(const void *context, struct range block, double *sum)
         intercept_is_free(objective) ? features_end(objective, block) : range_end(block);
     double total = 0;
 
+    if (objective->problem.penalty.precisions == NULL) {
+        *sum = least_of_alike(plane, block.first, end);
+        return;
+    }
     for (size_t j = block.first; j < end; j++) {
         total += least_of_weight(penalty_at(objective, j), plane->share * plane->tilt[j]);
     }

@@ -71,8 +71,8 @@ void drove_hessian_take(struct hessian *hessian, struct objective *objective,
         .groups =
             clamp(MOST_BLOCKS / bands_of(shape), 1, divide_up(shape->sample, FEWEST_GROUP_ROWS)),
     };
-    hessian->squares.numbers =
-        drove_pool_take(pool, hessian->groups * shape->squares * order, order * sizeof(double));
+    hessian->squares.numbers = drove_pool_take_spare(pool, hessian->groups * shape->squares * order,
+                                                     order * sizeof(double));
     crew_needs(&objective->crew, 0,
                of_rows + shape->stride + objective->problem.profile->longest_row);
 }

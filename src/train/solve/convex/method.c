@@ -24,7 +24,6 @@
 #define WEIGHT_COST 200
 #define PAIR_COST 40 /* for each weight */
 
-#define FEWEST_PAIRS 3
 #define PAIRS_SHARE 0.15 /* of a pass's cost */
 #define PASSES_PER_PAIR 8
 #define MOST_PAIRS_BYTES 128e6
@@ -70,7 +69,7 @@ size_t drove_wanted_pairs(const struct convex *convex)
                               (PAIR_COST * parameters_of(&convex->objective.problem));
     const size_t earned = (size_t)convex->now.standing.passes / PASSES_PER_PAIR;
 
-    return smaller(larger(larger((size_t)affordable, earned), FEWEST_PAIRS),
+    return smaller(larger(larger((size_t)affordable, earned), FEWEST_KEPT_PAIRS),
                    convex->lbfgs.capacity);
 }
 
@@ -168,7 +167,7 @@ static size_t most_pairs(const struct convex_problem *problem)
 {
     const double fitting = MOST_PAIRS_BYTES / (2 * sizeof(double) * parameters_of(problem));
 
-    return clamp((size_t)fitting, FEWEST_PAIRS, MOST_PAIRS);
+    return clamp((size_t)fitting, FEWEST_KEPT_PAIRS, MOST_PAIRS);
 }
 
 static struct choice choose(const struct convex_problem *problem)
