@@ -169,7 +169,7 @@ void drove_pool_touch(const struct pool *pool, size_t part, size_t parts)
         const size_t pages = divide_up(pool->blocks[i].touched_bytes, HUGE_PAGE);
 
         for (size_t page = 0; page < pages; page++) {
-            const size_t owner = pages >= parts ? page * parts / pages : turn++ % parts;
+            const size_t owner = pages >= parts ? page * parts / pages : turn++ % larger(parts, 1);
 
             if (owner == part) {
                 atomic_fetch_or((volatile atomic_char *)pool->blocks[i].start + page * HUGE_PAGE,

@@ -183,13 +183,17 @@ static void assert_plain_products(const struct dataset *data, size_t width,
 
 START_TEST(both_products_are_right_and_the_same_on_any_team)
 {
-    static const struct data_shape shapes[] = {
-        {LAYOUT_DENSE, 300, 13, .classes = 0},  {LAYOUT_DENSE, 30, 1003, .classes = 0},
-        {LAYOUT_BYTES, 100, 21, .classes = 0},  {LAYOUT_SPARSE, 400, 150, .classes = 0},
-        {LAYOUT_SPARSE, 3000, 3, .classes = 0},
+    static const struct {
+        enum layout layout;
+        unsigned rows;
+        unsigned features;
+    } shapes[] = {
+        {LAYOUT_DENSE, 300, 13},   {LAYOUT_DENSE, 30, 1003}, {LAYOUT_BYTES, 100, 21},
+        {LAYOUT_SPARSE, 400, 150}, {LAYOUT_SPARSE, 3000, 3},
     };
     static const size_t teams[] = {3, 7, 64};
-    const struct dataset *data = generate(shapes[_i / 2]);
+    const struct dataset *data = generate((struct data_shape){
+        shapes[_i / 2].layout, shapes[_i / 2].rows, shapes[_i / 2].features, .classes = 0});
     const size_t width = _i % 2 == 0 ? 1 : 3;
     const size_t bytes = (data->schema.features + 1) * width * sizeof(double);
     const struct products alone = products_of(data, width, 1);

@@ -12,8 +12,9 @@
 
 #include <string.h>
 
-#define COLUMN_COST 2 /* of clearing a column's sums and bringing them into the cache, in entries \
-                       */
+#define COLUMN_COST                                                               \
+    2 /* of clearing a column's sums and bringing them into the cache, in entries \
+       */
 
 struct strips {
     size_t count;

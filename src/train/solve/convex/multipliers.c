@@ -21,6 +21,7 @@ void drove_smooth_kinks(const struct objective *objective, size_t first_row,
     const double smoothing = objective->smoothing.width;
     const double caution = fmax(objective->smoothing.caution, LEAST_CAUTION);
     const double stiffness = 1 / smoothing;
+    const double fading = 1 + objective->smoothing.fading;
 
     for (size_t row = 0, i = 0; row < rows->count; row++) {
         for (size_t k = 0; k < rows->outputs; k++, i++) {
@@ -32,7 +33,7 @@ void drove_smooth_kinks(const struct objective *objective, size_t first_row,
             const double unclipped = guess + distance * stiffness;
             const double not_below = unclipped < kink.left_slope ? kink.left_slope : unclipped;
             const double slope = not_below > kink.right_slope ? kink.right_slope : not_below;
-            const double excess = unclipped - slope;
+            const double excess = (unclipped - slope) * fading;
 
             exact[i] = distance * (distance < 0 ? kink.left_slope : kink.right_slope);
             tangents[i] = distance * slope;

@@ -37,6 +37,7 @@ struct convex_problem {
 struct smoothing {
     double width;   /* of the stretch over which a kink's slope rises by 1 */
     double caution; /* from 0 to 1: how much rows beside that stretch count as curved */
+    double fading;  /* from 0: how much faster than usual that falls with their distance */
 };
 
 /* The problem, and what the crew needs to evaluate it. Each member has a copy. */

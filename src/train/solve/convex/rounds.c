@@ -11,6 +11,10 @@
 #define GROWTH 4
 #define FIRST_CAUTION 0.01
 
+/* The first objective over the present one. */
+#define USUAL_FALL 10
+#define MOST_FALL 1e30
+
 /* A short step gains little even far from the round's optimum, so what counts is what the whole
  * step promised. */
 static bool round_is_over(const struct convex *convex)
@@ -35,6 +39,14 @@ static double least_smoothing(const struct convex *convex)
     }
     return mean_loss * now->first_objective / now->standing.objective /
            convex->method->rounds->most_stiffness;
+}
+
+/* A row's distance from the kink has to be measured by those small slopes too. */
+static double fading_of(const struct convex_scalars *now)
+{
+    const double fall = now->first_objective / now->standing.objective;
+
+    return fall < MOST_FALL ? fmax(fall / USUAL_FALL - 1, 0) : MOST_FALL / USUAL_FALL;
 }
 
 /* As Levenberg and Marquardt damp Newton's method: more after a step that fell short. */
@@ -70,6 +82,7 @@ bool drove_review_round(struct convex *convex)
     }
 
     objective->smoothing.width = fmax(objective->smoothing.width, least);
+    objective->smoothing.fading = fading_of(now);
     now->round_start = now->standing.passes;
     now->decrease = 0;
     now->risk = drove_risk(objective, &(struct score_line){.scores = convex->scores});
