@@ -60,6 +60,7 @@ libinternal_la_SOURCES += \
 	src/formats/table/parse/records.c src/formats/table/parse/records.h \
 	src/formats/table/parse/row_encoder.c src/formats/table/parse/row_encoder.h \
 	src/formats/table/parse/rows.c src/formats/table/parse/rows.h \
+	src/formats/table/parse/short_number.h \
 	src/formats/table/parse/spelling_cache.c src/formats/table/parse/spelling_cache.h \
 	src/formats/table/sniff/binding.c \
 	src/formats/table/sniff/crossing.c \

@@ -1,6 +1,9 @@
 /* Values that are easily merged, rounded or dropped without a word. */
+#include "base/random.h"
+#include "formats/table/parse/short_number.h"
 #include "support/datasets.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -171,6 +174,29 @@ START_TEST(a_model_reads_data_in_the_encoding_of_its_training_file)
     drove_dataset_free(&model);
 }
 
+START_TEST(short_numbers_round_as_strtof_does)
+{
+    static const char *const others[] = {"",     "-",         "1.",  ".5",       "+1",
+                                         "1e3",  "1.2.3",     "1,5", "12345678", "0.123456789",
+                                         "0.5%", "0.12345 7", "--1"};
+    struct short_number number;
+    size_t wrong = 0;
+
+    for (uint64_t i = 0; i < 200000; i++) {
+        const double size = pow(10, (double)(i % 8)) * random_uniform(1, i);
+        const double midpoint = ((double)(float)size + nextafterf((float)size, 0)) / 2;
+        char text[32];
+
+        snprintf(text, sizeof text, "%.*f", (int)(i % 9), i % 5 < 2 ? -midpoint : midpoint);
+        wrong += !split_short_number(cell_of(text), &number) ||
+                 short_number_value(&number) != strtof(text, NULL);
+    }
+    ck_assert_uint_eq(wrong, 0);
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        ck_assert_msg(!split_short_number(cell_of(others[i]), &number), "%s", others[i]);
+    }
+}
+
 TCase *values_tests(void)
 {
     TCase *tests = tcase_create("values");
@@ -185,5 +211,6 @@ TCase *values_tests(void)
     tcase_add_test(tests, whole_numbers_that_may_be_classes_are_pointed_out);
     tcase_add_test(tests, too_many_columns_are_refused_with_the_limit);
     tcase_add_test(tests, a_model_reads_data_in_the_encoding_of_its_training_file);
+    tcase_add_test(tests, short_numbers_round_as_strtof_does);
     return tests;
 }

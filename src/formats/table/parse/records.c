@@ -6,6 +6,7 @@
 
 #define PARSER_OPTIONS CSV_EMPTY_IS_NULL
 #define PARSER_GROWTH ((size_t)64 << 10)
+#define RUN_BYTES ((size_t)64)
 
 /* The next line without its end. At the end of the text its own is NULL. */
 static bool take_line(struct records *records, struct cell *line, drove_error *error)
@@ -87,34 +88,35 @@ static size_t find_separator(struct cell rest, char separator)
     return length;
 }
 
-/* One bit for each of 64 bytes, set where it is the separator. */
+/* One bit for each of a run's bytes, set where it is the separator. */
 static inline uint64_t mark_separators(const char *text, char separator)
 {
+    uint8_t matches[RUN_BYTES];
     uint64_t marks = 0;
 
-    for (size_t word = 0; word < 8; word++) {
+#pragma omp simd
+    for (size_t i = 0; i < RUN_BYTES; i++) {
+        matches[i] = text[i] == separator ? 0x80 : 0;
+    }
+#pragma GCC unroll 8
+    for (size_t first = 0; first < RUN_BYTES; first += 8) {
         uint64_t bytes = 0;
 
-        memcpy(&bytes, text + 8 * word, sizeof bytes);
-        bytes = le64toh(bytes) ^ EACH_BYTE((unsigned char)separator);
-
-        /* The top bit of each byte that is 0; the product gathers the eight of them. */
-        const uint64_t zeros =
-            ~(((bytes & EACH_BYTE(0x7F)) + EACH_BYTE(0x7F)) | bytes) & EACH_BYTE(0x80);
-
-        marks |= (zeros * 0x0002040810204081U >> 56) << 8 * word;
+        /* The product gathers the top bits of eight bytes. */
+        memcpy(&bytes, matches + first, sizeof bytes);
+        marks |= (le64toh(bytes) * 0x0002040810204081U >> 56) << first;
     }
     return marks;
 }
 
-/* Cuts the cells that end in the line's whole runs of 64 bytes, and leaves the others in `rest`.
- * A search for each separator would cost as much as parsing the cell. */
+/* Cuts the cells that end in the line's whole runs, and leaves the others in `rest`. A search for
+ * each separator would cost as much as parsing the cell. */
 static bool cut_runs(struct records *records, struct cell *rest, drove_error *error)
 {
     const struct cell line = *rest;
     size_t start = 0;
 
-    for (size_t run = 0; run + 64 <= line.length; run += 64) {
+    for (size_t run = 0; run + RUN_BYTES <= line.length; run += RUN_BYTES) {
         uint64_t marks = mark_separators(line.text + run, records->separator);
 
         for (; marks != 0; marks &= marks - 1) {

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "formats/io/decimal.h"
 #include "formats/table/parse/content.h"
+#include "formats/table/parse/short_number.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -64,8 +65,8 @@ static bool read_word_as_number(const struct row_encoder *encoder, size_t input,
            refuse_cell(encoder, input, row, "is not a number", error);
 }
 
-static inline bool read_number(struct row_encoder *encoder, size_t input, const struct record *row,
-                               float *value, drove_error *error)
+static bool read_number(struct row_encoder *encoder, size_t input, const struct record *row,
+                        float *value, drove_error *error)
 {
     const struct input *source = &encoder->encoding->inputs[input];
     const struct cell cell = cell_at(row, source->place);
@@ -92,6 +93,20 @@ static inline bool read_number(struct row_encoder *encoder, size_t input, const 
     *value = number.value;
     return !isinf(*value) ||
            refuse_cell(encoder, input, row, "is not a finite number that a float can hold", error);
+}
+
+/* Takes a cell that needs no second look: it says nothing new about the column's decimal mark. */
+static inline bool read_usual_number(const struct input *source, const struct input_notes *notes,
+                                     const struct record *row, float *value)
+{
+    struct short_number number;
+
+    if (source->column->offset != 0 || !split_short_number(cell_at(row, source->place), &number) ||
+        may_be_grouped(&number) || (number.decimals > 0 && (notes->mark_kinds & MARK_POINT) == 0)) {
+        return false;
+    }
+    *value = short_number_value(&number);
+    return true;
 }
 
 /* For a cell that is none of the input's names, letter for letter. */
@@ -174,7 +189,10 @@ static bool put_features(struct row_encoder *encoder, const struct record *row, 
         uint32_t category = NO_NAME;
         float value = 0;
 
-        if (column->kind == COLUMN_NUMBER) {
+        if (column->kind == COLUMN_NUMBER &&
+            read_usual_number(&encoding->inputs[input], &encoder->notes[input], row, &value)) {
+            put(&encoder->builder, column->first_feature, value);
+        } else if (column->kind == COLUMN_NUMBER) {
             if (!read_number(encoder, input, row, &value, error)) {
                 return false;
             }

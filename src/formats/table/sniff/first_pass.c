@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "formats/labels/labels.h"
 #include "formats/table/parse/rows.h"
+#include "formats/table/parse/short_number.h"
 #include "formats/table/sniff/spellings.h"
 #include "machine/team.h"
 
@@ -43,11 +44,16 @@ static bool take_row(void *context, size_t index, const struct record *row, drov
         return true;
     }
     for (size_t place = 0; place < pass->table->frame.width; place++) {
+        struct survey *survey = &worker->surveys[place];
+        struct short_number unused;
+
         if (holds_given_number(row, place)) {
-            drove_survey_add_number(&worker->surveys[place], row->numbers[place]);
+            drove_survey_add_number(survey, row->numbers[place]);
+        } else if (is_settled_as_fractions(survey) &&
+                   split_short_number(row->cells[place], &unused)) {
+            count_number(survey);
         } else if (is_surveyed(pass, place) &&
-                   !drove_survey_add(&worker->surveys[place], row->cells[place], row->line,
-                                     error)) {
+                   !drove_survey_add(survey, row->cells[place], row->line, error)) {
             return false;
         }
     }

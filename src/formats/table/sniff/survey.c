@@ -141,22 +141,13 @@ void drove_survey_add_number(struct survey *survey, double number)
         drove_range_add(&survey->range, number);
     }
     note_order(survey, (float)number, !survey->has_fractions && number != trunc(number));
-    survey->cells++;
-    survey->counts[CONTENT_NUMBER]++;
-}
-
-/* Whether one more number, spelt as in C, would change only the counts. */
-static bool is_settled_as_fractions(const struct survey *survey)
-{
-    return survey->has_fractions && survey->range.is_wide && !survey->lists_numbers &&
-           (survey->marks_proven & MARK_POINT) != 0;
+    count_number(survey);
 }
 
 bool drove_survey_add(struct survey *survey, struct cell cell, size_t line, drove_error *error)
 {
     if (is_settled_as_fractions(survey) && drove_is_plain_number(cell)) {
-        survey->cells++;
-        survey->counts[CONTENT_NUMBER]++;
+        count_number(survey);
         return true;
     }
 

@@ -59,6 +59,19 @@ struct survey {
 
 bool drove_survey_add(struct survey *survey, struct cell cell, size_t line, drove_error *error);
 
+/* Whether one more number, spelt as in C, would change only the counts. */
+static inline bool is_settled_as_fractions(const struct survey *survey)
+{
+    return survey->has_fractions && survey->range.is_wide && !survey->lists_numbers &&
+           (survey->marks_proven & MARK_POINT) != 0;
+}
+
+static inline void count_number(struct survey *survey)
+{
+    survey->cells++;
+    survey->counts[CONTENT_NUMBER]++;
+}
+
 /* For a caller's number, which a float can hold, in a survey that does not list numbers. */
 void drove_survey_add_number(struct survey *survey, double number);
 
