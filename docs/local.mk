@@ -23,7 +23,8 @@ dist_doc_DATA = \
 	docs/sparse-and-arrays.md \
 	docs/text.md \
 	docs/theory.md \
-	docs/tuning.md
+	docs/tuning.md \
+	docs/updating.md
 
 examplesdir = $(docdir)/examples
 dist_examples_DATA = \

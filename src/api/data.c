@@ -159,6 +159,9 @@ bool drove_read_for_training(struct dataset *set, struct read_request request,
     struct read_settings settings;
     struct predictor start;
 
+    if (options->paths.update != NULL) {
+        return drove_read_for_update(set, request, options, error);
+    }
     request.settings = &settings;
     if (!drove_options_reading(options, &settings, error)) {
         return false;

@@ -4,6 +4,7 @@
 
 #include "api/options.h"
 #include "data/id_map.h"
+#include "train/update/update.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -49,6 +50,10 @@ bool drove_read_for_model(struct dataset *set, struct read_request request,
                           const drove_model *model, const struct drove_options *options,
                           drove_error *error);
 
+/* What drove_read_for_training does for --update. */
+bool drove_read_for_update(struct dataset *set, struct read_request request,
+                           const struct drove_options *options, drove_error *error);
+
 /* As drove_data_stream. `kept` may be NULL. */
 bool drove_stream_batches(const char *path, const drove_model *model, const drove_options *options,
                           struct kept_cells *kept,
@@ -88,6 +93,7 @@ bool drove_require_labels(const struct dataset *set, const char *name, drove_err
 struct inputs {
     struct job job;
     struct predictor start;
+    struct model_update update;
     struct dataset validation_file;
     struct adapted training;
     struct adapted validation;
@@ -97,6 +103,10 @@ struct inputs {
 bool drove_inputs_prepare(struct inputs *inputs, const struct drove_options *options,
                           const drove_data *data, const drove_data *validation, drove_error *error);
 void drove_inputs_free(struct inputs *inputs);
+
+/* Loads the model that --update names, and grows its schema by the data's. */
+bool drove_prepare_update(struct inputs *inputs, const struct drove_options *options,
+                          const drove_data *data, drove_error *error);
 
 /* drove_trainer_check_gradient is defined in src/study, which finds the options here. */
 const struct drove_options *drove_trainer_options(const drove_trainer *trainer);

@@ -30,7 +30,8 @@ static bool check_validation(const struct drove_options *options, const drove_da
 static bool prepare_custom(struct inputs *inputs, const struct drove_options *options,
                            const drove_data *data, const drove_data *validation, drove_error *error)
 {
-    static const char *const built_in_only[] = {"model", "task", "init", "validate", "holdout"};
+    static const char *const built_in_only[] = {"model",  "task",     "init",
+                                                "update", "validate", "holdout"};
 
     for (size_t i = 0; i < COUNT_OF(built_in_only); i++) {
         if (drove_options_given(options, built_in_only[i]) != NULL) {
@@ -49,6 +50,9 @@ static bool prepare_training(struct inputs *inputs, const struct drove_options *
                              const struct read_settings *reading, const drove_data *data,
                              drove_error *error)
 {
+    if (options->paths.update != NULL) {
+        return drove_prepare_update(inputs, options, data, error);
+    }
     if (options->paths.init == NULL) {
         return drove_adapt_to_task(&inputs->training, data, reading->task, error);
     }
@@ -66,7 +70,7 @@ static bool prepare_validation(struct inputs *inputs, const struct drove_options
                                struct read_settings reading, const drove_data *validation,
                                drove_error *error)
 {
-    const struct schema *schema = &inputs->training.set->schema;
+    const struct schema *schema = &inputs->job.training.data->schema;
     const struct read_request request = {.path = options->paths.validate,
                                          .settings = &reading,
                                          .schema = schema,
@@ -101,7 +105,8 @@ static bool prepare_built_in(struct inputs *inputs, const struct drove_options *
         !drove_require_labels(inputs->training.set, drove_data_name(data), error)) {
         return false;
     }
-    inputs->job.training = all_of(inputs->training.set);
+    inputs->job.training =
+        all_of(inputs->job.update != NULL ? &inputs->update.growth.set : inputs->training.set);
     return prepare_validation(inputs, options, reading, validation, error);
 }
 
@@ -130,6 +135,7 @@ bool drove_inputs_prepare(struct inputs *inputs, const struct drove_options *opt
 void drove_inputs_free(struct inputs *inputs)
 {
     drove_adapted_free(&inputs->validation);
+    drove_growth_free(&inputs->update.growth);
     drove_adapted_free(&inputs->training);
     drove_dataset_free(&inputs->validation_file);
     drove_predictor_free(&inputs->start);

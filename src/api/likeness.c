@@ -110,7 +110,7 @@ static uint32_t digest_option(const char *name, const char *value)
 {
     static const char *const own[] = {"threads", "pin", "isa", NULL};
     static const char *const paths[] = {
-        "labels", "init", "validate", "validate-labels", "checkpoint", "resume", NULL,
+        "labels", "init", "update", "validate", "validate-labels", "checkpoint", "resume", NULL,
     };
 
     if (value == NULL || is_among(name, own)) {

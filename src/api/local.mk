@@ -15,7 +15,8 @@ libinternal_la_SOURCES += \
 	src/api/recommend.c \
 	src/api/report.c src/api/report.h \
 	src/api/scoring.c src/api/scoring.h \
-	src/api/trainer.c
+	src/api/trainer.c \
+	src/api/updating.c
 
 check_PROGRAMS += tests/api/run
 TESTS += tests/api/run

@@ -67,4 +67,5 @@ EXTRA_DIST += \
 	tests/cli/test_safety.py \
 	tests/cli/test_scoring.py \
 	tests/cli/test_train.py \
+	tests/cli/test_update.py \
 	tests/cli/test_usage.py

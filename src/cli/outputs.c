@@ -54,8 +54,8 @@ static bool spares_inputs(const struct arguments *arguments, const char *name, c
         const char *name;
         const char *successor; /* the output that is meant to replace it */
     } inputs[] = {
-        {"labels", ""}, {"validate", ""},   {"validate-labels", ""},  {"control", ""},
-        {"seen", ""},   {"init", "output"}, {"resume", "checkpoint"},
+        {"labels", ""}, {"validate", ""},   {"validate-labels", ""}, {"control", ""},
+        {"seen", ""},   {"init", "output"}, {"update", "output"},    {"resume", "checkpoint"},
     };
     bool clashes = false;
 

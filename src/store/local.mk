@@ -1,5 +1,6 @@
 libinternal_la_SOURCES += \
 	src/store/checkpoint_file.c src/store/checkpoint_file.h \
+	src/store/evidence_file.c src/store/evidence_file.h \
 	src/store/export.c src/store/export.h \
 	src/store/model_file.c src/store/model_file.h
 

@@ -4,6 +4,7 @@
 #include "base/sizes.h"
 #include "formats/safetensors/schema_json.h"
 #include "models/layers/layer.h"
+#include "store/evidence_file.h"
 
 #include <math.h>
 #include <string.h>
@@ -72,6 +73,7 @@ static struct draft draft_predictor(const struct predictor *predictor, drove_err
         drove_draft_tensor(&draft, matrix_form(tensor), model->parameters + tensor->offset);
     }
     draft_scaling(&draft, &predictor->scaling, predictor->schema.features);
+    drove_draft_evidence(&draft, predictor);
     return draft;
 }
 
@@ -238,7 +240,7 @@ static bool read_predictor(struct safetensors *file, bool opened, struct predict
                       drove_safetensors_facts(file, "options", &predictor->options) &&
                       create_model(file, predictor) && read_parameters(file, &predictor->model) &&
                       read_scaling(file, &predictor->schema, &predictor->scaling) &&
-                      drove_safetensors_all_taken(file);
+                      drove_read_evidence(file, predictor) && drove_safetensors_all_taken(file);
 
     if (!read) {
         drove_predictor_free(predictor);

@@ -39,7 +39,28 @@ static void conclude(struct control *control, struct worker *worker, void *state
     }
     problem->solver->write(state, problem->model.parameters);
     drove_measure(control, worker, problem->model.parameters, false);
+    if (problem->measured_curvature != NULL) {
+        problem->solver->measure_curvature(state, NULL, problem->measured_curvature);
+    }
     let_leader(control, worker->member, drove_report_finish);
+}
+
+static void settle_prior(struct control *control)
+{
+    const struct problem *problem = control->plan.problem;
+
+    drove_prior_settle(&problem->prior, problem->measured_curvature);
+}
+
+static void find_prior(struct control *control, const struct member *member, void *state)
+{
+    const struct problem *problem = control->plan.problem;
+
+    if (problem->prior.is_assumed) {
+        problem->solver->measure_curvature(state, problem->inheritance.parameters,
+                                           problem->measured_curvature);
+    }
+    let_leader(control, member, settle_prior);
 }
 
 void drove_run_finish(struct control *control, struct worker *worker)
@@ -58,6 +79,9 @@ void drove_run_finish(struct control *control, struct worker *worker)
     drove_team_wait(member);
     memcpy(state, control->finish.first_state, solver->state_size);
     solver->join(state, member, &worker->error);
+    if (has_prior(control->plan.problem)) {
+        find_prior(control, member, state);
+    }
     if (control->finish.is_resumed) {
         solver->resume(state);
     } else {
@@ -96,7 +120,7 @@ void drove_find_gap(struct control *control, struct worker *worker)
 {
     const struct problem *problem = control->plan.problem;
 
-    if (!drove_convex_solver.suits(&problem->model)) {
+    if (!drove_convex_solver.suits(&problem->model) || control->job->update != NULL) {
         return;
     }
     let_leader(control, worker->member, take_audit);

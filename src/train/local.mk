@@ -18,3 +18,4 @@ include src/train/sampling/local.mk
 include src/train/server/local.mk
 include src/train/solve/local.mk
 include src/train/step/local.mk
+include src/train/update/local.mk

@@ -12,6 +12,7 @@
 #include "train/plan/advice.h"
 #include "train/plan/finishing.h"
 #include "train/plan/threads.h"
+#include "train/update/blend.h"
 
 #include <math.h>
 
@@ -104,8 +105,30 @@ static bool descend(struct problem *problem, const struct job *job, struct repor
     if (succeeded) {
         drove_fill_report(&run.control);
     }
+    if (!run.control.finish.is_reported) {
+        problem->measured_curvature = NULL;
+    }
     drove_control_free(&run.control);
     return succeeded;
+}
+
+/* Where no solver has weighed the old rows against the new, it is done now. */
+static bool weigh_evidence(struct problem *problem, const struct job *job,
+                           struct evidence *evidence, drove_error *error)
+{
+    const struct evidence_sources sources = {
+        .model = &problem->model,
+        .counts = &problem->counts,
+        .inheritance = &problem->inheritance,
+        .frequencies = problem->profile.frequencies,
+        .curvature = problem->measured_curvature,
+    };
+
+    if (job->update != NULL && sources.curvature == NULL) {
+        drove_blend(&problem->model, sources.inheritance, sources.counts, sources.frequencies);
+    }
+    return problem->model.settings.kind->project != NULL ||
+           ranks_agree(job->ranks, drove_gather_evidence(evidence, &sources, error), error);
 }
 
 /* The predictor takes over the problem's model and scaling. */
@@ -122,7 +145,6 @@ static bool hand_over(struct problem *problem, const struct job *job, struct pre
     if (!ranks_agree(job->ranks,
                      drove_schema_copy(&predictor->schema, &problem->training.data->schema, error),
                      error)) {
-        drove_schema_free(&predictor->schema);
         return false;
     }
 
@@ -151,10 +173,16 @@ bool drove_train(const struct job *job, struct predictor *predictor, struct repo
 
     *predictor = (struct predictor){0};
 
-    const bool succeeded =
-        check_checkpoint_path(job, error) && drove_problem_prepare(&problem, job, error) &&
-        descend(&problem, job, report, error) && hand_over(&problem, job, predictor, error);
+    const bool succeeded = check_checkpoint_path(job, error) &&
+                           drove_problem_prepare(&problem, job, error) &&
+                           descend(&problem, job, report, error) &&
+                           weigh_evidence(&problem, job, &predictor->evidence, error) &&
+                           hand_over(&problem, job, predictor, error);
 
+    if (!succeeded) {
+        drove_predictor_free(predictor);
+        *predictor = (struct predictor){0};
+    }
     drove_problem_free(&problem);
     return succeeded;
 }

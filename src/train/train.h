@@ -75,6 +75,8 @@ struct measures {
     bool objective_each_epoch; /* outside the timed part */
 };
 
+struct model_update;
+
 /* Among ranks, a data set that is not `sharded` is taken to be the same on all, and is sharded
  * here. */
 struct job {
@@ -83,6 +85,8 @@ struct job {
     struct selection validation;       /* optional; in the training data's schema */
     const struct custom_model *custom; /* in place of training data */
     const struct predictor *start;     /* optional warm start, whose schema the data has */
+    const struct model_update
+        *update; /* optional: the data has grown that schema, and adds to it */
     const char *checkpoint_path;
     const char *resume_path;
     const struct ranks *ranks;

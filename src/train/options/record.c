@@ -106,8 +106,11 @@ void drove_record_options(const struct job *job, const struct train_settings *us
                           struct facts *facts)
 {
     const struct drove_options as_given = {.train = job->settings};
+    const char *start = job->start != NULL ? "a model" : NULL; /* the file may move */
     struct drove_options as_used = {
-        .train = *used, .paths.init = job->start != NULL ? "a model" : NULL, /* the file may move */
+        .train = *used,
+        .paths.init = job->update == NULL ? start : NULL,
+        .paths.update = job->update != NULL ? start : NULL,
     };
 
     as_used.train.parallel.mode = drove_mode_named(used->parallel.mode->name); /* not a variant */

@@ -155,8 +155,10 @@ const struct option_spec drove_option_table[] = {
     {"seed", "N", "for every random choice", "1",
      "Steps", FITTING | IN_INSPECT | IN_GENERATE, 0, AT(train.steps.seed), {.kind = VALUE_SEED},
      RECORDED},
-    {"init", "MODEL", "start from this model's weights", NULL,
+    {"init", "MODEL", "start from this model's weights, and fit these rows alone; see --update", NULL,
      "Steps", IN_TRAIN | IN_SCALE | OF_SGD, 0, AT(paths.init), TEXT, RECORDED_IF_SET},
+    {"update", "MODEL", "add these rows to what this model has learnt", NULL,
+     "Steps", IN_TRAIN, 0, AT(paths.update), TEXT, RECORDED_IF_SET},
 
     {"tolerance", "X|off", "end with full-batch passes, this close to the optimum as a share of it",
      "0.001, or off with options for SGD",

@@ -11,6 +11,7 @@
 
 struct option_paths {
     const char *init;
+    const char *update;
     const char *validate;
     const char *validate_labels;
     const char *checkpoint;

@@ -34,6 +34,16 @@ static uint64_t hash_row(const struct row_reader *reader, size_t row)
     return hash_number(hash, data->rows.weights != NULL ? data->rows.weights[row] : 1);
 }
 
+static uint64_t hash_model(const struct model *model)
+{
+    uint64_t hash = 0;
+
+    for (size_t i = 0; i < model->size; i++) {
+        hash = hash_number(hash, model->parameters[i]);
+    }
+    return hash;
+}
+
 /* Ranks add the rows' hashes in two halves, so that their sum cannot overflow. */
 static bool add_fingerprint(struct facts *data, const char *name, const struct view *view,
                             const struct ranks *ranks, drove_error *error)
@@ -77,6 +87,10 @@ bool drove_record_data(const struct problem *problem, const struct ranks *ranks,
 
     drove_facts_add(data, "features", "%zu", problem->training.data->schema.features);
     drove_facts_add(data, "scale factor", "%.9g", problem->scaling.factor);
+    if (problem->inheritance.old != NULL) {
+        drove_facts_add(data, "updated model", "%016" PRIx64,
+                        hash_model(&problem->inheritance.old->model));
+    }
     return add_fingerprint(data, "fingerprint", &problem->training, ranks, error) &&
            (!problem->validates ||
             add_fingerprint(data, "validation fingerprint", &problem->validation, ranks, error));

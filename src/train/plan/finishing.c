@@ -92,6 +92,8 @@ struct solve_task drove_solve_task(const struct problem *problem)
         .first_penalty = {problem->first_penalty.l2, problem->first_penalty.l1},
         .later_penalty = {problem->later_penalty.l2, problem->later_penalty.l1},
         .tolerance = tolerance > 0 ? tolerance : DEFAULT_TOLERANCE,
+        .precisions = problem->prior.precisions,
+        .centres = problem->prior.centres,
     };
 
     /* A proof is about the penalties that are reported, and not about the nearest floats. */
@@ -99,6 +101,7 @@ struct solve_task drove_solve_task(const struct problem *problem)
         task.first_penalty.l2 = objective->l2 * factor * factor;
         task.first_penalty.l1 = objective->l1 * factor / problem->scaling.target_scale;
     }
+    task.first_penalty.l1 *= prior_l1_factor(&problem->prior);
     return task;
 }
 

@@ -9,6 +9,7 @@
 #include "train/plan/finishing.h"
 #include "train/plan/refusals.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Every rank was given all of these rows, so each keeps every n-th of them. */
@@ -130,6 +131,10 @@ static bool find_scaling(struct problem *problem, const struct job *job, drove_e
     const struct schema *schema = &problem->training.data->schema;
     enum scale_method method = problem->settings.objective.scale;
 
+    if (job->update != NULL) {
+        return drove_inherit_scaling(&problem->scaling, job->update, &problem->training,
+                                     setup_threads(job), job->ranks, error);
+    }
     if (job->start != NULL) {
         return ranks_agree(
             job->ranks,
@@ -211,7 +216,7 @@ static bool start_model(struct problem *problem, const struct job *job, drove_er
     struct model *model = &problem->model;
     const struct model_kind *kind = model->settings.kind;
 
-    if (job->start != NULL) {
+    if (job->start != NULL && job->update == NULL) {
         memcpy(model->parameters, job->start->model.parameters, model->size * sizeof(float));
         return true;
     }
@@ -223,6 +228,40 @@ static bool start_model(struct problem *problem, const struct job *job, drove_er
     }
     clear_absent_features(problem);
     return true;
+}
+
+static bool inherit(struct problem *problem, const struct job *job, drove_error *error)
+{
+    const struct predictor *old = job->update != NULL ? job->update->old : NULL;
+    double *l2 = &problem->settings.objective.l2;
+
+    problem->counts = drove_count_rows(old, &problem->training, problem->profile.rows, !isnan(*l2),
+                                       &job->warnings);
+    if (old == NULL) {
+        return true;
+    }
+    if (isnan(*l2)) {
+        *l2 = drove_l2_of_all_rows(old, &problem->counts);
+    }
+    return ranks_agree(
+        job->ranks,
+        drove_inherit_weights(&problem->inheritance, &problem->model, job->update, &problem->pool),
+        error);
+}
+
+/* A solver that can measure the curvature can also be given a prior. */
+static bool take_evidence_room(struct problem *problem, const struct job *job, drove_error *error)
+{
+    if (problem->solver == NULL || problem->solver->measure_curvature == NULL) {
+        return true;
+    }
+    problem->measured_curvature =
+        drove_pool_take_zeroed(&problem->pool, problem->model.size, sizeof(float));
+    if (job->update != NULL) {
+        drove_prior_take(&problem->prior, &problem->model, &problem->inheritance, &problem->counts,
+                         problem->settings.objective.l2, &problem->pool);
+    }
+    return ranks_agree(job->ranks, !problem->pool.failed, error);
 }
 
 /* Only the first rank reads the file. */
@@ -252,12 +291,16 @@ static bool open_checkpoint(struct problem *problem, const struct job *job, drov
 bool drove_problem_prepare(struct problem *problem, const struct job *job, drove_error *error)
 {
     *problem = (struct problem){.settings = job->settings, .pool.error = error};
+    if (job->update != NULL) {
+        drove_inherit_objective(&problem->settings.objective, job->update->old);
+    }
 
     return choose_rows(problem, job, error) && create_model(problem, job, error) &&
            drove_check_combinations(problem, job, error) && open_checkpoint(problem, job, error) &&
            drove_choose_solver(problem, job, error) && study_rows(problem, job, error) &&
            extend_rows(problem, job, error) && start_model(problem, job, error) &&
-           drove_settle_finish(problem, job, error) && drove_choose_defaults(problem, job, error);
+           inherit(problem, job, error) && drove_settle_finish(problem, job, error) &&
+           take_evidence_room(problem, job, error) && drove_choose_defaults(problem, job, error);
 }
 
 void drove_problem_free(struct problem *problem)

@@ -7,6 +7,7 @@
 #include "optim/update.h"
 #include "store/checkpoint_file.h"
 #include "train/train.h"
+#include "train/update/prior.h"
 
 struct problem {
     struct train_settings settings; /* with nothing left to default but what the team decides */
@@ -27,6 +28,12 @@ struct problem {
 
     struct open_checkpoint *resumed; /* NULL, or what the run goes on from */
 
+    /* For this update, if the run is one, and for the next; see update/update.h. */
+    struct row_counts counts;
+    struct inheritance inheritance;
+    struct prior prior;
+    float *measured_curvature; /* NULL, or [model.size] for the solver to fill */
+
     bool rate_is_chosen; /* and not the user's */
     size_t chunk_rows;   /* from the model's recipe */
 
@@ -42,6 +49,11 @@ struct problem {
 /* Free the problem also after a failure. It points into itself, so it cannot be moved. */
 bool drove_problem_prepare(struct problem *problem, const struct job *job, drove_error *error);
 void drove_problem_free(struct problem *problem);
+
+static inline bool has_prior(const struct problem *problem)
+{
+    return problem->prior.model != NULL;
+}
 
 static inline bool resumes_finish(const struct problem *problem)
 {

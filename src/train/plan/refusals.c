@@ -44,15 +44,15 @@ static bool check_warm_start(const struct model_settings *given, const struct mo
 {
     const struct rule rules[] = {
         {given->kind != NULL && given->kind != start->kind,
-         "--model differs from the model that --init names"},
+         "--model differs from the model that training starts from"},
         {given->hidden.count > 0 && differ(&given->hidden, &start->hidden),
-         "--hidden differs from the model that --init names"},
+         "--hidden differs from the model that training starts from"},
         {given->activation != 0 && given->activation != start->activation,
-         "--activation differs from the model that --init names"},
+         "--activation differs from the model that training starts from"},
         {given->batch_norm,
          "--batch-norm cannot start from a saved model, which has no statistics to go on with"},
         {given->rank > 0 && given->rank != start->rank,
-         "--rank differs from the model that --init names"},
+         "--rank differs from the model that training starts from"},
     };
 
     return enforce(rules, COUNT_OF(rules), error);
@@ -139,7 +139,7 @@ static void warn_of_idle_options(const struct problem *problem, const struct job
              given->steps.sampling->pool_share == NULL,
          "--difficulty is for --sampling curriculum"},
         {job->start != NULL && asks_other_scaling(given->objective.scale, job->start),
-         "--scale gives way to the scaling of the model that --init names"},
+         "--scale gives way to the scaling of the model that training starts from"},
     };
 
     for (size_t i = 0; i < COUNT_OF(rules); i++) {

@@ -24,6 +24,11 @@ struct solve_task {
     struct solve_penalty first_penalty; /* on the weights that meet the features */
     struct solve_penalty later_penalty;
     double tolerance;
+
+    /* Both NULL, or a linear model's prior in place of its L2 penalty; see update/prior.h. They may
+     * be filled in until `start` or `resume`. */
+    const double *precisions;
+    const double *centres;
 };
 
 #define DEFAULT_TOLERANCE 1e-3
@@ -85,6 +90,11 @@ struct solver {
 
     /* Optional, after the last pass: makes the standing that of the weights that `write` gives. */
     void (*conclude)(void *state);
+
+    /* Optional: writes curvature[size], the diagonal of the mean loss's Hessian, and ends with a
+     * barrier. With a prior it may be asked about any parameters before the start. After the last
+     * `write` it may be given NULL, for the final weights. */
+    void (*measure_curvature)(void *state, const float *parameters, float *curvature);
 
     /* All that the next pass depends on. An array's size may depend on those before it. */
     struct saved_array (*saved_array)(void *state, size_t index);

@@ -3,6 +3,7 @@
 #include "train/solve/convex/convex.h"
 
 #include "train/solve/convex/linear.h"
+#include "train/solve/convex/measure.h"
 #include "train/solve/convex/state.h"
 
 #include <string.h>
@@ -49,6 +50,8 @@ static void take(void *state, const struct solve_task *task, const struct crew *
     convex->weights = convex->best_weights = take_vector(&objective->space, pool);
     convex->gradient = take_vector(&objective->space, pool);
     convex->direction = take_vector(&objective->space, pool);
+    convex->spare =
+        task->precisions != NULL ? take_vector(&objective->space, pool) : convex->gradient;
     convex->scores = take_scores(objective, pool);
     convex->moves = take_scores(objective, pool);
     if (has_kink(convex)) {
@@ -191,6 +194,22 @@ static void conclude(void *state)
     }
 }
 
+static void measure_curvature(void *state, const float *parameters, float *curvature)
+{
+    struct convex *convex = state;
+    struct objective *objective = &convex->objective;
+
+    if (parameters != NULL) {
+        drove_read_linear_weights(objective, convex->model, parameters, convex->direction);
+        drove_matrix_multiply(&objective->matrix, &objective->crew, convex->direction,
+                              convex->moves);
+    }
+    drove_measure_curvature(objective, parameters != NULL ? convex->moves : convex->scores,
+                            convex->spare, convex->direction);
+    drove_write_linear_weights(objective, convex->model, convex->direction, curvature);
+    crew_wait(&objective->crew);
+}
+
 static struct saved_array saved_array(void *state, size_t index)
 {
     struct convex *convex = state;
@@ -237,5 +256,6 @@ const struct solver drove_convex_solver = {
     .standing = standing,
     .write = write_weights,
     .conclude = conclude,
+    .measure_curvature = measure_curvature,
     .saved_array = saved_array,
 };

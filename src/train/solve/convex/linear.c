@@ -9,7 +9,10 @@ struct convex_problem drove_linear_problem(const struct solve_task *task)
         .profile = task->profile,
         .loss = &task->model->loss->exact,
         .outputs = task->model->outputs,
-        .penalty = {.l2 = task->first_penalty.l2, .l1 = task->first_penalty.l1},
+        .penalty = {.l2 = task->first_penalty.l2,
+                    .l1 = task->first_penalty.l1,
+                    .precisions = task->precisions,
+                    .centres = task->centres},
         .tolerance = task->tolerance,
     };
 }

@@ -59,6 +59,7 @@ struct convex {
     double *best_weights; /* the same array, unless the objective can rise: a loss with a kink */
     double *gradient;     /* of the smoothed risk and the L2 penalty */
     double *direction;    /* and room for a vector between steps */
+    double *spare;        /* room for measuring the curvature; with no prior, the gradient's */
     int8_t *signs;
     double *scores; /* X weights */
     double *moves;  /* X direction */

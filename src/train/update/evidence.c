@@ -1,0 +1,112 @@
+#include "train/update/evidence.h"
+
+#include <float.h>
+#include <math.h>
+
+/* Where nothing tells how many rows a model has seen: so many for each new one. */
+#define ASSUMED_OLD_PER_NEW 3
+
+/* Such a model pays its penalty with each row, so its default l2 does not fall as rows are added.
+ */
+static bool counts_uses(const struct model *model)
+{
+    return model->settings.kind->penalize_by_use != NULL;
+}
+
+/* Class weights add up to a constant, and say nothing of how much these rows count. */
+static double mean_weight(const struct view *view)
+{
+    return view->class_weights != NULL ? 1 : 1 / (double)view->weight_factor;
+}
+
+/* Where the default l2 is one over the rows, it is all that a model without evidence tells of them.
+ */
+static double assume_rows(const struct predictor *old, double new_rows,
+                          const struct warnings *warnings)
+{
+    const double factor = old->model.layers == 1 ? old->scaling.factor : 1;
+    const double l2 = drove_recorded_number(old, "l2") * factor * factor;
+    const bool l2_tells = l2 > 0 && !counts_uses(&old->model);
+    const double rows = l2_tells ? fmin(1 / l2, (double)MAX_ROWS) : ASSUMED_OLD_PER_NEW * new_rows;
+
+    drove_warn(
+        warnings,
+        "the model does not say how many rows it has seen, and is taken to have seen %.0f (%s)",
+        rows, l2_tells ? "1 / l2" : "three for each new one");
+    return rows;
+}
+
+struct row_counts drove_count_rows(const struct predictor *old, const struct view *view,
+                                   size_t rows, bool is_l2_given, const struct warnings *warnings)
+{
+    struct row_counts counts = {
+        .new_rows = (double)rows,
+        .row_weight = mean_weight(view),
+        .has_default_l2 = !is_l2_given,
+    };
+
+    if (old != NULL && old->evidence.rows > 0) {
+        counts.old_rows = old->evidence.rows;
+        counts.new_rows *= counts.row_weight / old->evidence.row_weight;
+        counts.row_weight = old->evidence.row_weight;
+        counts.has_default_l2 &= old->evidence.has_default_l2;
+    } else if (old != NULL) {
+        counts.old_rows = assume_rows(old, counts.new_rows, warnings);
+    }
+    return counts;
+}
+
+/* A penalty that was given stays as it is for each row, and the default stays as it is in sum. */
+double drove_l2_of_all_rows(const struct predictor *old, const struct row_counts *counts)
+{
+    const double old_share = counts->old_rows / (counts->old_rows + counts->new_rows);
+    const bool falls = counts->has_default_l2 && !counts_uses(&old->model);
+
+    return drove_recorded_number(old, "l2") * (falls ? old_share : 1);
+}
+
+static bool add_curvature(struct evidence *evidence, const struct evidence_sources *sources,
+                          drove_error *error)
+{
+    const float *old = sources->inheritance->curvature;
+    const size_t size = sources->model->size;
+
+    evidence->curvature = drove_allocate(size, sizeof *evidence->curvature, error);
+    for (size_t i = 0; evidence->curvature != NULL && i < size; i++) {
+        const double sum =
+            sources->counts->new_rows * sources->curvature[i] + (old != NULL ? old[i] : 0);
+
+        evidence->curvature[i] = sum < FLT_MAX ? (float)sum : FLT_MAX;
+    }
+    return evidence->curvature != NULL;
+}
+
+static bool add_uses(struct evidence *evidence, const struct evidence_sources *sources,
+                     drove_error *error)
+{
+    const float *old = sources->inheritance->uses;
+    const size_t features = feature_tensor(sources->model)->rows;
+
+    evidence->uses = drove_allocate(features, sizeof *evidence->uses, error);
+    for (size_t j = 0; evidence->uses != NULL && j < features; j++) {
+        evidence->uses[j] = (float)sources->frequencies[j] + (old != NULL ? old[j] : 0);
+    }
+    return evidence->uses != NULL;
+}
+
+bool drove_gather_evidence(struct evidence *evidence, const struct evidence_sources *sources,
+                           drove_error *error)
+{
+    const struct row_counts *counts = sources->counts;
+    const struct inheritance *inheritance = sources->inheritance;
+    const bool knows_uses =
+        counts_uses(sources->model) && (inheritance->old == NULL || inheritance->uses != NULL);
+
+    *evidence = (struct evidence){
+        .rows = counts->old_rows + counts->new_rows,
+        .row_weight = counts->row_weight,
+        .has_default_l2 = counts->has_default_l2,
+    };
+    return (sources->curvature == NULL || add_curvature(evidence, sources, error)) &&
+           (!knows_uses || add_uses(evidence, sources, error));
+}
