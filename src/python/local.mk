@@ -16,6 +16,7 @@ EXTRA_DIST += \
 	src/python/drove/_arrays.py \
 	src/python/drove/_base.py \
 	src/python/drove/_estimators.py \
+	src/python/drove/_fork.py \
 	src/python/drove/_frames.py \
 	src/python/drove/_handles.py \
 	src/python/drove/_library.py \
@@ -31,4 +32,5 @@ EXTRA_DIST += \
 	tests/python/test_frames.py \
 	tests/python/test_host.py \
 	tests/python/test_metrics.py \
+	tests/python/test_partial_fit.py \
 	tests/python/test_scikit_learn.py

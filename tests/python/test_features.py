@@ -43,7 +43,7 @@ class Recommending(PackageTest):
         for implicit, option in ((True, "--implicit"), (False, "--model=mf")):
             model = drove.Recommender(4, implicit=implicit)
             model.fit(plays[["user", "item"]], plays["plays"]).save("ours")
-            self.program("train", "plays.csv", option, "--rank=4", "-o", "theirs")
+            self.program(f"train plays.csv {option} --rank 4 -o theirs")
             self.assertEqual(Path("ours").read_bytes(), Path("theirs").read_bytes())
             self.assertEqual(drove.load("theirs").recommend(), model.recommend())
 

@@ -56,7 +56,7 @@ class Host(PackageTest):
                 self.assertFalse(thread.is_alive())
         self.assertTrue(os.path.exists("run.checkpoint"))
 
-    def test_a_forked_child_trains_and_scores_on_several_threads(self):
+    def test_a_forked_child_trains_and_scores(self):
         self.python(
             """
 import drove, os, signal
@@ -67,10 +67,13 @@ def work():
     return model.report_["threads"], [*model.predict(X)], [*model.predict(X[:1])]
 
 KMeans(2, n_init=1).fit(X)  # leaves OpenMP workers of its own
-expected = work()
+threads, *expected = work()
+assert threads == 2
+if hasattr(drove._library.library, "kmp_get_blocktime"):
+    threads = 1  # LLVM's OpenMP
 if os.fork() == 0:
     signal.alarm(50)
-    os._exit(work() != expected or expected[0] != 2)
+    os._exit(work() != (threads, *expected))
 assert os.wait()[1] == 0
 """
         )

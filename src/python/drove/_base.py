@@ -1,6 +1,7 @@
 """What the estimators share: parameters, the way from X to the library, and the fitted model."""
 
 import os
+import tempfile
 import threading
 import warnings
 from collections.abc import Mapping
@@ -153,6 +154,34 @@ class Estimator(BaseEstimator):
         options.warn()
         self.report_ = report
         return model
+
+    def _check_added_rows(self, X: Any) -> Rows:
+        """For partial_fit."""
+        if not self.__sklearn_is_fitted__():
+            return self._check_rows(X)
+        return self._check_more_rows(X, may_widen=True).suited_to(self._model)
+
+    def _update(self, rows: Rows, targets: Targets, more: Mapping[str, Any]) -> Model:
+        """A model of these rows and of all that the fitted one has learnt, if there is one."""
+        if not self.__sklearn_is_fitted__():
+            return self._train(rows, targets, more)
+
+        with tempfile.NamedTemporaryFile(prefix="drove-") as old:
+            old.write(self._model.to_bytes())
+            old.flush()
+            # A saved network has its batch normalisation folded in.
+            options = {"update": old.name, "init": None, "batch_norm": None}
+            return self._train(rows, targets, {**more, **options})
+
+    def _adopt_update(self, model: Model, rows: Rows) -> None:
+        """A sparse model from a file has no width, and an update gives it none."""
+        has_no_width = self.__sklearn_is_fitted__() and not hasattr(
+            self, "n_features_in_"
+        )
+        if has_no_width and model.input == "sparse":
+            self._model = model
+        else:
+            self._adopt(model, rows)
 
     def _adopt(self, model: Model, rows: Rows) -> None:
         self._model = model

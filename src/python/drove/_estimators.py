@@ -20,6 +20,7 @@ from ._targets import (
     check_weights,
     classes_of_labels,
     spell_label,
+    unite_classes,
     warn_of_lost_digits,
 )
 
@@ -72,6 +73,41 @@ class Classifier(ClassifierMixin, Supervised):
         self._adopt_classes(model, classes, labels)
         self._adopt(model, rows)
         return self
+
+    def partial_fit(
+        self, X: Any, y: Any, classes: Any = None, sample_weight: Any = None
+    ) -> "Classifier":
+        """Adds these rows to what has been learnt. Classes and features may be new.
+
+        `classes` names classes that the rows of an array do not have yet.
+        """
+        rows = self._check_added_rows(X)
+        given = check_labels(y, rows.count)
+        named = numpy.unique(given)
+        spellings = self._spellings()
+
+        if classes is not None and isinstance(rows, Arrays):
+            named = unite_classes(named, check_labels(classes, len(classes)))
+        united = unite_classes(named, self.classes_) if spellings else named
+        if len(united) < 2:
+            raise ValueError("y has only one class, and a classifier needs two")
+
+        def spell(some: numpy.ndarray) -> list[str]:
+            return [spellings.get(label, spell_label(label)) for label in some]
+
+        weights = check_weights(sample_weight, rows.count)
+        targets = Targets(named.searchsorted(given), spell(named), weights, name_of(y))
+        model = self._update(rows, targets, {})
+        self._adopt_classes(model, united, spell(united))
+        self._adopt_update(model, rows)
+        return self
+
+    def _spellings(self) -> dict[Any, str]:
+        """What the model, if there is one, calls each class."""
+        if not self.__sklearn_is_fitted__():
+            return {}
+        labels = self._model.labels()
+        return {label: labels[k] for label, k in zip(self.classes_, self._places)}
 
     def _adopt_classes(
         self, model: Model, classes: numpy.ndarray, labels: list[str]
@@ -155,6 +191,14 @@ class Regressor(RegressorMixin, Supervised):
         targets = self._check_targets(rows, y, sample_weight)
 
         self._adopt(self._train(rows, targets, {}), rows)
+        return self
+
+    def partial_fit(self, X: Any, y: Any, sample_weight: Any = None) -> "Regressor":
+        """Adds these rows to what has been learnt. Features may be new."""
+        rows = self._check_added_rows(X)
+        targets = self._check_targets(rows, y, sample_weight)
+
+        self._adopt_update(self._update(rows, targets, {}), rows)
         return self
 
     def predict(self, X: Any) -> numpy.ndarray:

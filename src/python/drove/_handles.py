@@ -95,16 +95,17 @@ class Model(Handle):
         self.features = int(self.description["features"])
 
     def __reduce__(self) -> tuple[Any, ...]:
+        contents = self.to_bytes()
+        return Model, ("model_from_bytes", contents, len(contents))
+
+    def to_bytes(self) -> bytes:
         start, size = c_void_p(), c_size_t()
 
         call("model_to_bytes", self, byref(start), byref(size))
         try:
-            contents = bytes(
-                (ctypes.c_char * size.value).from_address(start.value or 0)
-            )
+            return bytes((ctypes.c_char * size.value).from_address(start.value or 0))
         finally:
             library.free(start)
-        return Model, ("model_from_bytes", contents, len(contents))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         call("model_save", self, c_text(os.fsdecode(path)))

@@ -11,6 +11,8 @@ from ctypes import CFUNCTYPE, c_char_p, c_double, c_int, c_size_t, c_void_p
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ._fork import ForkGuard
+
 Result = TypeVar("Result")
 
 # How long Ctrl-C waits for the library to stop, before it leaves that to happen in the background.
@@ -99,6 +101,7 @@ def open_library() -> ctypes.CDLL:
 
 
 library = open_library()
+fork_guard = ForkGuard(library)
 
 
 def call(name: str, *arguments: Any) -> None:
@@ -116,7 +119,7 @@ def version() -> str:
 def run_apart(work: Callable[[threading.Event], Result]) -> Result:
     """Runs `work` on a thread of its own, and sets its event if the caller is interrupted.
 
-    The calling thread only waits, so Python's signal handlers run at once. And OpenMP's workers
+    The calling thread only waits, so Python's signal handlers run at once. And libgomp's workers
     belong to the thread that starts them and end with it, so a forked child finds none to wait for.
     """
     abandoned = threading.Event()
@@ -124,9 +127,11 @@ def run_apart(work: Callable[[threading.Event], Result]) -> Result:
 
     def run() -> None:
         try:
+            fork_guard.enter()
             outcome.set_result(work(abandoned))
         except BaseException as failure:  # noqa: BLE001 (the caller raises it)
             outcome.set_exception(failure)
+        fork_guard.leave()
 
     thread = threading.Thread(target=run, name="drove")
     try:

@@ -27,6 +27,15 @@ def check_pairs(X: Any) -> Frame:
     raise ValueError("X must have two columns: the users and the items")
 
 
+def check_feedback(X: Any, y: Any) -> Frame:
+    pairs = check_pairs(X)
+
+    if y is None:
+        return pairs
+    values = numpy.ascontiguousarray(check_values(y, pairs.count), float)
+    return Frame(pairs.count, [*pairs.names, "value"], [*pairs.columns, values])
+
+
 def spell_id(value: Any) -> str:
     """As in a file, where 7.0 is 7 and a missing id is empty."""
     if value is None or (isinstance(value, float) and numpy.isnan(value)):
@@ -59,12 +68,12 @@ class Recommender(Estimator):
         self.set_params(**options)
 
     def fit(self, X: Any, y: Any = None) -> "Recommender":
-        rows = check_pairs(X)
+        self._model = self._train(check_feedback(X, y), Targets(), {"model": "mf"})
+        return self
 
-        if y is not None:
-            values = numpy.ascontiguousarray(check_values(y, rows.count), float)
-            rows = Frame(rows.count, [*rows.names, "value"], [*rows.columns, values])
-        self._model = self._train(rows, Targets(), {"model": "mf"})
+    def partial_fit(self, X: Any, y: Any = None) -> "Recommender":
+        """Adds these pairs to what has been learnt. Users and items may be new."""
+        self._model = self._update(check_feedback(X, y), Targets(), {"model": "mf"})
         return self
 
     def _check_more_rows(self, X: Any, may_widen: bool = False) -> Frame:

@@ -100,6 +100,12 @@ def check_labels(y: Any, rows: int) -> numpy.ndarray:
     return labels
 
 
+def unite_classes(some: numpy.ndarray, others: numpy.ndarray) -> numpy.ndarray:
+    if (some.dtype.kind in "OU") != (others.dtype.kind in "OU"):
+        raise ValueError("Mix of label input types (string and number)")
+    return numpy.union1d(some, others)
+
+
 def check_weights(sample_weight: Any, rows: int) -> numpy.ndarray | None:
     if sample_weight is None:
         return None
