@@ -20,6 +20,7 @@ libinternal_la_SOURCES += \
 	src/models/kinds/linear_step.c \
 	src/models/kinds/mlp.c \
 	src/models/kinds/pca.c \
+	src/models/kinds/pca_sparse.c src/models/kinds/pca_sparse.h \
 	src/models/layers/activations.c \
 	src/models/layers/affine.c \
 	src/models/layers/batch_norm.c \

@@ -136,8 +136,9 @@ struct model_kind {
     const char *name;
     enum task task; /* TASK_AUTO takes classes or values */
     enum model_input input;
-    bool is_convex;           /* its objective has no minimum but the lowest */
-    bool gives_probabilities; /* by the sigmoid of one score, or the softmax of several */
+    bool is_convex;             /* its objective has no minimum but the lowest */
+    bool is_principal_subspace; /* its weights are the covariance's leading eigenvectors */
+    bool gives_probabilities;   /* by the sigmoid of one score, or the softmax of several */
 
     /* Sets the loss, the widths and the tensors. */
     bool (*shape)(struct model *model, const struct schema *schema, drove_error *error);
@@ -165,7 +166,12 @@ struct model_kind {
     void (*forward)(const struct pass *pass);
     void (*backward)(const struct pass *pass);
 
-    /* In place of those two: adds the rows' gradients to sums[size], and returns their losses. */
+    /* Where `forward` has to make sparse rows dense, this does drove_score's work on them. */
+    bool (*score_sparse)(const struct model *model, const struct view *view, struct range positions,
+                         float *scores, float *losses, drove_error *error);
+
+    /* In place of `forward` and `backward`: adds the rows' gradients to sums[size], and returns
+     * their losses. */
     double (*sum_gradient)(const struct model *model, const float *weights, const uint32_t *rows,
                            size_t count, float *sums);
 
@@ -181,7 +187,7 @@ struct model_kind {
     /* Restores a constraint after each step. */
     void (*project)(const struct model *model, const struct kernels *kernels, float *parameters);
 
-    /* A last touch after training. */
+    /* A last touch after SGD. */
     bool (*finish)(struct model *model, const struct view *view, const struct kernels *kernels,
                    const struct ranks *ranks, drove_error *error);
 

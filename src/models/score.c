@@ -45,6 +45,10 @@ bool drove_score(const struct model *model, const struct view *view, const struc
     struct workspace space;
     size_t longest = 0;
 
+    if (model->settings.kind->score_sparse != NULL && view->data->rows.layout == LAYOUT_SPARSE) {
+        return model->settings.kind->score_sparse(model, view, positions, scores, losses, error) &&
+               drove_view_intact(view, error);
+    }
     for (size_t i = 0; i < positions.count; i++) {
         longest = larger(longest, view_entries(view, view_row(view, positions.first + i)));
     }

@@ -131,17 +131,21 @@ static bool weigh_evidence(struct problem *problem, const struct job *job,
            ranks_agree(job->ranks, drove_gather_evidence(evidence, &sources, error), error);
 }
 
+/* Full-batch passes leave nothing for it to do. */
+static bool touch_up(struct problem *problem, const struct job *job, const struct report *report,
+                     drove_error *error)
+{
+    const struct model_kind *kind = problem->model.settings.kind;
+
+    return kind->finish == NULL || report->passes > 0 ||
+           kind->finish(&problem->model, &problem->training, problem->settings.parallel.kernels,
+                        job->ranks, error);
+}
+
 /* The predictor takes over the problem's model and scaling. */
 static bool hand_over(struct problem *problem, const struct job *job, struct predictor *predictor,
                       drove_error *error)
 {
-    const struct model_kind *kind = problem->model.settings.kind;
-
-    if (kind->finish != NULL &&
-        !kind->finish(&problem->model, &problem->training, problem->settings.parallel.kernels,
-                      job->ranks, error)) {
-        return false;
-    }
     if (!ranks_agree(job->ranks,
                      drove_schema_copy(&predictor->schema, &problem->training.data->schema, error),
                      error)) {
@@ -173,11 +177,11 @@ bool drove_train(const struct job *job, struct predictor *predictor, struct repo
 
     *predictor = (struct predictor){0};
 
-    const bool succeeded = check_checkpoint_path(job, error) &&
-                           drove_problem_prepare(&problem, job, error) &&
-                           descend(&problem, job, report, error) &&
-                           weigh_evidence(&problem, job, &predictor->evidence, error) &&
-                           hand_over(&problem, job, predictor, error);
+    const bool succeeded =
+        check_checkpoint_path(job, error) && drove_problem_prepare(&problem, job, error) &&
+        descend(&problem, job, report, error) &&
+        weigh_evidence(&problem, job, &predictor->evidence, error) &&
+        touch_up(&problem, job, report, error) && hand_over(&problem, job, predictor, error);
 
     if (!succeeded) {
         drove_predictor_free(predictor);

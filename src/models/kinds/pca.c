@@ -1,10 +1,12 @@
 /* Principal components by Oja's rule. For a centred row x and components W,
  *     scores s = x W        loss = (|x|^2 - |s|^2) / 2        gradient = -x' s
  * and W is made orthonormal again after each step, which keeps the loss equal to half the squared
- * distance of x from its projection. */
+ * distance of x from its projection. That is for experiments in SGD; a default run is left to
+ * train/solve/subspace. */
 #include "data/row_reader.h"
 #include "models/eigen.h"
 #include "models/folded.h"
+#include "models/kinds/pca_sparse.h"
 #include "models/pass.h"
 #include "models/recipe.h"
 #include "models/score.h"
@@ -306,12 +308,14 @@ static const struct folding folding = {"weight", fold, name_output};
 const struct model_kind drove_pca = {
     .name = "pca",
     .task = TASK_NONE,
+    .is_principal_subspace = true,
     .shape = shape,
     .recipe = recipe,
     .choose_rate = choose_rate,
     .start = start,
     .forward = forward,
     .backward = backward,
+    .score_sparse = drove_pca_score_sparse,
     .project = project,
     .finish = finish,
     .folding = &folding,

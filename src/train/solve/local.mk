@@ -33,7 +33,10 @@ libinternal_la_SOURCES += \
 	src/train/solve/convex/risk.c src/train/solve/convex/risk.h \
 	src/train/solve/convex/rounds.c \
 	src/train/solve/convex/state.h \
-	src/train/solve/convex/stopping.c
+	src/train/solve/convex/stopping.c \
+	src/train/solve/subspace/basis.c src/train/solve/subspace/basis.h \
+	src/train/solve/subspace/covariance.c src/train/solve/subspace/covariance.h \
+	src/train/solve/subspace/subspace.c src/train/solve/subspace/subspace.h
 
 check_PROGRAMS += tests/train/solve/run
 TESTS += tests/train/solve/run
@@ -43,4 +46,5 @@ tests_train_solve_run_SOURCES = \
 	tests/train/solve/peer.c tests/train/solve/peer.h \
 	tests/train/solve/test_algebra.c \
 	tests/train/solve/test_finish.c \
-	tests/train/solve/test_optimum.c
+	tests/train/solve/test_optimum.c \
+	tests/train/solve/test_subspace.c

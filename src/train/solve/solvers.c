@@ -1,9 +1,11 @@
 #include "train/solve/convex/convex.h"
 #include "train/solve/general.h"
+#include "train/solve/subspace/subspace.h"
 
 /* The first that suits a model is its solver. */
 static const struct solver *const solvers[] = {
     &drove_convex_solver,
+    &drove_subspace_solver,
     &drove_general_solver,
 };
 

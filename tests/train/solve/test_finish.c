@@ -20,6 +20,8 @@ static const struct {
     {{LAYOUT_DENSE, 150, 70, 9, .noise = 1}, "--l2 0.05"},
     {{LAYOUT_DENSE, 300, 5, 3, .noise = 1}, "--model mlp --hidden 6 --optimizer lbfgs --epochs 8"},
     {{LAYOUT_SPARSE, 100, 30, 2, .noise = 1}, "--epochs 2 --batch 50 --tolerance 1e-4"},
+    {{LAYOUT_SPARSE, 300, 2200, .noise = 1}, "--model pca --rank 3 --tolerance 0.01"},
+    {{LAYOUT_DENSE, 300, 40, .weighted = true}, "--model pca --holdout 0.2 --tolerance 0.01"},
 };
 
 static struct job job_at(int number)
