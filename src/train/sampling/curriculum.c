@@ -17,12 +17,15 @@ static void draw(uint64_t key, struct range pool, struct range positions, uint32
     }
 }
 
+/* The second half of a run has all the rows, so that it ends by fitting the whole objective. */
 static double pool_share(size_t epoch, size_t epochs)
 {
-    if (epoch + 1 >= epochs) {
+    const size_t growing = epochs / 2;
+
+    if (epoch >= growing) {
         return 1;
     }
-    return FIRST_SHARE + (1 - FIRST_SHARE) * (double)epoch / (double)(epochs - 1);
+    return FIRST_SHARE + (1 - FIRST_SHARE) * (double)epoch / (double)growing;
 }
 
 const struct sampling drove_curriculum = {

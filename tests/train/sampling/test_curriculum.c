@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define ROWS 120
-#define EPOCHS 5
+#define EPOCHS 5 /* the first of eight, which end with all rows */
 
 /* A permutation of the rows, half of it negative. */
 static float difficulty_of(size_t row)
@@ -43,7 +43,7 @@ static void open_course(struct course *course, const struct dataset *data,
     *course = (struct course){.view = drove_view_of(data, NO_SCALING)};
     course->memory.error = &course->error;
     course->plan = (struct plan){
-        .settings = job_of(data, "--sampling curriculum --epochs %d", EPOCHS).settings,
+        .settings = job_of(data, "--sampling curriculum --epochs 8").settings,
         .model = model,
         .kernels = drove_kernels_choose(NULL, &course->error),
         .rows = &course->view,
