@@ -15,6 +15,7 @@ EXTRA_DIST += \
 	bench/peers/fit_in_python.py \
 	bench/peers/libmf.R \
 	bench/peers/pytorch.py \
+	bench/peers/pytorch_layers.py \
 	bench/peers/scikit.py \
 	bench/peers/wabbit.py \
 	bench/rivals.py \

@@ -56,6 +56,11 @@ def pytorch(setting: Setting, batch: int, epochs: int, ranks: int = 1) -> Runner
     return python_script(name, "torch", "pytorch.py", *arguments)
 
 
+def pytorch_with_layers(setting: Setting, epochs: int) -> Runner:
+    arguments = [setting.arguments.images, epochs, setting.threads]
+    return python_script("PyTorch", "torch", "pytorch_layers.py", *arguments)
+
+
 def scikit_learn(data: Data, l2: float, epochs: int) -> Runner:
     assert data.test is not None
     arguments: list[Word] = [data.train, data.test, l2, epochs]

@@ -3,6 +3,7 @@
 import math
 import os
 import shutil
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -52,6 +53,16 @@ def against_pytorch(setting: Setting) -> list[Row]:
     return rows
 
 
+def with_every_layer(setting: Setting) -> list[Row]:
+    layers = "--batch-norm --dropout 0.2 --activation gelu --weight-decay 0.01"
+    options = f"--hidden 512,256 {layers} --epochs {EPOCHS}"
+    ours = setting.train(setting.images, options, scored=True)
+    theirs = rivals.pytorch_with_layers(setting, EPOCHS)
+    work = "MLP 784-512-256-10 epoch, every layer"
+
+    return [Row(work, "epoch", ours, theirs, at_least=2, may_trail_by=0.005)]
+
+
 def against_the_peak(setting: Setting) -> list[Row]:
     data = setting.images
     ours = setting.train(data, mlp(128))
@@ -90,7 +101,9 @@ def other_shapes(setting: Setting) -> list[Row]:
     return rows
 
 
-def on_ranks(setting: Setting, data: Data, options: str, ranks: int) -> Runner:
+def on_ranks(
+    setting: Setting, data: Data, options: str, ranks: int, wrapper: Sequence[Word] = ()
+) -> Runner:
     mpirun = os.environ.get("MPIRUN", "mpirun")
     launcher: list[Word] = [mpirun, "-np", ranks, "--bind-to", "none"]
 
@@ -102,7 +115,7 @@ def on_ranks(setting: Setting, data: Data, options: str, ranks: int) -> Runner:
         name="1 rank",
         threads=1,
         scored=data.test is not None,
-        launcher=launcher,
+        launcher=[*launcher, *wrapper],
     )
     return replace(
         runner, installed=setting.arguments.mpi and bool(shutil.which(mpirun))
@@ -139,3 +152,31 @@ def across_ranks(setting: Setting) -> list[Row]:
         Row(work, "epoch", two, distributed, at_least=1.5, shown=Shown.IN_MANUAL),
         Row("data held by each of 2 ranks", "data memory", half, whole, at_most=0.6),
     ]
+
+
+def with_a_slow_rank(setting: Setting) -> list[Row]:
+    """Rank 1 is slowed by the scalar kernels. If it did nothing, half the speed would be left."""
+    slow_one = '[ "$OMPI_COMM_WORLD_RANK" = 1 ] && set -- "$@" --isa scalar; exec "$@"'
+    modes = {
+        "downpour": ("--mode downpour --batch 128", 0.5),
+        "sync": ("--batch 256", None),
+    }
+    rows = []
+
+    for mode, (steps, target) in modes.items():
+        options = f"--hidden 256 --epochs 1 {steps}"
+        even = on_ranks(setting, setting.images, options, 2)
+        slowed = on_ranks(
+            setting, setting.images, options, 2, ["sh", "-c", slow_one, "sh"]
+        )
+        work = f"MLP epoch, {mode}, 1 of 2 ranks slowed"
+        rows.append(
+            Row(
+                work,
+                "epoch",
+                slowed,
+                replace(even, name="equal ranks"),
+                at_least=target,
+            )
+        )
+    return rows

@@ -25,6 +25,7 @@ from setting import Setting
 SOURCE = Path(__file__).resolve().parent.parent
 GROUPS: dict[str, Callable[[Setting], list[table.Row]]] = {
     "mlp": rows_dense.against_pytorch,
+    "layers": rows_dense.with_every_layer,
     "peak": rows_dense.against_the_peak,
     "shapes": rows_dense.other_shapes,
     "sparse": rows_sparse.epochs,
@@ -37,6 +38,7 @@ GROUPS: dict[str, Callable[[Setting], list[table.Row]]] = {
     "serving": rows_serving.one_request,
     "python": rows_serving.from_python,
     "ranks": rows_dense.across_ranks,
+    "straggler": rows_dense.with_a_slow_rank,
     "auto": rows_robustness.automatic_threads,
     "crowded": rows_robustness.crowded_cores,
     "growth": rows_robustness.ten_times_the_rows,

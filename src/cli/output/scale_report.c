@@ -23,8 +23,8 @@ static const struct {
     const char *name;
     const char *fallback;
 } swept[] = {
-    {"reduce", "ordered"}, {"hot", "auto"}, {"period", NULL},
-    {"elastic", NULL},     {"batch", NULL}, {"pin", NULL},
+    {"reduce", "ordered"}, {"hot", "auto"}, {"period", NULL}, {"elastic", NULL},
+    {"batch", NULL},       {"pin", NULL},   {"fetch", NULL},  {"push", NULL},
 };
 
 /* NULL where the option was not given, or means nothing in the setting's mode. */
@@ -103,6 +103,10 @@ static void set_identity(json_t *row, const struct setting *setting)
     if (run != NULL && run->period > 0) {
         set_figure(row, "period", (double)run->period);
     }
+    if (run != NULL && run->fetch > 0) {
+        set_figure(row, "fetch", (double)run->fetch);
+        set_figure(row, "push", (double)run->push);
+    }
 }
 
 static json_t *json_curve(const struct timing *run)
@@ -144,6 +148,7 @@ static json_t *json_setting(const struct setting *setting)
         set_figure(row, key, ran && !asked->simulate ? run->shares[phase] : NAN);
     }
     set_figure(row, "staleness", ran && is_asynchronous(asked->mode) ? run->staleness : NAN);
+    set_figure(row, "bytes_per_epoch", run->bytes_per_epoch > 0 ? run->bytes_per_epoch : NAN);
 
     json_object_set_new(row, "oversubscribed", json_boolean(setting->oversubscribed));
     json_object_set_new(row, "simulated", json_boolean(asked->simulate));
@@ -243,6 +248,7 @@ void print_sweep(const struct sweep *sweep)
         {"waiting_share", "wait", AS_PERCENT},
         {"communication_share", "comm.", AS_PERCENT},
         {"staleness", "stale", AS_RATIO},
+        {"bytes_per_epoch", "bytes/epoch", AS_COUNT},
         {"note", "", AS_TEXT},
     };
     json_t *rows = json_array();

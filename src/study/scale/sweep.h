@@ -35,10 +35,12 @@ struct moment {
 
 /* One run. */
 struct timing {
-    const char *isa; /* these four as the trainer used them */
+    const char *isa; /* these six as the trainer used them */
     size_t threads;
     size_t batch;
     size_t period;
+    size_t fetch;
+    size_t push;
     size_t rows;
     size_t epochs;
     double seconds_per_epoch;
@@ -46,6 +48,7 @@ struct timing {
     double validation_loss;
     double shares[PHASE_COUNT];
     double staleness;
+    double bytes_per_epoch; /* sent between ranks, or to and from a parameter server */
     struct moment *moments;
     size_t moment_count;
     size_t moment_capacity;

@@ -145,11 +145,14 @@ static void copy_report(const struct report *report, struct timing *timing)
     timing->batch = smaller(report->settings.steps.batch, report->rows);
     timing->isa = report->settings.parallel.kernels->name;
     timing->period = report->settings.parallel.period;
+    timing->fetch = report->settings.parallel.fetch;
+    timing->push = report->settings.parallel.push;
     timing->rows = report->rows;
     timing->epochs = report->epochs;
     timing->objective = report->objective;
     timing->validation_loss = report->validation_loss;
     timing->staleness = report->staleness;
+    timing->bytes_per_epoch = report->bytes_sent / (double)larger(report->epochs, 1);
     for (size_t phase = 0; phase < PHASE_COUNT; phase++) {
         timing->shares[phase] = report->shares[phase];
     }

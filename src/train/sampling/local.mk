@@ -9,3 +9,4 @@ libinternal_la_SOURCES += \
 	src/train/sampling/shuffle.c
 
 tests_train_run_SOURCES += tests/train/sampling/test_curriculum.c
+EXTRA_DIST += tests/cli/test_methods.py
