@@ -123,6 +123,7 @@ static const struct {
     {PLANTED_DENSE, 0, "model=linear"},
     {PLANTED_DENSE, 3, "model=mlp hidden=32,16"},
     {PLANTED_DENSE, 0, "model=mlp hidden=8 activation=tanh"},
+    {PLANTED_DENSE, 3, "model=mlp hidden=8 activation=gelu batch-norm=true dropout=0.2"},
     {PLANTED_DENSE, 0, "model=pca rank=3"},
     {PLANTED_RATINGS, 0, "model=mf rank=4"},
 };

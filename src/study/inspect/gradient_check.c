@@ -46,6 +46,11 @@ struct slope {
     double doubt;
 };
 
+static bool has_gradient(const struct tensor *tensor)
+{
+    return tensor->role != TENSOR_FIXED && !is_statistic(tensor);
+}
+
 static void draw_rows(struct probe *probe, size_t count)
 {
     const struct view *view = &probe->problem->training;
@@ -81,7 +86,7 @@ static void scatter_weights(struct probe *probe, double spread)
         const struct tensor *tensor = &model->tensors[t];
         const size_t end = tensor->offset + tensor->rows * tensor->width;
 
-        for (size_t i = tensor->offset; tensor->role != TENSOR_FIXED && i < end; i++) {
+        for (size_t i = tensor->offset; has_gradient(tensor) && i < end; i++) {
             model->parameters[i] =
                 start[i] + (float)(spread * (2 * random_uniform(probe->key, i) - 1));
         }
@@ -226,7 +231,7 @@ static void compare_tensors(struct probe *probe, struct gradient_check *check)
 
     for (size_t t = 0; t < model->tensor_count; t++) {
         const struct tensor *tensor = &model->tensors[t];
-        const size_t size = tensor->role == TENSOR_FIXED ? 0 : tensor->rows * tensor->width;
+        const size_t size = has_gradient(tensor) ? tensor->rows * tensor->width : 0;
         const size_t slices = smaller(size, each);
 
         /* A small tensor is gone over several times, with other rows. */
