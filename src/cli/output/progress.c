@@ -246,7 +246,7 @@ static struct phrase ending(const drove_report *report)
         snprintf(phrase.text, sizeof phrase.text, ", to within %g%% of the optimum",
                  100 * number(report, "tolerance"));
     } else if (strcmp(cause, "tolerance") == 0) {
-        snprintf(phrase.text, sizeof phrase.text, ", until the objective ceased to fall");
+        snprintf(phrase.text, sizeof phrase.text, ", until it had settled");
     } else if (strcmp(cause, "passes") == 0 || strcmp(cause, "rounding") == 0) {
         snprintf(phrase.text, sizeof phrase.text, ", and stopped short of the tolerance");
     } else if (strcmp(cause, "epochs") != 0) {

@@ -8,6 +8,8 @@
 /* How many entries ahead to ask for the row itself, and for the sums that it adds to. */
 #define STREAM_AHEAD 512
 #define SUMS_AHEAD 32
+#define WIDE_AHEAD 16
+#define MOST_PREFETCHED (4 * DOUBLES_PER_LINE)
 
 struct row_product {
     struct sparse_row row;
@@ -46,6 +48,19 @@ ELEMENTWISE void prefetch_stream(struct sparse_row row, size_t at)
     __builtin_prefetch(row.values + at + STREAM_AHEAD, 0, 0);
 }
 
+/* Asks for the `width` numbers that a later entry of the row will meet. */
+ELEMENTWISE void prefetch_wide(struct sparse_row row, size_t at, size_t width,
+                               const double *numbers)
+{
+    if (at + WIDE_AHEAD < row.count) {
+        const double *first = numbers + row.columns[at + WIDE_AHEAD] * width;
+
+        for (size_t k = 0; k < smaller(width, MOST_PREFETCHED); k += DOUBLES_PER_LINE) {
+            __builtin_prefetch(first + k);
+        }
+    }
+}
+
 ELEMENTWISE double sparse_dot(struct sparse_row row, const double *weights)
 {
     double chains[CHAINS] = {0};
@@ -66,17 +81,41 @@ ELEMENTWISE double sparse_dot(struct sparse_row row, const double *weights)
            ((chains[1] + chains[5]) + (chains[3] + chains[7])) + tail;
 }
 
+/* The scores would otherwise go through memory after each entry. */
+ELEMENTWISE void add_four_entries(struct row_product product, size_t at)
+{
+    const double *terms[4];
+    double factors[4];
+
+    UNROLLED
+    for (size_t i = 0; i < 4; i++) {
+        prefetch_wide(product.row, at + i, product.width, product.weights);
+        terms[i] = product.weights + product.row.columns[at + i] * product.width;
+        factors[i] = product.row.values[at + i];
+    }
+#pragma omp simd
+    for (size_t k = 0; k < product.width; k++) {
+        product.scores[k] = product.scores[k] + factors[0] * terms[0][k] +
+                            factors[1] * terms[1][k] + factors[2] * terms[2][k] +
+                            factors[3] * terms[3][k];
+    }
+}
+
 ELEMENTWISE void multiply_row(const struct row_product *given)
 {
     const struct row_product product = *given;
+    size_t at = 0;
 
     if (product.width == 1) {
         *product.scores += sparse_dot(product.row, product.weights);
         return;
     }
-    for (size_t i = 0; i < product.row.count; i++) {
-        add_multiple(product.width, product.row.values[i],
-                     product.weights + product.row.columns[i] * product.width, product.scores);
+    for (; at + 4 <= product.row.count; at += 4) {
+        add_four_entries(product, at);
+    }
+    for (; at < product.row.count; at++) {
+        add_multiple(product.width, product.row.values[at],
+                     product.weights + product.row.columns[at] * product.width, product.scores);
     }
 }
 
@@ -119,6 +158,7 @@ ELEMENTWISE void scatter_row(const struct scattering *given)
 
     if (all.width > 1) {
         for (size_t i = 0; i < all.row.count; i++) {
+            prefetch_wide(all.row, i, all.width, all.job.sums);
             add_entry(all.job, all.width,
                       (struct placed_entry){(uint32_t)all.position, all.row.columns[i],
                                             all.row.values[i]});
