@@ -93,6 +93,14 @@ static bool prepare_validation(struct inputs *inputs, const struct drove_options
     return true;
 }
 
+/* Rows that were read against a model's schema, or came from arrays, may have no such column. */
+static bool require_difficulties(const struct job *job, const char *column, drove_error *error)
+{
+    return column == NULL || job->training.data->rows.difficulties != NULL ||
+           FAIL(error, DROVE_BAD_OPTION, "--difficulty: the training rows have no column \"%s\"",
+                column);
+}
+
 static bool prepare_built_in(struct inputs *inputs, const struct drove_options *options,
                              const drove_data *data, const drove_data *validation,
                              drove_error *error)
@@ -107,7 +115,8 @@ static bool prepare_built_in(struct inputs *inputs, const struct drove_options *
     }
     inputs->job.training =
         all_of(inputs->job.update != NULL ? &inputs->update.growth.set : inputs->training.set);
-    return prepare_validation(inputs, options, reading, validation, error);
+    return require_difficulties(&inputs->job, reading.difficulty, error) &&
+           prepare_validation(inputs, options, reading, validation, error);
 }
 
 bool drove_inputs_prepare(struct inputs *inputs, const struct drove_options *options,

@@ -58,6 +58,14 @@ class Layers(ProgramTest):
                 expected += z * gate * tensors["weights.1"][k]
             self.assertAlmostEqual(float(found), expected, delta=1e-4)
 
+    def test_dropout_applies_to_a_saved_model(self):
+        self.drove("train table.csv --hidden 6 --epochs 1 -o first")
+        again = "train table.csv --init first --epochs 1"
+        self.assertNotEqual(
+            self.result(f"{again} --dropout 0.5")["objective"],
+            self.result(again)["objective"],
+        )
+
     def test_tune_searches_them(self):
         lists = "--dropout 0,0.9 --weight-decay 0.001,0.01 --activation relu,gelu"
         run = self.drove(f"tune table.csv --hidden 6 --batch-norm --epochs 9 {lists}")
@@ -89,6 +97,9 @@ class Difficulty(ProgramTest):
         add_column("hard", lambda i: "very" if i == 150 else i)
         self.refused(f"train graded.csv {CURRICULUM}", 1, '"very" in the column "hard"')
         self.refused(f"train table.csv {CURRICULUM}", 2, 'no column "hard"')
+
+        self.drove("train table.csv --epochs 1 -o model")
+        self.refused(f"train table.csv {CURRICULUM} --init model", 2, '"hard"')
 
     def test_a_checkpoint_knows_its_difficulties(self):
         add_column("hard", lambda i: i)

@@ -47,6 +47,26 @@ class Recommending(PackageTest):
             self.assertEqual(Path("ours").read_bytes(), Path("theirs").read_bytes())
             self.assertEqual(drove.load("theirs").recommend(), model.recommend())
 
+    def test_layers_and_curricula_are_parameters(self):
+        draw = numpy.random.default_rng(0)
+        frame = pandas.DataFrame(draw.normal(size=(400, 3)), columns=["a", "b", "hard"])
+        alike = frame.a * frame.b > 0
+        model = drove.Classifier(
+            hidden=(16, 8),
+            batch_norm=True,
+            dropout=0.1,
+            weight_decay=0.01,
+            activation="gelu",
+            sampling="curriculum",
+            difficulty="hard",
+            batch=32,
+        ).fit(frame, alike)
+
+        assert_array_equal(model.features_, ["a", "b"])
+        self.assertGreater(model.score(frame, alike), 0.9)
+        with self.assertRaisesRegex(ValueError, 'no column "hard"'):
+            model.fit(frame.to_numpy(), alike)
+
     def test_lists_hold_the_rest_of_the_genre(self):
         pairs = make_plays()[["user", "item"]].to_numpy()
         seen, held_out = numpy.delete(pairs, numpy.s_[::8], axis=0), pairs[::8]

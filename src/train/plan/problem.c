@@ -107,15 +107,24 @@ static bool choose_rows(struct problem *problem, const struct job *job, drove_er
            (!problem->validates || require_rows(&problem->validation, "validate", job, error));
 }
 
+/* Dropout is a way to train, and no part of the model that a run starts from. */
+static struct model_settings shape_of(const struct job *job)
+{
+    struct model_settings shape =
+        job->start != NULL ? job->start->model.settings : job->settings.model;
+
+    shape.dropout = job->settings.model.dropout;
+    return shape;
+}
+
 static bool create_model(struct problem *problem, const struct job *job, drove_error *error)
 {
     struct model *model = &problem->model;
-    const struct model_settings *shape =
-        job->start != NULL ? &job->start->model.settings : &job->settings.model;
+    const struct model_settings shape = shape_of(job);
     const bool created =
         job->custom != NULL
             ? drove_model_create_custom(model, job->custom, error)
-            : drove_model_create(model, shape, &problem->training.data->schema, error);
+            : drove_model_create(model, &shape, &problem->training.data->schema, error);
 
     problem->settings.model = model->settings;
 
