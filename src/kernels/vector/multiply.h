@@ -60,6 +60,7 @@ INLINE void multiply_tile(const struct product *panel, struct tile tile)
 
     start_tile(panel, tile, sums);
 
+    TWO_AT_A_TIME
     for (size_t step = 0; step < depth; step++) {
         vector terms[PANEL_VECTORS];
 

@@ -26,10 +26,13 @@
 #define INLINE static inline __attribute__((always_inline))
 #if defined(KEEP_LOOPS)
 #define UNROLLED
+#define TWO_AT_A_TIME
 #elif defined(__clang__)
 #define UNROLLED _Pragma("clang loop unroll(full)")
+#define TWO_AT_A_TIME _Pragma("clang loop unroll_count(2)")
 #else
 #define UNROLLED _Pragma("GCC unroll 16")
+#define TWO_AT_A_TIME _Pragma("GCC unroll 2")
 #endif
 
 #if defined(FOR_AVX512)
