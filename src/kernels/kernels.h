@@ -9,7 +9,7 @@
 #define DROVE_KERNELS_KERNELS_H
 
 #include "base/error.h"
-#include "kernels/owners.h"
+#include "base/sizes.h"
 
 #include <stdint.h>
 
@@ -126,12 +126,13 @@ struct kernels {
     void (*scatter)(const struct embedding *embedding, size_t count, const uint32_t *rows,
                     const float *packed);
 
-    /* Lists the row's entries that the owner has, in order, and returns their number. */
-    size_t (*pick)(const struct sparse_row *row, struct owner owner, const struct lists *lists);
+    /* Lists the row's entries that lie in these columns, in order, and returns their number. */
+    size_t (*pick)(const struct sparse_row *row, struct range columns, const struct lists *lists);
 
-    /* cells[columns x 2] are pairs of a value and its hits, in whole lines of columns. Moves the
-     * owner's that have hits to the lists, in order, leaving zeros, and returns their number. */
-    size_t (*sweep)(float *cells, size_t columns, struct owner owner, const struct lists *lists);
+    /* Each column's cell is a value and its hits. Moves those of these columns that have hits to
+     * the lists, in order, leaving zeros, and returns their number. The LIST_SLACK cells after the
+     * last must be zeros that nobody else uses. */
+    size_t (*sweep)(float *cells, struct range columns, const struct lists *lists);
 
     /* Prefetches ahead of itself. Returns the sum of e^2 / 2. */
     float (*step_ratings)(const struct rating_steps *steps, const struct embedding *embedding);

@@ -1,7 +1,6 @@
 libinternal_la_SOURCES += \
 	src/kernels/choose.c \
 	src/kernels/kernels.h \
-	src/kernels/owners.h \
 	src/kernels/per_isa.h \
 	src/kernels/racy.h \
 	src/kernels/scalar.c \

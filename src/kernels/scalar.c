@@ -112,12 +112,12 @@ static void scatter(const struct embedding *embedding, size_t count, const uint3
     }
 }
 
-static size_t pick(const struct sparse_row *row, struct owner owner, const struct lists *lists)
+static size_t pick(const struct sparse_row *row, struct range columns, const struct lists *lists)
 {
     size_t found = 0;
 
     for (size_t i = 0; i < row->count; i++) {
-        if (owns(owner, row->columns[i])) {
+        if (row->columns[i] - columns.first < columns.count) {
             lists->columns[found] = row->columns[i];
             lists->values[found++] = row->values[i];
         }
@@ -125,14 +125,14 @@ static size_t pick(const struct sparse_row *row, struct owner owner, const struc
     return found;
 }
 
-static size_t sweep(float *cells, size_t columns, struct owner owner, const struct lists *lists)
+static size_t sweep(float *cells, struct range columns, const struct lists *lists)
 {
     size_t found = 0;
 
-    for (size_t column = 0; column < columns; column++) {
+    for (size_t column = columns.first; column < columns.first + columns.count; column++) {
         float *cell = cells + 2 * column;
 
-        if (owns(owner, (uint32_t)column) && cell[1] != 0) {
+        if (cell[1] != 0) {
             lists->columns[found] = (uint32_t)column;
             lists->values[found] = cell[0];
             lists->hits[found++] = cell[1];

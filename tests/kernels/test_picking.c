@@ -12,16 +12,22 @@ static struct lists take_lists(struct operands *operands, size_t capacity)
                           take_bytes(operands, bytes)};
 }
 
+static bool holds(struct range range, size_t column)
+{
+    return column >= range.first && column < range.first + range.count;
+}
+
 static size_t check_pick(const struct kernels *kernels, const struct sparse_row *row, size_t worker,
                          size_t workers)
 {
     struct operands operands = {.key = 2 * worker};
     const struct lists lists = take_lists(&operands, row->count);
-    const size_t found = kernels->pick(row, as_owner(worker, workers), &lists);
+    const struct range own = share_of(UINT32_MAX, worker, workers);
+    const size_t found = kernels->pick(row, own, &lists);
     size_t expected = 0;
 
     for (size_t i = 0; i < row->count; i++) {
-        if (owner_of(row->columns[i], workers) == worker) {
+        if (holds(own, row->columns[i])) {
             ck_assert(lists.columns[expected] == row->columns[i] &&
                       lists.values[expected] == row->values[i]);
             expected++;
@@ -57,23 +63,26 @@ static void check_sweep(const struct kernels *kernels, size_t columns, size_t wo
                         size_t workers)
 {
     struct operands operands = {.key = 2 * columns};
-    const size_t floats = 2 * round_up(columns, FLOATS_PER_LINE);
+    const struct range own = share_of(columns, worker, workers);
+    const size_t floats = 2 * (columns + LIST_SLACK);
     const struct lists lists = take_lists(&operands, columns);
     float *before = take_floats(&operands, floats);
 
     /* A sum of zero with hits is still listed. */
     for (size_t column = 0; 2 * column < floats; column++) {
-        before[2 * column + 1] = column < columns ? (float)draw_below(&operands, 3) : 0;
+        const bool is_gap = holds((struct range){own.first + own.count, LIST_SLACK}, column);
+
+        before[2 * column + 1] = is_gap ? 0 : (float)draw_below(&operands, 3);
         before[2 * column] = before[2 * column + 1] == 2 ? before[2 * column] : 0;
     }
 
     float *cells = take_copy(&operands, before, floats);
-    const size_t found = kernels->sweep(cells, columns, as_owner(worker, workers), &lists);
+    const size_t found = kernels->sweep(cells, own, &lists);
     size_t expected = 0;
 
     for (uint32_t column = 0; column < columns; column++) {
         const float *cell = before + 2 * (size_t)column;
-        const bool is_owned = owner_of(column, workers) == worker;
+        const bool is_owned = holds(own, column);
 
         if (is_owned && cell[1] > 0) {
             ck_assert(lists.columns[expected] == column && lists.values[expected] == cell[0] &&

@@ -40,16 +40,7 @@ INLINE vector_bits lane_numbers(void)
     return numbers;
 }
 
-/* As phase_of. */
-INLINE vector_bits phases_of(vector_bits columns)
-{
-    typedef int32_t integers __attribute__((vector_size(sizeof(vector))));
-    const integers lines = (integers)((columns >> LINE_SHIFT) + RUNS_PER_OCTAVE);
-
-    return ((vector_bits) __builtin_convertvector(lines, vector) >> RUN_SHIFT) * GOLDEN_STEP;
-}
-
-static size_t pick(const struct sparse_row *row, struct owner owner, const struct lists *lists)
+static size_t pick(const struct sparse_row *row, struct range wanted, const struct lists *lists)
 {
     const struct sparse_row from = *row;
     const struct lists to = *lists;
@@ -60,9 +51,9 @@ static size_t pick(const struct sparse_row *row, struct owner owner, const struc
         const vector_bits columns =
             (vector_bits)load_first((const float *)from.columns + at, count);
         const vector_bits values = (vector_bits)load_first(from.values + at, count);
-        const vector_bits phases = phases_of(columns) - owner.first_phase;
+        const vector_bits places = columns - (uint32_t)wanted.first;
         const vector_bits chosen =
-            (vector_bits)((phases <= owner.further_phases) & (lane_numbers() < count));
+            (vector_bits)((places < (uint32_t)wanted.count) & (lane_numbers() < count));
 
         store_chosen(to.columns + found, columns, chosen);
         found += store_chosen(to.values + found, values, chosen);
@@ -87,16 +78,12 @@ INLINE vector_bits every_other(const float *pairs, size_t first)
     return (vector_bits)lanes;
 }
 
-static size_t sweep(float *cells, size_t columns, struct owner owner, const struct lists *lists)
+static size_t sweep(float *cells, struct range columns, const struct lists *lists)
 {
     const struct lists to = *lists;
     size_t found = 0;
 
-    for (size_t at = 0; at < columns; at += LANES) {
-        if (!owns(owner, (uint32_t)at)) {
-            continue;
-        }
-
+    for (size_t at = columns.first; at < columns.first + columns.count; at += LANES) {
         const vector_bits values = every_other(cells + 2 * at, 0);
         const vector_bits hits = every_other(cells + 2 * at, 1);
         const vector_bits chosen = (vector_bits)(hits != 0);

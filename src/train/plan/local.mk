@@ -5,6 +5,7 @@ libinternal_la_SOURCES += \
 	src/train/plan/defaults.c src/train/plan/defaults.h \
 	src/train/plan/fingerprint.c src/train/plan/fingerprint.h \
 	src/train/plan/finishing.c src/train/plan/finishing.h \
+	src/train/plan/ownership.c src/train/plan/ownership.h \
 	src/train/plan/plan.c src/train/plan/plan.h \
 	src/train/plan/problem.c src/train/plan/problem.h \
 	src/train/plan/refusals.c src/train/plan/refusals.h \
@@ -14,4 +15,5 @@ libinternal_la_SOURCES += \
 
 tests_train_run_SOURCES += \
 	tests/train/plan/test_defaults.c \
+	tests/train/plan/test_ownership.c \
 	tests/train/plan/test_refusals.c

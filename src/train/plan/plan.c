@@ -46,6 +46,10 @@ void drove_make_plan(struct plan *plan, const struct problem *problem, const str
         plan->inverse_frequencies =
             drove_find_inverse_frequencies(&problem->profile, plan->model->widths[0], pool);
     }
+    if (is_sparse(plan) && !is_asynchronous(mode)) {
+        plan->ownership = drove_share_columns(&problem->profile, feature_tensor(plan->model),
+                                              plan->settings.steps.batch, plan->workers, pool);
+    }
     if (mode->divide != NULL) {
         mode->divide(plan);
     }

@@ -4,6 +4,7 @@
 #define DROVE_TRAIN_PLAN_PLAN_H
 
 #include "models/inverse_frequency.h"
+#include "train/plan/ownership.h"
 #include "train/plan/problem.h"
 #include "train/plan/tiles.h"
 
@@ -31,6 +32,7 @@ struct plan {
     size_t total_workers;
 
     struct tiles tiles;
+    struct ownership ownership; /* where workers share a sparse step */
     struct inverse_frequencies inverse_frequencies;
     struct division division;
 };

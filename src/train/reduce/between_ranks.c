@@ -81,7 +81,7 @@ static void add_own_rows(const struct exchange *exchange, struct worker *worker)
         uint32_t column = 0;
 
         memcpy(&column, record, sizeof column);
-        if (owner_of(column, plan->workers) == worker->index) {
+        if (owner_of(plan->ownership, column) == worker->index) {
             float *sums = touched->sums + touch(touched, column, record[1]) * width;
 
             for (size_t k = 0; k < width; k++) {

@@ -2,11 +2,12 @@
 
 #include <string.h>
 
-struct buckets drove_buckets_take(size_t owners, size_t capacity, size_t width, struct pool *pool)
+struct buckets drove_buckets_take(struct ownership ownership, size_t capacity, size_t width,
+                                  struct pool *pool)
 {
     return (struct buckets){
-        .owners = owners,
-        .ends = drove_pool_take(pool, owners + 1, sizeof(size_t)),
+        .ownership = ownership,
+        .ends = drove_pool_take(pool, ownership.owners + 1, sizeof(size_t)),
         .entries = drove_pool_take(pool, capacity, sizeof(struct bucket_entry)),
         .terms = width > 1 ? drove_pool_take(pool, capacity, sizeof(uint32_t)) : NULL,
     };
@@ -16,7 +17,7 @@ struct buckets drove_buckets_take(size_t owners, size_t capacity, size_t width, 
 static void count_entries(const struct buckets *buckets, const struct activations *activations,
                           struct range terms)
 {
-    const size_t owners = buckets->owners;
+    const size_t owners = buckets->ownership.owners;
     size_t *counts = buckets->ends + 1;
     size_t start = 0;
 
@@ -25,7 +26,7 @@ static void count_entries(const struct buckets *buckets, const struct activation
         const struct sparse_row row = activations->entries[term];
 
         for (size_t i = 0; i < row.count; i++) {
-            counts[owner_of(row.columns[i], owners)]++;
+            counts[owner_of(buckets->ownership, row.columns[i])]++;
         }
     }
     for (size_t owner = 0; owner < owners; owner++) {
@@ -48,7 +49,7 @@ void drove_buckets_fill(struct buckets *buckets, const struct activations *activ
         const float delta = own.terms == NULL ? activations->deltas[0][term] : 1;
 
         for (size_t i = 0; i < row.count; i++) {
-            const size_t place = next[owner_of(row.columns[i], own.owners)]++;
+            const size_t place = next[owner_of(own.ownership, row.columns[i])]++;
 
             own.entries[place] = (struct bucket_entry){row.columns[i], row.values[i] * delta};
             if (own.terms != NULL) {

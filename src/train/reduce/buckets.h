@@ -4,6 +4,7 @@
 #ifndef DROVE_TRAIN_REDUCE_BUCKETS_H
 #define DROVE_TRAIN_REDUCE_BUCKETS_H
 
+#include "train/plan/ownership.h"
 #include "train/reduce/cells.h"
 
 struct bucket_entry {
@@ -12,13 +13,14 @@ struct bucket_entry {
 };
 
 struct buckets {
-    size_t owners;
+    struct ownership ownership;
     size_t *ends; /* [owners + 1]: an owner's entries lie from the end before its own */
     struct bucket_entry *entries;
     uint32_t *terms; /* for a wider embedding: whose deltas each entry multiplies */
 };
 
-struct buckets drove_buckets_take(size_t owners, size_t capacity, size_t width, struct pool *pool);
+struct buckets drove_buckets_take(struct ownership ownership, size_t capacity, size_t width,
+                                  struct pool *pool);
 
 void drove_buckets_fill(struct buckets *buckets, const struct activations *activations,
                         struct range terms);

@@ -36,7 +36,7 @@ static void add_all(cell *cells, struct sparse_row row, float delta)
 }
 
 static void add_owned(cell *cells, const struct kernels *kernels, struct sparse_row row,
-                      float delta, struct owner owner)
+                      float delta, struct range owned)
 {
     uint32_t columns[PIECE + LIST_SLACK];
     float values[PIECE + LIST_SLACK];
@@ -44,7 +44,7 @@ static void add_owned(cell *cells, const struct kernels *kernels, struct sparse_
     for (size_t at = 0; at < row.count; at += PIECE) {
         const struct sparse_row piece = {smaller(PIECE, row.count - at), row.columns + at,
                                          row.values + at};
-        const size_t found = kernels->pick(&piece, owner, &(struct lists){columns, values, NULL});
+        const size_t found = kernels->pick(&piece, owned, &(struct lists){columns, values, NULL});
 
         add_all(cells, (struct sparse_row){found, columns, values}, delta);
     }
@@ -58,7 +58,7 @@ static void prefetch_row(struct sparse_row row)
     }
 }
 
-void drove_cells_add(cell *cells, const struct pass *pass, size_t rows, struct owner owner)
+void drove_cells_add(cell *cells, const struct pass *pass, size_t rows, struct range columns)
 {
     const struct sparse_row *entries = pass->activations->entries;
     const float *deltas = pass->activations->deltas[0];
@@ -67,18 +67,18 @@ void drove_cells_add(cell *cells, const struct pass *pass, size_t rows, struct o
         if (row + ROWS_AHEAD < rows) {
             prefetch_row(entries[row + ROWS_AHEAD]);
         }
-        if (owner.further_phases == UINT32_MAX) {
+        if (columns.count == pass->model->widths[0]) {
             add_all(cells, entries[row], deltas[row]);
         } else {
-            add_owned(cells, pass->kernels, entries[row], deltas[row], owner);
+            add_owned(cells, pass->kernels, entries[row], deltas[row], columns);
         }
     }
 }
 
-void drove_cells_collect(cell *cells, const struct pass *pass, struct owner owner,
+void drove_cells_collect(cell *cells, const struct pass *pass, struct range columns,
                          struct touched *touched)
 {
     const struct lists lists = {touched->columns + 1, touched->sums + 1, touched->hits + 1};
 
-    touched->count = pass->kernels->sweep((float *)cells, pass->model->widths[0], owner, &lists);
+    touched->count = pass->kernels->sweep((float *)cells, columns, &lists);
 }

@@ -13,11 +13,12 @@ typedef float cell __attribute__((vector_size(2 * sizeof(float))));
 /* Whether batches of so many entries are better served by cells. */
 bool drove_cells_suit(const struct tensor *embedding, double entries);
 
-/* Adds the owner's entries, in order, from the first `rows` rows of the pass's activations. */
-void drove_cells_add(cell *cells, const struct pass *pass, size_t rows, struct owner owner);
+/* Adds the entries of these columns, in order, from the first `rows` rows of the pass's
+ * activations. */
+void drove_cells_add(cell *cells, const struct pass *pass, size_t rows, struct range columns);
 
-/* Moves the owner's touched columns into the lists of an empty set, and zeroes their cells. */
-void drove_cells_collect(cell *cells, const struct pass *pass, struct owner owner,
+/* Moves those of them that were touched into the lists of an empty set, and zeroes their cells. */
+void drove_cells_collect(cell *cells, const struct pass *pass, struct range columns,
                          struct touched *touched);
 
 #endif

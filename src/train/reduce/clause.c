@@ -62,8 +62,7 @@ static struct handle sum_shard(struct worker *worker, struct range batch)
 
     drove_sum_partial(worker, worker->rows, shard.count, 0, &worker->partial);
     if (is_sparse(plan) && plan->settings.steps.noise > 0) {
-        drove_touch_owned(&worker->partial.touched, plan->model->widths[0], worker->index,
-                          plan->workers);
+        drove_touch_owned(&worker->partial.touched, owned_columns(plan->ownership, worker->index));
     }
     return (struct handle){plan, &worker->partial};
 }

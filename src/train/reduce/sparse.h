@@ -7,6 +7,7 @@
 #include "train/reduce/buckets.h"
 #include "train/step/worker.h"
 
+/* Slots and cells have a gap after each owner's columns, so that no two write to one cache line. */
 struct sparse_reduction {
     uint32_t *slots;         /* NULL, or of every worker's touched set */
     cell *cells;             /* NULL, or where the sums are made instead */

@@ -245,7 +245,7 @@ static void read_late_answers(const struct worker *worker)
 
 static void want(struct link *links, size_t shards, uint32_t column)
 {
-    struct link *link = &links[owner_of(column, shards)];
+    struct link *link = &links[shard_of_feature(column, shards)];
 
     if (link->owes_fetch) {
         touch(&link->wanted, column, 0);
@@ -318,7 +318,8 @@ void drove_accrue_gradient(struct worker *worker)
 
     plan->kernels->add_scaled(plan->tiles.dense_size, 1, gradient->dense, client->accrued);
     for (size_t i = 0; i < rows->count; i++) {
-        struct touched *accrued = &client->links[owner_of(rows->columns[i], shards)].accrued;
+        struct touched *accrued =
+            &client->links[shard_of_feature(rows->columns[i], shards)].accrued;
         const size_t width = accrued->width;
         const size_t slot = touch(accrued, rows->columns[i], rows->hits ? rows->hits[i] : 1);
 

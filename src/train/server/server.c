@@ -16,6 +16,18 @@ static struct range span_of(const struct tiles *tiles, struct range some)
     return (struct range){first.first, last.first + last.count - first.first};
 }
 
+static size_t count_features(size_t features, size_t shard, size_t shards)
+{
+    size_t count = 0;
+
+    for (size_t first = 0; first < features; first += FLOATS_PER_LINE) {
+        if (shard_of_feature(first, shards) == shard) {
+            count += smaller(FLOATS_PER_LINE, features - first);
+        }
+    }
+    return count;
+}
+
 struct server *drove_server_take(const struct plan *plan, struct pool *pool)
 {
     const size_t count = plan->settings.parallel.shards;
@@ -33,7 +45,7 @@ struct server *drove_server_take(const struct plan *plan, struct pool *pool)
             .lock = PTHREAD_MUTEX_INITIALIZER,
             .tiles = tiles,
             .dense = span_of(&plan->tiles, tiles),
-            .features = is_sparse(plan) ? drove_count_owned(plan->model->widths[0], i, count) : 0,
+            .features = is_sparse(plan) ? count_features(plan->model->widths[0], i, count) : 0,
         };
     }
     *server = (struct server){.shard_count = count, .shards = shards, .clients = clients};
@@ -87,7 +99,7 @@ static void clear_other_shards(const struct worker *leader, float *values)
         }
     }
     for (uint32_t row = 0; is_sparse(plan) && row < embedding->rows; row++) {
-        if (is_remote(plan, owner_of(row, server->shard_count))) {
+        if (is_remote(plan, shard_of_feature(row, server->shard_count))) {
             memset(values + embedding->offset + row * embedding->width, 0,
                    embedding->width * sizeof *values);
         }

@@ -38,6 +38,13 @@ static inline struct server *server_of(const struct worker *worker)
     return worker->shared->mode;
 }
 
+/* Features are in order of frequency, so dealing them out, a cache line at a time, evens the load.
+ */
+static inline size_t shard_of_feature(size_t feature, size_t shards)
+{
+    return feature / FLOATS_PER_LINE % shards;
+}
+
 static inline bool is_remote(const struct plan *plan, size_t shard)
 {
     return rank_count(plan->ranks) > 1 && shard != rank_index(plan->ranks);

@@ -169,7 +169,7 @@ static void find_general_gradient(struct worker *worker, const uint32_t *rows, s
     }
     drove_sum_partial(worker, rows, count, upcoming, partial);
     if (plan->settings.steps.noise > 0 && is_sparse(plan)) {
-        drove_touch_owned(&partial->touched, plan->model->widths[0], 0, 1);
+        drove_touch_owned(&partial->touched, (struct range){0, plan->model->widths[0]});
     }
 
     own->gradient = (struct gradient_slice){

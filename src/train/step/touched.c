@@ -88,23 +88,9 @@ void drove_touched_clear(struct touched *touched)
     touched->count = 0;
 }
 
-void drove_touch_owned(struct touched *touched, size_t features, size_t worker, size_t workers)
+void drove_touch_owned(struct touched *touched, struct range columns)
 {
-    for (uint32_t column = 0; column < features; column++) {
-        if (owner_of(column, workers) == worker) {
-            touch(touched, column, 0);
-        }
+    for (size_t i = 0; i < columns.count; i++) {
+        touch(touched, (uint32_t)(columns.first + i), 0);
     }
-}
-
-size_t drove_count_owned(size_t features, size_t worker, size_t workers)
-{
-    size_t owned = 0;
-
-    for (size_t first = 0; first < features; first += FLOATS_PER_LINE) {
-        if (owner_of((uint32_t)first, workers) == worker) {
-            owned += smaller(FLOATS_PER_LINE, features - first);
-        }
-    }
-    return owned;
 }

@@ -77,8 +77,6 @@ static inline struct sparse_gradient touched_rows(const struct touched *touched)
 void drove_touched_clear(struct touched *touched);
 
 /* Touches all that a worker owns of an embedding's columns, with no hits. */
-void drove_touch_owned(struct touched *touched, size_t features, size_t worker, size_t workers);
-
-size_t drove_count_owned(size_t features, size_t worker, size_t workers);
+void drove_touch_owned(struct touched *touched, struct range columns);
 
 #endif

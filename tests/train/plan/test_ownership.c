@@ -1,0 +1,73 @@
+/* Who owns which columns of a sparse step. */
+#include "support/support.h"
+#include "train/plan/ownership.h"
+
+#define ROWS 100000
+#define COLUMNS 300000
+#define BATCH 512
+
+static const struct tensor weights = {.rows = COLUMNS, .width = 1};
+static const size_t teams[] = {1, 2, 3, 7, 64, 192};
+
+/* Zipf's law, as in text: the first 40 columns are in every row. */
+static struct profile text_profile(struct pool *pool)
+{
+    uint32_t *frequencies = drove_pool_take(pool, COLUMNS, sizeof *frequencies);
+    struct profile profile = {.rows = ROWS, .frequencies = frequencies};
+
+    for (size_t j = 0; j < COLUMNS; j++) {
+        frequencies[j] = (uint32_t)smaller((size_t)40 * ROWS / (j + 1), ROWS);
+        profile.entries += frequencies[j];
+    }
+    return profile;
+}
+
+START_TEST(each_column_has_one_owner_and_none_has_too_many_entries)
+{
+    drove_error error;
+    struct pool pool = {.error = &error};
+    const struct profile profile = text_profile(&pool);
+    const struct ownership ownership =
+        drove_share_columns(&profile, &weights, BATCH, teams[_i], &pool);
+    size_t next = 0;
+
+    ck_assert_uint_eq(ownership.owners, teams[_i]);
+    for (size_t worker = 0; worker < teams[_i]; worker++) {
+        const struct range own = owned_columns(ownership, worker);
+        size_t entries = 0;
+        size_t misplaced = 0;
+
+        ck_assert_uint_eq(own.first, next);
+        for (; next < own.first + own.count; next++) {
+            entries += profile.frequencies[next];
+            misplaced += owner_of(ownership, (uint32_t)next) != worker;
+        }
+        ck_assert_uint_eq(misplaced, 0);
+        ck_assert_uint_le(entries * teams[_i], 3 * profile.entries);
+    }
+    ck_assert_uint_eq(next, COLUMNS);
+    drove_pool_free(&pool);
+}
+
+START_TEST(a_small_batch_has_no_more_buckets_than_entries)
+{
+    drove_error error;
+    struct pool pool = {.error = &error};
+    const struct profile profile = text_profile(&pool);
+    const struct ownership ownership = drove_share_columns(&profile, &weights, 2, 192, &pool);
+
+    ck_assert_double_le((double)ownership.owners * 192, 2 * entries_per_row(&profile));
+    ck_assert_uint_eq(owned_columns(ownership, 191).count, 0);
+    ck_assert_uint_eq(owner_of(ownership, COLUMNS - 1), ownership.owners - 1);
+    drove_pool_free(&pool);
+}
+
+TCase *ownership_tests(void)
+{
+    TCase *tests = tcase_create("ownership");
+
+    tcase_add_loop_test(tests, each_column_has_one_owner_and_none_has_too_many_entries, 0,
+                        COUNT_OF(teams));
+    tcase_add_test(tests, a_small_batch_has_no_more_buckets_than_entries);
+    return tests;
+}
