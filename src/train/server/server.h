@@ -42,7 +42,7 @@ static inline struct server *server_of(const struct worker *worker)
  */
 static inline size_t shard_of_feature(size_t feature, size_t shards)
 {
-    return feature / FLOATS_PER_LINE % shards;
+    return feature / FLOATS_PER_LINE % larger(shards, 1);
 }
 
 static inline bool is_remote(const struct plan *plan, size_t shard)

@@ -22,7 +22,7 @@ static struct profile text_profile(struct pool *pool)
     return profile;
 }
 
-START_TEST(each_column_has_one_owner_and_none_has_too_many_entries)
+START_TEST(each_column_has_one_owner)
 {
     drove_error error;
     struct pool pool = {.error = &error};
@@ -34,18 +34,42 @@ START_TEST(each_column_has_one_owner_and_none_has_too_many_entries)
     ck_assert_uint_eq(ownership.owners, teams[_i]);
     for (size_t worker = 0; worker < teams[_i]; worker++) {
         const struct range own = owned_columns(ownership, worker);
-        size_t entries = 0;
         size_t misplaced = 0;
 
         ck_assert_uint_eq(own.first, next);
         for (; next < own.first + own.count; next++) {
-            entries += profile.frequencies[next];
             misplaced += owner_of(ownership, (uint32_t)next) != worker;
         }
         ck_assert_uint_eq(misplaced, 0);
-        ck_assert_uint_le(entries * teams[_i], 3 * profile.entries);
+        ck_assert_uint_gt(own.count, 0);
     }
     ck_assert_uint_eq(next, COLUMNS);
+    drove_pool_free(&pool);
+}
+
+/* Columns that are alike are shared evenly, be they one or hundreds for each worker. */
+START_TEST(used_columns_are_shared_evenly_down_to_single_ones)
+{
+    const size_t workers = teams[_i / 2];
+    const size_t each = _i % 2 == 0 ? 1 : 4096 / workers;
+    drove_error error;
+    struct pool pool = {.error = &error};
+    uint32_t *frequencies = drove_pool_take_zeroed(&pool, COLUMNS, sizeof *frequencies);
+    const struct profile profile = {ROWS, ROWS * each * workers, .frequencies = frequencies};
+
+    for (size_t j = 0; j < each * workers; j++) {
+        frequencies[j] = ROWS;
+    }
+
+    const struct ownership ownership =
+        drove_share_columns(&profile, &weights, BATCH, workers, &pool);
+
+    for (size_t worker = 0; worker < workers; worker++) {
+        const double even = (double)(worker * each);
+
+        ck_assert_double_eq_tol((double)owned_columns(ownership, worker).first, even,
+                                0.5 + even / 128);
+    }
     drove_pool_free(&pool);
 }
 
@@ -66,8 +90,9 @@ TCase *ownership_tests(void)
 {
     TCase *tests = tcase_create("ownership");
 
-    tcase_add_loop_test(tests, each_column_has_one_owner_and_none_has_too_many_entries, 0,
-                        COUNT_OF(teams));
+    tcase_add_loop_test(tests, each_column_has_one_owner, 0, COUNT_OF(teams));
+    tcase_add_loop_test(tests, used_columns_are_shared_evenly_down_to_single_ones, 0,
+                        2 * COUNT_OF(teams));
     tcase_add_test(tests, a_small_batch_has_no_more_buckets_than_entries);
     return tests;
 }
