@@ -161,8 +161,28 @@ static inline bool add_rating(struct ratings_block *block, const struct rating *
     return true;
 }
 
-static bool read_line(struct ratings_block *block, struct cell line, size_t number,
-                      drove_error *error)
+static bool is_unrated(struct cell rating)
+{
+    struct number number;
+
+    if (rating.length > 0 && is_digit(rating.text[0])) {
+        return false;
+    }
+
+    const enum content content = drove_content_of(rating, &number);
+
+    return content == CONTENT_MISSING || content == CONTENT_PLACEHOLDER;
+}
+
+static bool is_last_line(const struct text_block *text, struct cell line)
+{
+    const char *after = line.text + line.length;
+
+    return text->is_last && after + strspn(after, " \t\r\n,;") >= text->text + text->length;
+}
+
+static bool read_line(struct ratings_block *block, const struct text_block *text, struct cell line,
+                      size_t number, drove_error *error)
 {
     const struct frame *frame = &block->fields->frame;
     const struct record *record = &block->records.record;
@@ -174,12 +194,17 @@ static bool read_line(struct ratings_block *block, struct cell line, size_t numb
     if (record->extent == 0 || drove_frame_skips(frame, record)) {
         return true;
     }
+    if (!block->fields->ratings_optional && names_totals(record->cells[0]) &&
+        is_last_line(text, line)) {
+        block->totals_line = number;
+        return true;
+    }
     if (!record_fits(record, frame->width)) {
         drove_frame_fail_width(frame, record, block->path, error);
         return false;
     }
     if (!block->fields->ratings_optional &&
-        drove_is_missing(cell_at(record, block->fields->places[FIELD_RATING]))) {
+        is_unrated(cell_at(record, block->fields->places[FIELD_RATING]))) {
         drove_unlabelled_add(&block->unrated, (struct unlabelled_rows){1, number});
         return true;
     }
@@ -214,7 +239,7 @@ bool drove_ratings_parse(struct ratings_block *block, const struct text_block *t
             done = add_rating(block, &rating, error);
         } else {
             stop = at + strcspn(at, "\r\n");
-            done = read_line(block, (struct cell){at, (size_t)(stop - at)}, line, error);
+            done = read_line(block, text, (struct cell){at, (size_t)(stop - at)}, line, error);
         }
         at = next_line(stop, end);
     }

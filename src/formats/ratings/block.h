@@ -21,6 +21,7 @@ struct ratings_block {
 
     struct names new_names;         /* of the new entities, in the order of the text */
     struct unlabelled_rows unrated; /* in all blocks so far */
+    size_t totals_line;             /* of a last row that is left out, or 0 */
     struct records records;
 };
 

@@ -136,12 +136,18 @@ static bool end_batch(void *context, drove_error *error)
     return drove_collector_end_batch(&loader->collector, error);
 }
 
-static bool report_unrated_rows(const struct loader *loader, const char *path, drove_error *error)
+static bool report_rows_left_out(const struct loader *loader, const char *path, drove_error *error)
 {
     struct unlabelled_rows unrated = {0};
 
     for (size_t i = 0; i < loader->plan.workers; i++) {
-        drove_unlabelled_add(&unrated, loader->workers[i].parsed.unrated);
+        const struct ratings_block *parsed = &loader->workers[i].parsed;
+
+        drove_unlabelled_add(&unrated, parsed->unrated);
+        if (parsed->totals_line != 0) {
+            drove_warn(&loader->request->settings->warnings,
+                       "%s:%zu: this row of totals is left out", path, parsed->totals_line);
+        }
     }
     return drove_unlabelled_report(unrated, loader->collector.positions, path, "rating",
                                    &loader->request->settings->warnings, error);
@@ -157,7 +163,7 @@ static bool read_rows(struct loader *loader, struct stream *stream, drove_error 
     };
 
     return drove_read_in_parallel(stream, loader->plan, &parser, loader, error) &&
-           report_unrated_rows(loader, drove_stream_name(stream), error) &&
+           report_rows_left_out(loader, drove_stream_name(stream), error) &&
            drove_collector_check_rows(&loader->collector, error);
 }
 

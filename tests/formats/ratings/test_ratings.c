@@ -56,6 +56,17 @@ START_TEST(missing_ratings_and_empty_columns_are_left_out)
     free(rows);
 }
 
+START_TEST(rows_of_units_and_of_totals_are_left_out)
+{
+    struct heard heard = {0};
+    const struct read_settings settings = {.ratings = true, .warnings = listen_to_warnings(&heard)};
+
+    write_text("data", "user,item,rating\n,-,-\nsum,pen,4\nTotal,9,4\n\n");
+    assert_reads_as("data", &settings, NULL, "4 user sum item pen\n");
+    assert_contains(heard.text, "data:4: this row of totals is left out");
+    assert_contains(heard.text, "the rating is missing; the first is in line 2");
+}
+
 START_TEST(the_first_bad_line_is_named_under_any_line_end)
 {
     static const char *const ends[] = {"\n", "\r\n", "\r"};
@@ -256,5 +267,6 @@ TCase *ratings_tests(void)
     tcase_add_test(tests, a_word_among_numeric_ids_is_pointed_out);
     tcase_add_test(tests, an_id_past_the_limit_is_refused);
     tcase_add_loop_test(tests, missing_ratings_and_empty_columns_are_left_out, 0, COUNT_OF(ways));
+    tcase_add_test(tests, rows_of_units_and_of_totals_are_left_out);
     return tests;
 }

@@ -19,4 +19,11 @@ enum content drove_content_of(struct cell cell, struct number *number);
 
 bool drove_is_missing(struct cell cell);
 
+/* Whether a row with this first cell may hold the sums of the rows above it. */
+static inline bool names_totals(struct cell cell)
+{
+    return cell.length > 0 && is_letter(cell.text[0]) &&
+           drove_cell_is_one_of(cell, "total|totals|total:|grand total|sum|");
+}
+
 #endif

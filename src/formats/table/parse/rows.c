@@ -8,8 +8,6 @@
 #include "formats/table/parse/column_rows.h"
 #include "formats/table/parse/content.h"
 
-#define TOTALS "total|totals|total:|grand total|sum|"
-
 /* What a stretch of the table holds besides its rows: one block, or all blocks so far. */
 struct stretch {
     size_t last_row_line;
@@ -93,8 +91,7 @@ static bool read_record(const struct row_reading *reading, size_t worker,
         drove_frame_fail_width(frame, record, table->path, error);
         return false;
     }
-    if (is_letter(record->cells[0].length > 0 ? record->cells[0].text[0] : '\0') &&
-        drove_cell_is_one_of(record->cells[0], TOTALS)) {
+    if (names_totals(record->cells[0])) {
         return drove_record_copy(&block->total, record, error);
     }
     return reading->visitor->take(reading->context, worker, record, error);
