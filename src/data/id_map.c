@@ -8,8 +8,7 @@
 
 #include <string.h>
 
-/* The widest direct table, which takes 16 MB, and the narrowest, which keeps the id 0 unhashed. */
-#define MOST_DIRECT_IDS ((size_t)1 << 22)
+/* The narrowest direct table, which keeps the id 0 unhashed. */
 #define LEAST_DIRECT_IDS ((size_t)64)
 
 /* Clearing and scanning this many direct slots costs about as much as hashing one id. */
@@ -22,9 +21,6 @@ static bool is_direct(const struct id_map *map, uint32_t id)
 {
     return id < (map->direct_limit != 0 ? map->direct_limit : MOST_DIRECT_IDS);
 }
-
-/* Every worker has a table of its own, and a smaller one would leave most of such a page unused. */
-#define LEAST_IDS_ON_HUGE_PAGES ((size_t)1 << 19)
 
 /* The slot that holds the id, or the free one where it belongs. */
 static struct keyed *slot_for(const struct id_map *map, uint32_t id)
@@ -51,18 +47,13 @@ static bool grow_direct(struct id_map *map, uint32_t id, drove_error *error)
         count *= 2;
     }
 
-    const bool is_large = count >= LEAST_IDS_ON_HUGE_PAGES;
-    uint32_t *direct = is_large ? drove_allocate_aligned(count, sizeof *direct, error)
-                                : drove_allocate(count, sizeof *direct, error);
+    uint32_t *direct = drove_allocate(count, sizeof *direct, error);
 
     if (direct == NULL) {
         return false;
     }
     if (map->direct_count > 0) {
         memcpy(direct, map->direct, map->direct_count * sizeof *direct);
-    }
-    if (is_large) {
-        memset(direct + map->direct_count, 0, (count - map->direct_count) * sizeof *direct);
     }
     free(map->direct);
     map->direct = direct;
@@ -196,7 +187,7 @@ struct ranking {
 
 static size_t count_direct_ids(const struct id_map *map, struct range ids)
 {
-    size_t count = 0;
+    uint32_t count = 0;
 
 #pragma omp simd reduction(+ : count)
     for (size_t id = ids.first; id < ids.first + ids.count; id++) {
@@ -266,6 +257,16 @@ static void rank_ids(const struct member *member, void *context)
     }
 }
 
+/* Not cleared, and on small pages: the team would wait for whoever clears an array or a huge page.
+ */
+static void *take_for_team(size_t count, size_t size, drove_error *error)
+{
+    void *items = NULL;
+    size_t capacity = 0;
+
+    return drove_reserve(&items, &capacity, larger(count, 1), size, error) ? items : NULL;
+}
+
 bool drove_id_map_rank(struct id_map *tally, struct dataset *dataset, size_t workers,
                        drove_error *error)
 {
@@ -283,7 +284,7 @@ bool drove_id_map_rank(struct id_map *tally, struct dataset *dataset, size_t wor
         .tally = tally,
         .dataset = dataset,
         .features = features,
-        .list = drove_pool_take(&pool, 2 * features, sizeof(struct keyed)),
+        .list = take_for_team(2 * features, sizeof(struct keyed), error),
         .sort_counts = drove_pool_take(&pool, workers * SORT_COUNTS_PER_WORKER, sizeof(uint32_t)),
         .id_counts = drove_pool_take(&pool, workers, sizeof(size_t)),
     };
@@ -291,12 +292,13 @@ bool drove_id_map_rank(struct id_map *tally, struct dataset *dataset, size_t wor
 
     schema->source = SOURCE_IDS;
     schema->features = features;
-    schema->ids = drove_allocate_aligned(features, sizeof *schema->ids, error);
-    dataset->frequencies = drove_allocate_aligned(features, sizeof *dataset->frequencies, error);
+    schema->ids = take_for_team(features, sizeof *schema->ids, error);
+    dataset->frequencies = take_for_team(features, sizeof *dataset->frequencies, error);
 
-    const bool done = !pool.failed && schema->ids != NULL && dataset->frequencies != NULL &&
-                      drove_team_run(&job, error);
+    const bool done = !pool.failed && ranking.list != NULL && schema->ids != NULL &&
+                      dataset->frequencies != NULL && drove_team_run(&job, error);
 
+    free(ranking.list);
     drove_pool_free(&pool);
     return done;
 }

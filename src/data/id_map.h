@@ -11,6 +11,9 @@
 
 #define NO_COLUMN UINT32_MAX
 
+/* The widest direct table, which takes 16 MB. */
+#define MOST_DIRECT_IDS ((size_t)1 << 22)
+
 struct id_map {
     uint32_t *direct; /* [direct_count] */
     size_t direct_count;
@@ -33,7 +36,7 @@ void drove_id_map_free(struct id_map *map);
 /* ---- As a tally ---- */
 
 /* Starts a tally whose cost follows the number of entries that it will count, however large their
- * ids are. Such a tally cannot be merged. */
+ * ids are. Nothing can be merged into such a tally. */
 bool drove_id_map_start(struct id_map *tally, size_t entries, drove_error *error);
 
 /* Adds 1 for each of the ids. */

@@ -29,6 +29,7 @@ libinternal_la_SOURCES += \
 	src/formats/libsvm/fast_path.c src/formats/libsvm/fast_path.h \
 	src/formats/libsvm/libsvm.c \
 	src/formats/libsvm/recognise.c src/formats/libsvm/recognise.h \
+	src/formats/libsvm/tally.c src/formats/libsvm/tally.h \
 	src/formats/libsvm/words.h \
 	src/formats/packed/blocks.c \
 	src/formats/packed/map.c \

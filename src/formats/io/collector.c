@@ -27,11 +27,10 @@ static bool reserve_for_file(struct collector *collector, const struct rows *par
         rows * (sizeof(uint64_t) + sizeof(float)) + entries * (sizeof(uint32_t) + sizeof(float));
     drove_error unused;
 
-    if (!drove_memory_require(bytes, "the data", error)) {
-        return drove_memory_require(bytes / 2, "the data", &unused);
-    }
     return drove_builder_reserve(&collector->builder, smaller((size_t)rows, MAX_ROWS),
-                                 (size_t)entries, error);
+                                 (size_t)entries, &unused) ||
+           drove_memory_require(bytes / 2, "the data", &unused) ||
+           drove_memory_require(bytes, "the data", error);
 }
 
 static bool should_reserve_for_file(const struct collector *collector,

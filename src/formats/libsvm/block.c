@@ -193,6 +193,15 @@ static const char *read_row(struct libsvm_block *block, const char *label, const
     return at;
 }
 
+/* With some to spare, since the whole team would wait whenever a block is the longest so far. */
+static bool make_room(struct row_builder *builder, size_t text_length, drove_error *error)
+{
+    const size_t most = text_length / SHORTEST_ENTRY + 1;
+
+    return most <= builder->entry_capacity ||
+           drove_builder_reserve(builder, 0, most + most / 4, error);
+}
+
 bool drove_libsvm_parse(struct libsvm_block *block, const struct text_block *text,
                         drove_error *error)
 {
@@ -200,7 +209,7 @@ bool drove_libsvm_parse(struct libsvm_block *block, const struct text_block *tex
     size_t line = text->first_line;
 
     block->builder.rows.count = 0;
-    if (!drove_builder_reserve(&block->builder, 0, text->length / SHORTEST_ENTRY + 1, error)) {
+    if (!make_room(&block->builder, text->length, error)) {
         return false;
     }
     for (const char *at = text->text; at < end; at = next_line(at, end), line++) {

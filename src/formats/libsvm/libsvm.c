@@ -8,12 +8,13 @@
 #include "formats/io/parallel_reader.h"
 #include "formats/libsvm/block.h"
 #include "formats/libsvm/recognise.h"
+#include "formats/libsvm/tally.h"
 #include "machine/team.h"
 
 struct worker {
     struct libsvm_block parsed;
     struct placement placement;
-    struct id_map tally;
+    struct id_tally tally;
     size_t unseen_values;
     bool has_stored;
     char padding[CACHE_LINE];
@@ -62,7 +63,7 @@ static bool parse_block(void *context, size_t index, const struct text_block *bl
         keep_known_entries(&loader->columns, worker);
         return true;
     }
-    return drove_id_map_count(&worker->tally, rows->columns, rows->starts[rows->count], error);
+    return drove_id_tally_count(&worker->tally, rows->columns, rows->starts[rows->count], error);
 }
 
 static bool place_block(void *context, size_t index, const struct text_block *block,
@@ -123,17 +124,10 @@ static bool read_rows(struct loader *loader, struct stream *stream, drove_error 
 static void sum_direct_counts(const struct member *member, void *context)
 {
     const struct loader *loader = context;
-    uint32_t *total = loader->columns.direct;
     const struct range ids = share_of(loader->columns.direct_count, member->index, member->count);
 
     for (size_t i = 0; i < loader->plan.workers; i++) {
-        const struct id_map *tally = &loader->workers[i].tally;
-        const size_t end = smaller(ids.first + ids.count, tally->direct_count);
-
-#pragma omp simd
-        for (size_t id = ids.first; id < end; id++) {
-            total[id] += tally->direct[id];
-        }
+        drove_id_tally_add_low_bytes(&loader->columns, &loader->workers[i].tally, ids);
     }
 }
 
@@ -147,7 +141,7 @@ static void translate_ids(const struct member *member, void *context)
                            share.count);
     for (size_t i = member->index; i < loader->plan.workers; i += member->count) {
         drove_libsvm_block_free(&loader->workers[i].parsed);
-        drove_id_map_free(&loader->workers[i].tally);
+        drove_id_tally_free(&loader->workers[i].tally);
     }
 }
 
@@ -159,24 +153,10 @@ static bool run_team(struct loader *loader, void (*work)(const struct member *, 
     return drove_team_run(&job, error);
 }
 
-/* The longest tally becomes the total, so that the others fit in it. */
 static bool sum_tallies(struct loader *loader, drove_error *error)
 {
-    struct id_map *longest = &loader->workers[0].tally;
-
-    for (size_t i = 1; i < loader->plan.workers; i++) {
-        if (loader->workers[i].tally.direct_count > longest->direct_count) {
-            longest = &loader->workers[i].tally;
-        }
-    }
-    loader->columns = *longest;
-    *longest = (struct id_map){0};
-
     for (size_t i = 0; i < loader->plan.workers; i++) {
-        struct id_map hashed_part = loader->workers[i].tally;
-
-        hashed_part.direct_count = 0;
-        if (!drove_id_map_merge(&loader->columns, &hashed_part, error)) {
+        if (!drove_id_tally_add_rest(&loader->columns, &loader->workers[i].tally, error)) {
             return false;
         }
     }
@@ -223,7 +203,7 @@ static void free_loader(struct loader *loader)
 {
     for (size_t i = 0; loader->workers != NULL && i < loader->plan.workers; i++) {
         drove_libsvm_block_free(&loader->workers[i].parsed);
-        drove_id_map_free(&loader->workers[i].tally);
+        drove_id_tally_free(&loader->workers[i].tally);
     }
     free(loader->workers);
     drove_id_map_free(&loader->columns);

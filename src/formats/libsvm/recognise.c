@@ -5,6 +5,9 @@
 #include "formats/labels/label_text.h"
 #include "formats/libsvm/words.h"
 
+/* So many more pairs than other words leave no doubt. */
+#define CONCLUSIVE_LEAD 500
+
 /* A table's separators, or the dashes of a date. */
 static bool suggests_table(const char *word, const char *end)
 {
@@ -76,7 +79,8 @@ bool drove_libsvm_recognises(const char *text, size_t length, const struct read_
     const char *end = text + length;
     struct word_counts words = {0};
 
-    for (const char *at = text; at < end; at = next_line(at, end)) {
+    for (const char *at = text; at < end && words.pairs < words.others + CONCLUSIVE_LEAD;
+         at = next_line(at, end)) {
         count_words(at, end, &words);
     }
     return expected ? words.pairs >= words.others : words.pairs > words.others;

@@ -134,6 +134,25 @@ START_TEST(rows_and_columns_do_not_depend_on_the_workers)
     free(text);
 }
 
+START_TEST(frequencies_go_past_what_a_byte_counts)
+{
+    FILE *file = fopen("data", "w");
+
+    for (int row = 0; row < 3000; row++) {
+        fprintf(file, "%d 3:1 %d:1 5000000:1\n", row % 2, row < 256 ? 70000 : 900);
+    }
+    fclose(file);
+
+    struct dataset dataset = read_dataset("data", &ways[_i], NULL);
+
+    ck_assert_uint_eq(dataset.schema.features, 4);
+    ck_assert_mem_eq(dataset.schema.ids, ((uint32_t[]){3, 5000000, 900, 70000}),
+                     4 * sizeof(uint32_t));
+    ck_assert_mem_eq(dataset.frequencies, ((uint32_t[]){3000, 3000, 2744, 256}),
+                     4 * sizeof(uint32_t));
+    drove_dataset_free(&dataset);
+}
+
 START_TEST(a_rank_keeps_its_rows_and_learns_the_whole_schema)
 {
     char *text = random_rows((struct shard){0});
@@ -331,5 +350,6 @@ TCase *libsvm_tests(void)
     tcase_add_test(tests, a_line_may_be_long_and_in_any_order);
     tcase_add_test(tests, against_a_schema_new_features_are_ignored_and_labels_may_be_absent);
     tcase_add_test(tests, a_file_with_nothing_to_learn_from_is_refused);
+    tcase_add_loop_test(tests, frequencies_go_past_what_a_byte_counts, 0, COUNT_OF(ways));
     return tests;
 }
