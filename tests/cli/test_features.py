@@ -10,7 +10,7 @@ KEPT = Path(os.environ["DROVE_SOURCE"]) / "tests/store/version-2"
 OPTIONS = "--label liked --text note --ngrams 2 --cross shop:day"
 
 
-def write_notes(path, rows=300, seed=1):
+def write_notes(path, rows=300, seed=1, numbers=1000):
     """A note is liked if "not" and "good" are not neighbours, unless shop and day disagree."""
     draw = random.Random(seed)
     with open(path, "w", encoding="utf-8", newline="") as file:
@@ -19,7 +19,7 @@ def write_notes(path, rows=300, seed=1):
         for _ in range(rows):
             shop, day, is_good = (draw.randrange(2) for _ in range(3))
             words = ["Not bad,\nGOOD", "not good, bad"][not is_good]
-            note = f'{words} "caf\u00e9" {draw.randrange(1000)}'
+            note = f'{words} "caf\u00e9" {draw.randrange(numbers)}'
             liked = is_good and shop == day
             table.writerow([shop, note, day, draw.random(), ["no", "yes"][liked]])
 
@@ -34,7 +34,8 @@ class Features(ProgramTest):
         return {name: float(weight) for name, weight in csv.reader(lines[1:])}
 
     def test_pairs_tell_what_words_and_columns_alone_cannot(self):
-        write_notes("test.csv", seed=2)
+        write_notes("notes.csv", numbers=30)
+        write_notes("test.csv", seed=2, numbers=30)
         self.drove(f"train notes.csv {OPTIONS} -o model")
         self.assertGreater(self.result("eval model test.csv")["accuracy"], 0.95)
         self.drove("train notes.csv --label liked --text note -o words")
