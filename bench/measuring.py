@@ -16,8 +16,9 @@ TIMEOUT_SECONDS = 1800
 
 Word = str | float | Path
 
-# What one run measured, by name. Seconds: "epoch", "load" and "total" (from file to model).
-# Also "memory" (peak, in megabytes), "threads", "accuracy" and "rmse".
+# What one run measured, by name. Seconds: "epoch", "load", "total" (from file to model) and "fit"
+# (all but loading). Also "memory" (peak, in megabytes), "threads", "objective", "gap", "accuracy"
+# and "rmse".
 Sample = dict[str, float]
 
 

@@ -87,7 +87,7 @@ def file_to_model(setting: Setting) -> list[Row]:
             may_trail_by=SAME_ACCURACY,
             shown=Shown.IN_README,
         ),
-        Row(f"{data.name}, memory", "memory", plain, at_most=120),
+        Row(f"{quickly}, memory", "memory", quick, at_most=120),
     ]
 
 

@@ -1,5 +1,6 @@
 """What every group of rows works with: the programs, the data, and drove as a runner."""
 
+import math
 import os
 import shlex
 import subprocess
@@ -136,9 +137,13 @@ class Setting:
         def run() -> Sample:
             finished = execute(command)
             result = finished.json()
+            rounds = result["epochs"] + result["passes"]
             sample = {
-                "epoch": result["train_seconds"] / result["epochs"],
+                "epoch": result["train_seconds"] / rounds,
                 "load": result["load_seconds"],
+                "fit": finished.seconds - result["load_seconds"],
+                "objective": result["objective"],
+                "gap": math.nan if result["gap"] is None else result["gap"],
                 "total": finished.seconds,
                 "threads": result["threads"],
                 "memory": finished.megabytes,
