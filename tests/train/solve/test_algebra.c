@@ -36,7 +36,7 @@ START_TEST(every_instruction_set_gives_the_bits_of_a_plain_product)
     static const char *const sets[] = {"scalar", "avx2", "avx512", "neon"};
     enum {
         ROWS = 13,
-        COLUMNS = 24,
+        COLUMNS = 28,
         DEPTH = 9
     };
     const double *left = random_numbers(ROWS * DEPTH, 1);

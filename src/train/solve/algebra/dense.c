@@ -8,7 +8,7 @@
 #define PANEL ((size_t)1000) /* not a power of two, whose rows would collide in the cache */
 #define CHUNK ((size_t)24)   /* rows that are fetched and then multiplied together */
 
-/* A member's scratch while it works on one panel. Widths are padded to whole lines. */
+/* A member's scratch while it works on one panel. Widths are padded to whole vectors. */
 struct workbench {
     struct range columns;
     size_t stride;
@@ -36,7 +36,7 @@ static struct workbench lay_out(const struct matrix *matrix, const struct crew *
 {
     struct workbench bench = {
         .columns = {panel * PANEL, smaller(PANEL, matrix->features + 1 - panel * PANEL)},
-        .padded_width = round_up(matrix->width, DOUBLES_PER_LINE),
+        .padded_width = round_up(matrix->width, PRODUCT_COLUMNS),
         .rows = crew->scratch,
     };
 
@@ -44,24 +44,21 @@ static struct workbench lay_out(const struct matrix *matrix, const struct crew *
     bench.by_row = bench.rows + CHUNK * bench.stride;
     bench.by_columns = bench.by_row + CHUNK * bench.padded_width;
     bench.room = (float *)(bench.by_columns + 2 * bench.stride * bench.padded_width);
+
+    /* The column of ones and the padding are the same in every chunk, also when it is squared. */
+    for (size_t i = 0; i < CHUNK; i++) {
+        for (size_t j = bench.stride - DOUBLES_PER_LINE; j < bench.stride; j++) {
+            bench.rows[i * bench.stride + j] = bench.columns.first + j == matrix->features;
+        }
+    }
     return bench;
 }
 
 static void fetch_chunk(const struct matrix *matrix, const struct crew *crew,
                         const struct workbench *bench, struct range chunk)
 {
-    const struct view *view = matrix->view;
-    const struct range columns = {bench->columns.first, bench->stride};
-
-    for (size_t i = 0; i < chunk.count; i++) {
-        const size_t position = chunk.first + i;
-
-        if (matrix->features < PANEL && position + CHUNK < view->count) {
-            drove_view_prefetch(view, view_row(view, position + CHUNK));
-        }
-        drove_fetch_row(view, crew->kernels, position, columns, bench->room,
-                        bench->rows + i * bench->stride);
-    }
+    drove_fetch_rows(matrix->view, crew->kernels, chunk,
+                     (struct range){bench->columns.first, bench->stride}, bench->room, bench->rows);
 }
 
 static void copy_weights(const struct workbench *bench, size_t width, const double *weights)
@@ -93,10 +90,7 @@ static void add_scores(enum isa isa, const struct workbench *bench, size_t rows,
     };
 
     if (width == 1) {
-        for (size_t i = 0; i < rows; i++) {
-            scores[i] += drove_doubles_dot(isa, bench->stride, bench->rows + i * bench->stride,
-                                           bench->by_columns);
-        }
+        drove_doubles_add_dots(isa, rows, bench->stride, bench->rows, bench->by_columns, scores);
         return;
     }
 

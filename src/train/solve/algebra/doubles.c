@@ -36,7 +36,18 @@ void drove_doubles_multiply(enum isa isa, const struct double_product *product)
 #endif
     };
 
-    multiply[isa](product);
+    /* AVX-512's vectors are whole lines, so half a line at the end is left to AVX2. */
+    const size_t rest = isa == ISA_AVX512 ? product->columns % DOUBLES_PER_LINE : 0;
+    struct double_product part = *product;
+
+    part.columns -= rest;
+    multiply[isa](&part);
+    if (rest > 0) {
+        part.right += part.columns;
+        part.result += part.columns;
+        part.columns = rest;
+        multiply[ISA_AVX2](&part);
+    }
 }
 
 struct operands {
@@ -45,27 +56,35 @@ struct operands {
     const double *b;
     double factor;
     double *result;
+    size_t rows;
 };
 
-ELEMENTWISE void dot(const struct operands *operands)
+ELEMENTWISE double dot(size_t count, const double *a, const double *b)
 {
-    const double *a = operands->a;
-    const double *b = operands->b;
     double sums[DOUBLES_PER_LINE] = {0};
     double tail = 0;
     size_t at = 0;
 
-    for (; at + DOUBLES_PER_LINE <= operands->count; at += DOUBLES_PER_LINE) {
+    for (; at + DOUBLES_PER_LINE <= count; at += DOUBLES_PER_LINE) {
         UNROLLED
         for (size_t lane = 0; lane < DOUBLES_PER_LINE; lane++) {
             sums[lane] += a[at + lane] * b[at + lane];
         }
     }
-    for (; at < operands->count; at++) {
+    for (; at < count; at++) {
         tail += a[at] * b[at];
     }
-    *operands->result = ((sums[0] + sums[4]) + (sums[2] + sums[6])) +
-                        ((sums[1] + sums[5]) + (sums[3] + sums[7])) + tail;
+    return ((sums[0] + sums[4]) + (sums[2] + sums[6])) +
+           ((sums[1] + sums[5]) + (sums[3] + sums[7])) + tail;
+}
+
+ELEMENTWISE void add_dots(const struct operands *given)
+{
+    const struct operands all = *given;
+
+    for (size_t i = 0; i < all.rows; i++) {
+        all.result[i] += dot(all.count, all.a + i * all.count, all.b);
+    }
 }
 
 ELEMENTWISE void add(const struct operands *operands)
@@ -95,15 +114,22 @@ ELEMENTWISE void centre(const struct operands *operands)
 }
 
 COMPILE_PER_ISA(centre, const struct operands *)
-COMPILE_PER_ISA(dot, const struct operands *)
+COMPILE_PER_ISA(add_dots, const struct operands *)
 COMPILE_PER_ISA(add, const struct operands *)
+
+void drove_doubles_add_dots(enum isa isa, size_t rows, size_t count, const double *matrix,
+                            const double *vector, double *result)
+{
+    static void (*const dots[ISA_COUNT])(const struct operands *) = PER_ISA(add_dots);
+
+    dots[isa](&(struct operands){count, matrix, vector, .result = result, .rows = rows});
+}
 
 double drove_doubles_dot(enum isa isa, size_t count, const double *a, const double *b)
 {
-    static void (*const dots[ISA_COUNT])(const struct operands *) = PER_ISA(dot);
     double result = 0;
 
-    dots[isa](&(struct operands){.count = count, .a = a, .b = b, .result = &result});
+    drove_doubles_add_dots(isa, 1, count, a, b, &result);
     return result;
 }
 
@@ -112,7 +138,7 @@ void drove_doubles_add(enum isa isa, size_t count, const double *start, double f
 {
     static void (*const adds[ISA_COUNT])(const struct operands *) = PER_ISA(add);
 
-    adds[isa](&(struct operands){count, start, terms, factor, result});
+    adds[isa](&(struct operands){count, start, terms, factor, .result = result});
 }
 
 void drove_doubles_centre(enum isa isa, size_t count, double factor, const double *values,
@@ -120,5 +146,5 @@ void drove_doubles_centre(enum isa isa, size_t count, double factor, const doubl
 {
     static void (*const centres[ISA_COUNT])(const struct operands *) = PER_ISA(centre);
 
-    centres[isa](&(struct operands){count, values, means, factor, result});
+    centres[isa](&(struct operands){count, values, means, factor, .result = result});
 }

@@ -6,6 +6,7 @@
 #include "kernels/kernels.h"
 
 #define DOUBLES_PER_LINE ((size_t)8)
+#define PRODUCT_COLUMNS ((size_t)4)
 
 /* For a short loop of constant length, whose arrays should live in registers. */
 #if defined(KEEP_LOOPS)
@@ -19,7 +20,7 @@
 /* result[rows x columns] += left[rows x depth] right[depth x columns], along the depth in order. */
 struct double_product {
     size_t rows;
-    size_t columns; /* a multiple of DOUBLES_PER_LINE */
+    size_t columns; /* a multiple of PRODUCT_COLUMNS */
     size_t depth;
     const double *left;
     size_t left_row_stride;
@@ -33,6 +34,10 @@ struct double_product {
 void drove_doubles_multiply(enum isa isa, const struct double_product *product);
 
 double drove_doubles_dot(enum isa isa, size_t count, const double *a, const double *b);
+
+/* result[rows] += matrix[rows x count] vector[count] */
+void drove_doubles_add_dots(enum isa isa, size_t rows, size_t count, const double *matrix,
+                            const double *vector, double *result);
 
 /* result = start + factor * terms. `result` may be either of the others. */
 void drove_doubles_add(enum isa isa, size_t count, const double *start, double factor,

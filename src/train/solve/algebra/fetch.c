@@ -1,47 +1,77 @@
 #include "train/solve/algebra/fetch.h"
 
 #include "kernels/per_isa.h"
+#include "train/solve/algebra/doubles.h"
 
 #include <math.h>
 #include <string.h>
 
-struct stretch {
+#define LINE DOUBLES_PER_LINE
+
+/* The same columns of some rows that lie end to end. */
+struct stretches {
     const struct scaling *scaling;
     struct range columns;
+    size_t count;
     const float *stored;
+    size_t stored_stride;
     double *values;
+    size_t stride;
+    size_t ahead; /* how many floats further on to prefetch */
 };
 
 /* The scaling is done in single precision, to get the very numbers that the model is given. */
-ELEMENTWISE void scale_stretch(const struct stretch *stretch)
+ELEMENTWISE void scale_some(const struct scaling *scaling, size_t column, size_t count,
+                            const float *stored, double *values)
 {
-    const struct scaling *scaling = stretch->scaling;
-    const size_t count = stretch->columns.count;
-    const float *stored = stretch->stored;
-    const float factor = scaling->factor;
-    double *values = stretch->values;
-
     if (scaling->scale == NULL) {
 #pragma omp simd
         for (size_t j = 0; j < count; j++) {
-            values[j] = stored[j] * factor;
+            values[j] = stored[j] * scaling->factor;
         }
         return;
     }
-
-    const float *fills = scaling->fill + stretch->columns.first;
-    const float *shifts = scaling->shift + stretch->columns.first;
-    const float *scales = scaling->scale + stretch->columns.first;
-
-#pragma omp simd
+#pragma omp simd simdlen(8)
     for (size_t j = 0; j < count; j++) {
-        const float fill = fills[j];
+        const float fill = scaling->fill[column + j];
+        const float value = isnan(stored[j]) ? fill : stored[j];
 
-        values[j] = ((isnan(stored[j]) ? fill : stored[j]) - shifts[j]) * scales[j];
+        values[j] = (value - scaling->shift[column + j]) * scaling->scale[column + j];
     }
 }
 
-COMPILE_PER_ISA(scale_stretch, const struct stretch *)
+/* A row's last line overlaps the one before it, which spares a short row a slow tail. */
+ELEMENTWISE void scale_stretches(const struct stretches *given)
+{
+    const struct stretches all = *given;
+    const struct scaling scaling = *all.scaling;
+    const size_t count = all.columns.count;
+
+    for (size_t i = 0; i < all.count; i++) {
+        const float *stored = all.stored + i * all.stored_stride;
+        double *values = all.values + i * all.stride;
+
+        if (count < LINE) {
+            scale_some(&scaling, all.columns.first, count, stored, values);
+            continue;
+        }
+        for (size_t at = 0; at < count; at += LINE) {
+            const size_t j = smaller(at, count - LINE);
+
+            __builtin_prefetch(stored + j + all.ahead);
+            scale_some(&scaling, all.columns.first + j, LINE, stored + j, values + j);
+        }
+    }
+}
+
+COMPILE_PER_ISA(scale_stretches, const struct stretches *)
+
+static void scale(enum isa isa, const struct stretches *stretches)
+{
+    static void (*const scalers[ISA_COUNT])(const struct stretches *) = PER_ISA(scale_stretches);
+
+    scalers[isa](stretches);
+}
 
 static void spread_out(struct sparse_row row, struct range columns, double *values)
 {
@@ -58,7 +88,6 @@ static void spread_out(struct sparse_row row, struct range columns, double *valu
 static void fetch_features(const struct view *view, const struct kernels *kernels, size_t row,
                            struct range columns, float *room, double *values)
 {
-    static void (*const scale[ISA_COUNT])(const struct stretch *) = PER_ISA(scale_stretch);
     const struct rows *rows = &view->data->rows;
     const size_t first = row * view->data->schema.features + columns.first;
     struct mapping *mapping = rows->mapping;
@@ -67,26 +96,76 @@ static void fetch_features(const struct view *view, const struct kernels *kernel
         spread_out(drove_view_sparse(view, row, room), columns, values);
     } else if (mapping != NULL && !mapping->admit(mapping, row / mapping->block_rows)) {
         memset(values, 0, columns.count * sizeof *values);
-    } else if (rows->layout == LAYOUT_BYTES) {
-        kernels->widen(columns.count, rows->bytes + first, room);
-        scale[kernels->isa](&(struct stretch){&view->scaling, columns, room, values});
     } else {
-        scale[kernels->isa](
-            &(struct stretch){&view->scaling, columns, rows->values + first, values});
+        const bool has_bytes = rows->layout == LAYOUT_BYTES;
+
+        if (has_bytes) {
+            kernels->widen(columns.count, rows->bytes + first, room);
+        }
+        scale(kernels->isa, &(struct stretches){.scaling = &view->scaling,
+                                                .columns = columns,
+                                                .count = 1,
+                                                .stored = has_bytes ? room : rows->values + first,
+                                                .values = values});
     }
+}
+
+static struct range stored_part(const struct view *view, struct range columns)
+{
+    const size_t features = view->data->schema.features;
+
+    return (struct range){columns.first,
+                          smaller(columns.count, features - smaller(columns.first, features))};
 }
 
 void drove_fetch_row(const struct view *view, const struct kernels *kernels, size_t position,
                      struct range columns, float *room, double *values)
 {
-    const size_t features = view->data->schema.features;
-    const size_t stored = smaller(columns.count, features - smaller(columns.first, features));
+    const struct range stored = stored_part(view, columns);
 
-    if (stored > 0) {
-        fetch_features(view, kernels, view_row(view, position),
-                       (struct range){columns.first, stored}, room, values);
+    if (stored.count > 0) {
+        fetch_features(view, kernels, view_row(view, position), stored, room, values);
     }
-    for (size_t j = stored; j < columns.count; j++) {
-        values[j] = columns.first + j == features;
+    for (size_t j = stored.count; j < columns.count; j++) {
+        values[j] = columns.first + j == view->data->schema.features;
+    }
+}
+
+static bool are_floats_in_order(const struct view *view)
+{
+    const struct rows *rows = &view->data->rows;
+
+    return rows->layout == LAYOUT_DENSE && rows->mapping == NULL && view->subset == NULL;
+}
+
+void drove_fetch_rows(const struct view *view, const struct kernels *kernels,
+                      struct range positions, struct range columns, float *room, double *values)
+{
+    const size_t features = view->data->schema.features;
+    const struct range stored = stored_part(view, columns);
+
+    if (are_floats_in_order(view) && stored.count > 0) {
+        const struct stretches stretches = {
+            .scaling = &view->scaling,
+            .columns = stored,
+            .count = positions.count,
+            .stored = view->data->rows.values + positions.first * features + columns.first,
+            .stored_stride = features,
+            .values = values,
+            .stride = columns.count,
+            .ahead = positions.count * features,
+        };
+
+        scale(kernels->isa, &stretches);
+        return;
+    }
+    for (size_t i = 0; i < positions.count && stored.count > 0; i++) {
+        const size_t position = positions.first + i;
+
+        if (stored.count == features && position + positions.count < view->count) {
+            drove_view_prefetch(view, view_row(view, position + positions.count));
+        }
+        fetch_features(view, kernels, view_row(view, position), stored, room,
+                       values + i * columns.count);
     }
 }

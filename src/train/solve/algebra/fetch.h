@@ -9,4 +9,9 @@
 void drove_fetch_row(const struct view *view, const struct kernels *kernels, size_t position,
                      struct range columns, float *room, double *values);
 
+/* The same into values[positions x columns], but leaves what comes after the features as it is.
+ * Asks for as many rows again to be brought into the cache. */
+void drove_fetch_rows(const struct view *view, const struct kernels *kernels,
+                      struct range positions, struct range columns, float *room, double *values);
+
 #endif
