@@ -92,6 +92,7 @@ struct solve_task drove_solve_task(const struct problem *problem)
         .first_penalty = {problem->first_penalty.l2, problem->first_penalty.l1},
         .later_penalty = {problem->later_penalty.l2, problem->later_penalty.l1},
         .tolerance = tolerance > 0 ? tolerance : DEFAULT_TOLERANCE,
+        .may_start_on_minibatch = !problem->settings.is_experiment,
         .precisions = problem->prior.precisions,
         .centres = problem->prior.centres,
     };

@@ -24,6 +24,7 @@ libinternal_la_SOURCES += \
 	src/train/solve/convex/linear.c src/train/solve/convex/linear.h \
 	src/train/solve/convex/measure.c src/train/solve/convex/measure.h \
 	src/train/solve/convex/method.c \
+	src/train/solve/convex/minibatch.c src/train/solve/convex/minibatch.h \
 	src/train/solve/convex/multipliers.c src/train/solve/convex/multipliers.h \
 	src/train/solve/convex/objective.c src/train/solve/convex/objective.h \
 	src/train/solve/convex/orthant.c src/train/solve/convex/orthant.h \

@@ -24,6 +24,7 @@ struct solve_task {
     struct solve_penalty first_penalty; /* on the weights that meet the features */
     struct solve_penalty later_penalty;
     double tolerance;
+    bool may_start_on_minibatch;
 
     /* Both NULL, or a linear model's prior in place of its L2 penalty; see update/prior.h. They may
      * be filled in until `start` or `resume`. */

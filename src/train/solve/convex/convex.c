@@ -4,6 +4,7 @@
 
 #include "train/solve/convex/linear.h"
 #include "train/solve/convex/measure.h"
+#include "train/solve/convex/minibatch.h"
 #include "train/solve/convex/state.h"
 
 #include <string.h>
@@ -16,9 +17,18 @@
 #define LEAST_BUDGET ((size_t)1000)
 #define MOST_BUDGET ((size_t)10000)
 
+/* The start ends when a pass gains less than this share of the minibatch's objective. */
+#define LEAST_START_GAIN 0.01
+#define MOST_START_PASSES 12
+
 static bool suits(const struct model *model)
 {
     return model->settings.kind->is_convex;
+}
+
+static bool has_start(const struct solve_task *task, const struct convex_problem *problem)
+{
+    return task->may_start_on_minibatch && drove_minibatch_pays(problem);
 }
 
 static struct solve_needs needs(const struct solve_task *task)
@@ -34,24 +44,22 @@ static struct solve_needs needs(const struct solve_task *task)
     return (struct solve_needs){
         .pass_seconds = seconds,
         .most_passes = clamp((size_t)(BUDGET_SECONDS / seconds), LEAST_BUDGET, MOST_BUDGET),
-        .bytes = doubles * sizeof(double) + of_method.bytes,
+        .bytes = doubles * sizeof(double) + (1 + has_start(task, &problem)) * of_method.bytes,
     };
 }
 
-static void take(void *state, const struct solve_task *task, const struct crew *crew,
-                 struct pool *pool)
+static void take_arrays(struct convex *convex, const struct convex_problem *problem,
+                        const struct crew *crew, struct pool *pool)
 {
-    struct convex *convex = state;
     struct objective *objective = &convex->objective;
-    const struct convex_problem problem = drove_linear_problem(task);
 
-    *convex = (struct convex){.model = task->model};
-    drove_objective_take(objective, &problem, crew, pool);
+    *convex = (struct convex){0};
+    drove_objective_take(objective, problem, crew, pool);
     convex->weights = convex->best_weights = take_vector(&objective->space, pool);
     convex->gradient = take_vector(&objective->space, pool);
     convex->direction = take_vector(&objective->space, pool);
-    convex->spare =
-        task->precisions != NULL ? take_vector(&objective->space, pool) : convex->gradient;
+    convex->spare = problem->penalty.precisions != NULL ? take_vector(&objective->space, pool)
+                                                        : convex->gradient;
     convex->scores = take_scores(objective, pool);
     convex->moves = take_scores(objective, pool);
     if (has_kink(convex)) {
@@ -61,6 +69,23 @@ static void take(void *state, const struct solve_task *task, const struct crew *
 
     drove_choose_method(convex, pool);
     drove_crew_take(&objective->crew, pool);
+}
+
+static void take(void *state, const struct solve_task *task, const struct crew *crew,
+                 struct pool *pool)
+{
+    struct convex *convex = state;
+    const struct convex_problem problem = drove_linear_problem(task);
+    struct convex_problem sampled;
+
+    take_arrays(convex, &problem, crew, pool);
+    convex->model = task->model;
+    if (has_start(task, &problem) && drove_minibatch_problem(&problem, &sampled, pool)) {
+        convex->minibatch = drove_pool_take(pool, 1, sizeof *convex->minibatch);
+    }
+    if (convex->minibatch != NULL) {
+        take_arrays(convex->minibatch, &sampled, crew, pool);
+    }
 }
 
 static void join(void *state, const struct member *member, drove_error *error)
@@ -101,18 +126,13 @@ static double start_from_zero(struct convex *convex)
     return convex->now.risk.exact + drove_penalty_of(objective, convex->weights);
 }
 
-/* Stays at zero if that is better, as it can be after SGD on rows of wild sizes. */
-static void move_to(struct convex *convex, const float *parameters)
+/* To the weights in `direction`. Stays at zero if that is better, as it can be after SGD on rows of
+ * wild sizes, or after a minibatch that missed an outlier. */
+static void move_from_zero(struct convex *convex)
 {
     struct objective *objective = &convex->objective;
     const struct range own = own_scores(objective);
 
-    drove_read_linear_weights(objective, convex->model, parameters, convex->direction);
-    drove_centre_classes(convex, convex->direction);
-    if (drove_vector_dot(&objective->crew, &objective->space, convex->direction,
-                         convex->direction) == 0) {
-        return;
-    }
     drove_matrix_multiply(&objective->matrix, &objective->crew, convex->direction, convex->moves);
 
     const struct risk risk = drove_risk(objective, &(struct score_line){.scores = convex->moves});
@@ -127,9 +147,8 @@ static void move_to(struct convex *convex, const float *parameters)
     }
 }
 
-static void start(void *state, const float *parameters)
+static void begin(struct convex *convex, bool has_guess)
 {
-    struct convex *convex = state;
     struct objective *objective = &convex->objective;
     struct convex_scalars *now = &convex->now;
 
@@ -142,13 +161,49 @@ static void start(void *state, const float *parameters)
         .window_objective = INFINITY,
     };
     now->first_objective = start_from_zero(convex);
-    move_to(convex, parameters);
+    if (has_guess) {
+        move_from_zero(convex);
+    }
     drove_convex_gradient(convex);
 
     now->standing.loss = now->risk.exact;
     now->standing.objective = now->risk.exact + now->penalty;
     drove_vector_scale(&objective->crew, &objective->space, 1, convex->weights,
                        convex->best_weights);
+}
+
+/* Leaves its weights in `direction`. Returns whether it needed all of its passes. */
+static bool solve_minibatch(const struct convex *convex)
+{
+    struct convex minibatch = *convex->minibatch;
+    const struct standing *standing = &minibatch.now.standing;
+
+    join(&minibatch, convex->objective.crew.member, NULL);
+    begin(&minibatch, false);
+    do {
+        drove_convex_pass(&minibatch);
+    } while (standing->ending == SOLVE_GOES_ON && standing->passes < MOST_START_PASSES &&
+             minibatch.now.decrease > LEAST_START_GAIN * standing->objective);
+
+    drove_vector_scale(&minibatch.objective.crew, &minibatch.objective.space, 1, minibatch.weights,
+                       convex->direction);
+    return standing->passes == MOST_START_PASSES;
+}
+
+static void start(void *state, const float *parameters)
+{
+    struct convex *convex = state;
+    struct objective *objective = &convex->objective;
+
+    drove_read_linear_weights(objective, convex->model, parameters, convex->direction);
+    drove_centre_classes(convex, convex->direction);
+
+    const bool is_warm = drove_vector_dot(&objective->crew, &objective->space, convex->direction,
+                                          convex->direction) != 0;
+    const bool is_hard = !is_warm && convex->minibatch != NULL && solve_minibatch(convex);
+
+    begin(convex, is_warm || convex->minibatch != NULL);
+    convex->now.uses_hessian = is_hard && convex->hessian.squares.count > 0;
 }
 
 static void resume(void *state)

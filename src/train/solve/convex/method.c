@@ -8,6 +8,7 @@
  * features need the Hessian, and nobody knows beforehand whether they are. So it changes over once
  * the passes so far have cost as much as a Hessian would, and never loses more than a factor of
  * two. On tall data that is at once, and a sampled Hessian with L-BFGS takes the place of Newton.
+ * It is also at once if the start (minibatch.c) has shown that the diagonal is not enough.
  */
 #include "train/solve/convex/orthant.h"
 #include "train/solve/convex/proximal_newton.h"
@@ -91,16 +92,16 @@ static void refresh_preconditioner(struct convex *convex)
 {
     const double passes = (double)convex->now.standing.passes;
     const double cost = drove_hessian_cost(&convex->hessian.shape);
-    double longest_gap = LONGEST_REFRESH_GAP;
+    const bool is_earned = cost <= NEGLIGIBLE_COST + (passes + 1) * convex->pass_cost;
+    double gap = fmin(fmax(passes, 2), LONGEST_REFRESH_GAP);
 
-    if (convex->hessian.squares.count > 0 &&
-        cost <= NEGLIGIBLE_COST + (passes + 1) * convex->pass_cost) {
+    if (convex->hessian.squares.count > 0 && (is_earned || convex->now.uses_hessian)) {
         factor_hessian(convex);
-        longest_gap = fmax(longest_gap, 2 * cost / convex->pass_cost);
+        gap = fmax(gap, 2 * cost / convex->pass_cost);
     } else {
         drove_diagonal_refresh(&convex->diagonal);
     }
-    convex->now.next_refresh = (uint64_t)(passes + fmin(fmax(passes, 2), longest_gap));
+    convex->now.next_refresh = (uint64_t)(passes + gap);
 }
 
 /* With no pairs, and the Hessian as the preconditioner, this is Newton's direction. */

@@ -68,6 +68,8 @@ struct convex {
     struct hessian hessian; /* has no squares where they could never pay */
     struct lbfgs lbfgs;
     struct convex_scalars now;
+
+    struct convex *minibatch; /* NULL, or the state for the start, which members copy */
 };
 
 static inline bool has_kink(const struct convex *convex)
