@@ -1,6 +1,6 @@
 /* Data in the terms that a model or a task needs. */
 #include "api/handles.h"
-#include "data/conform.h"
+#include "data/conform/conform.h"
 
 static bool require_rows(const drove_data *data, drove_error *error)
 {

@@ -2,7 +2,7 @@
 #include "api/handles.h"
 #include "api/likeness.h"
 #include "base/sizes.h"
-#include "data/match.h"
+#include "data/conform/match.h"
 #include "store/model_file.h"
 
 static struct selection all_of(const struct dataset *set)

@@ -3,13 +3,10 @@ libinternal_la_SOURCES += \
 	src/data/arrays.c src/data/arrays.h \
 	src/data/builder.c src/data/builder.h \
 	src/data/classes.c src/data/classes.h \
-	src/data/conform.c src/data/conform.h \
-	src/data/conform_targets.c \
 	src/data/curvature.c src/data/curvature.h \
 	src/data/dataset.c src/data/dataset.h \
 	src/data/entries.c src/data/entries.h \
 	src/data/id_map.c src/data/id_map.h \
-	src/data/match.c src/data/match.h \
 	src/data/profile.c src/data/profile.h \
 	src/data/row_reader.c src/data/row_reader.h \
 	src/data/row_sums.c src/data/row_sums.h \
@@ -19,6 +16,9 @@ libinternal_la_SOURCES += \
 	src/data/split.c src/data/split.h \
 	src/data/view.c src/data/view.h \
 	src/data/weighting.c src/data/weighting.h \
+	src/data/conform/conform.c src/data/conform/conform.h \
+	src/data/conform/match.c src/data/conform/match.h \
+	src/data/conform/targets.c \
 	src/data/derived/derived.c src/data/derived/derived.h \
 	src/data/derived/extend.c src/data/derived/extend.h \
 	src/data/derived/pairs.c src/data/derived/pairs.h \

@@ -1,5 +1,5 @@
 #include "data/arrays.h"
-#include "data/conform.h"
+#include "data/conform/conform.h"
 #include "support/datasets.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* The IDX and NPY formats: an array of rows, with its labels in another file. */
 #include "base/sizes.h"
 #include "data/builder.h"
-#include "data/match.h"
+#include "data/conform/match.h"
 #include "formats/format.h"
 #include "formats/io/collector.h"
 #include "formats/labels/label_file.h"

@@ -5,7 +5,7 @@
 #include "formats/labels/labels.h"
 
 #include "base/memory.h"
-#include "data/conform.h"
+#include "data/conform/conform.h"
 #include "formats/io/decimal.h"
 #include "formats/io/offset.h"
 #include "formats/io/text.h"

@@ -1,7 +1,7 @@
 /* The LIBSVM format. While the file is read, entries hold the file's own ids, and each worker
  * counts those that it meets. Afterwards the ids become columns, the most frequent first. */
 #include "base/memory.h"
-#include "data/conform.h"
+#include "data/conform/conform.h"
 #include "data/id_map.h"
 #include "formats/format.h"
 #include "formats/io/collector.h"

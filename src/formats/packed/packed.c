@@ -2,8 +2,8 @@
  * copies in the terms of another schema. */
 #include "formats/packed/packed.h"
 
-#include "data/conform.h"
-#include "data/match.h"
+#include "data/conform/conform.h"
+#include "data/conform/match.h"
 #include "formats/format.h"
 
 #include <string.h>

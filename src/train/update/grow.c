@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "data/classes.h"
-#include "data/conform.h"
+#include "data/conform/conform.h"
+#include "data/conform/match.h"
 #include "data/derived/extend.h"
-#include "data/match.h"
 #include "formats/labels/label_text.h"
 #include "train/update/entities.h"
 

@@ -1,6 +1,6 @@
 /* Finding one schema's features in another. */
-#ifndef DROVE_DATA_MATCH_H
-#define DROVE_DATA_MATCH_H
+#ifndef DROVE_DATA_CONFORM_MATCH_H
+#define DROVE_DATA_CONFORM_MATCH_H
 
 #include "data/id_map.h"
 

@@ -1,5 +1,5 @@
 /* Converting targets to another schema, or to another task. */
-#include "data/conform.h"
+#include "data/conform/conform.h"
 
 #include "base/memory.h"
 #include "data/classes.h"

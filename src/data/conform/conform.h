@@ -1,6 +1,6 @@
 /* Converting rows from one schema to another. */
-#ifndef DROVE_DATA_CONFORM_H
-#define DROVE_DATA_CONFORM_H
+#ifndef DROVE_DATA_CONFORM_CONFORM_H
+#define DROVE_DATA_CONFORM_CONFORM_H
 
 #include "base/sizes.h"
 #include "data/id_map.h"

@@ -1,9 +1,9 @@
-#include "data/conform.h"
+#include "data/conform/conform.h"
 
 #include "base/memory.h"
 #include "data/builder.h"
+#include "data/conform/match.h"
 #include "data/entries.h"
-#include "data/match.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "data/match.h"
+#include "data/conform/match.h"
 
 #include "base/memory.h"
 
