@@ -12,6 +12,7 @@ dist_doc_DATA = \
 	docs/judging.md \
 	docs/large-data.md \
 	docs/library.md \
+	docs/losses.md \
 	docs/models.md \
 	docs/modes.md \
 	docs/other-tools.md \

@@ -220,8 +220,9 @@ const float *drove_model_weights(const drove_model *model, size_t *count);
 const char *drove_model_label(const drove_model *model, size_t index);
 
 /* Reports "model" and "task" as the options spell them, or a "task" of "none"; "input", which is
- * "sparse", "dense", "table" or "ratings"; the number of "features"; and "tensors", the names that
- * drove_model_copy_tensor takes, separated by commas. */
+ * "sparse", "dense", "table" or "ratings"; the number of "features"; "tensors", the names that
+ * drove_model_copy_tensor takes, separated by commas; and where the loss is not the model's usual
+ * one, "loss_function" and its "quantile". */
 drove_status drove_model_describe(drove_report **report, const drove_model *model,
                                   drove_error *error);
 

@@ -1,4 +1,5 @@
 /* What a caller can read of a model: what it is, its tensors, and the names of its features. */
+#include "api/describe.h"
 #include "api/entry.h"
 #include "api/handles.h"
 #include "api/report.h"
@@ -104,6 +105,7 @@ static void fill_report(drove_report *report, const struct predictor *predictor,
     const struct schema *schema = &predictor->schema;
 
     drove_report_add_text(report, "model", predictor->model.settings.kind->name);
+    drove_describe_loss(report, &predictor->model.settings);
     drove_report_add_text(report, "task",
                           schema->task == TASK_NONE ? "none" : drove_task_names(schema->task));
     drove_report_add_text(report, "input", inputs[schema->source]);

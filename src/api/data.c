@@ -173,6 +173,7 @@ bool drove_read_for_training(struct dataset *set, struct read_request request,
         return false;
     }
     request.schema = &start.schema;
+    settings.counts_for = name_if_counts(start.model.loss);
 
     const bool done = drove_read(&request, set, error);
 
@@ -201,6 +202,7 @@ bool drove_read_for_model(struct dataset *set, struct read_request request,
     struct read_settings settings = options->read;
 
     settings.task = model->predictor.schema.task;
+    settings.counts_for = name_if_counts(model->predictor.model.loss);
     settings.ratings = model->predictor.schema.source == SOURCE_RATINGS;
     settings.threads = options->train.parallel.threads;
     request.settings = &settings;

@@ -38,6 +38,16 @@ static void start_report(struct description *description, size_t rows)
     drove_report_add_number(report, "load_seconds", description->load_seconds);
 }
 
+void drove_describe_loss(drove_report *report, const struct model_settings *model)
+{
+    if (model->loss != NULL) {
+        drove_report_add_text(report, "loss_function", model->loss->name);
+    }
+    if (model->quantile > 0) {
+        drove_report_add_number(report, "quantile", model->quantile);
+    }
+}
+
 static void add_model(struct description *description, const struct model_settings *model)
 {
     char *text = description->hidden;
@@ -51,6 +61,7 @@ static void add_model(struct description *description, const struct model_settin
     if (model->hidden.count > 0) {
         drove_report_add_text(&description->report, "hidden", text);
     }
+    drove_describe_loss(&description->report, model);
     if (model->rank > 0) {
         drove_report_add_number(&description->report, "rank", (double)model->rank);
     }

@@ -25,4 +25,7 @@ void drove_describe_input(struct description *description, const struct job *job
 void drove_describe_progress(struct description *description, const struct progress *progress);
 void drove_describe_result(struct description *description, const struct report *result);
 
+/* Adds nothing for a model with its kind's usual loss. */
+void drove_describe_loss(drove_report *report, const struct model_settings *model);
+
 #endif

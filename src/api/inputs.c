@@ -30,8 +30,8 @@ static bool check_validation(const struct drove_options *options, const drove_da
 static bool prepare_custom(struct inputs *inputs, const struct drove_options *options,
                            const drove_data *data, const drove_data *validation, drove_error *error)
 {
-    static const char *const built_in_only[] = {"model",  "task",     "init",
-                                                "update", "validate", "holdout"};
+    static const char *const built_in_only[] = {"model", "loss",   "quantile", "task",
+                                                "init",  "update", "validate", "holdout"};
 
     for (size_t i = 0; i < COUNT_OF(built_in_only); i++) {
         if (drove_options_given(options, built_in_only[i]) != NULL) {
@@ -76,6 +76,9 @@ static bool prepare_validation(struct inputs *inputs, const struct drove_options
                                          .schema = schema,
                                          .labels_optional = schema->task == TASK_NONE};
 
+    if (inputs->job.start != NULL) {
+        reading.counts_for = name_if_counts(inputs->start.model.loss);
+    }
     reading.labels_path = options->paths.validate_labels;
     if (request.path != NULL) {
         if (!drove_read(&request, &inputs->validation_file, error)) {

@@ -82,6 +82,27 @@ const char *drove_options_given(const struct drove_options *options, const char 
     return option != NULL ? options->given[option - drove_option_table] : NULL;
 }
 
+/* A loss decides what the labels mean. */
+static bool read_for_loss(const struct model_settings *model, struct read_settings *settings,
+                          drove_error *error)
+{
+    const struct loss *loss = NULL;
+
+    if (!drove_loss_asked(model, &loss, error)) {
+        return false;
+    }
+    if (loss == NULL) {
+        return true;
+    }
+    if (settings->task != TASK_AUTO && settings->task != loss->task) {
+        return FAIL(error, DROVE_BAD_OPTION, "--loss %s is for a model of %s", loss->name,
+                    loss->task == TASK_CLASSIFY ? "classes" : "values");
+    }
+    settings->task = loss->task;
+    settings->counts_for = name_if_counts(loss);
+    return true;
+}
+
 bool drove_options_reading(const struct drove_options *options, struct read_settings *settings,
                            drove_error *error)
 {
@@ -96,7 +117,7 @@ bool drove_options_reading(const struct drove_options *options, struct read_sett
         return false;
     }
     if (kind == NULL || kind->task == TASK_AUTO) {
-        return true;
+        return read_for_loss(&options->train.model, settings, error);
     }
 
     if (settings->task != TASK_AUTO && settings->task != kind->task) {
@@ -105,7 +126,7 @@ bool drove_options_reading(const struct drove_options *options, struct read_sett
     }
     settings->task = kind->task;
     settings->ratings = kind->input == INPUT_RATINGS;
-    return true;
+    return read_for_loss(&options->train.model, settings, error);
 }
 
 static bool new_options(drove_options **options, drove_error *error)

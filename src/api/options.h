@@ -30,4 +30,10 @@ const char *drove_options_given(const struct drove_options *options, const char 
 bool drove_options_reading(const struct drove_options *options, struct read_settings *settings,
                            drove_error *error);
 
+/* For read_settings.counts_for. The loss may be NULL. */
+static inline const char *name_if_counts(const struct loss *loss)
+{
+    return loss != NULL && loss->needs_counts ? loss->name : NULL;
+}
+
 #endif

@@ -51,7 +51,7 @@ static size_t width_of(const struct predictor *predictor, drove_prediction kind)
     case DROVE_CLASSES:
         return 1;
     case DROVE_PROBABILITIES:
-        return model->settings.kind->gives_probabilities ? predictor->schema.classes.count : 0;
+        return gives_probabilities(model) ? predictor->schema.classes.count : 0;
     case DROVE_SCORES:
         return model->outputs;
     }
@@ -95,7 +95,7 @@ static void predict_row(const struct prediction *prediction, const float *scores
     const size_t outputs = predictor->model.outputs;
 
     if (predictor->schema.task == TASK_REGRESS) {
-        *result = (float)(prediction->offset + value_of_score(&predictor->scaling, *scores));
+        *result = (float)(prediction->offset + value_of_score(predictor, *scores));
     } else if (predictor->schema.task == TASK_NONE || prediction->kind == DROVE_SCORES) {
         memcpy(result, scores, outputs * sizeof *scores);
     } else if (prediction->kind == DROVE_PROBABILITIES) {

@@ -52,7 +52,7 @@ static const char *usual_meaning(const char *name)
 {
     static const char *const meanings[][2] = {
         {"learning-rate", "lr"}, {"learning_rate", "lr"}, {"rate", "lr"},      {"passes", "epochs"},
-        {"jobs", "threads"},     {"weight-decay", "l2"},  {"target", "label"}, {"loss", "model"},
+        {"jobs", "threads"},     {"weight-decay", "l2"},  {"target", "label"},
     };
 
     for (size_t i = 0; i < COUNT_OF(meanings); i++) {

@@ -24,9 +24,10 @@ struct read_settings {
     size_t ngrams; /* 0 for words alone */
     enum letter_case letter_case;
     enum task task;
-    bool ratings;    /* text is "user item rating", or with TASK_NONE "user item [count]" */
-    bool only_pairs; /* in that second case, ignore any third column */
-    size_t threads;  /* 0 for all usable cores; the result does not depend on it */
+    const char *counts_for; /* NULL, or a loss that takes no negative label, and no offset */
+    bool ratings;           /* text is "user item rating", or with TASK_NONE "user item [count]" */
+    bool only_pairs;        /* in that second case, ignore any third column */
+    size_t threads;         /* 0 for all usable cores; the result does not depend on it */
 
     /* Use that many threads even where there are fewer cores, to study a larger machine. */
     bool oversubscribe;

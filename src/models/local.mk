@@ -33,14 +33,23 @@ libinternal_la_SOURCES += \
 	src/models/losses/elementary.h \
 	src/models/losses/exact.h \
 	src/models/losses/hinge.c \
+	src/models/losses/huber.c \
 	src/models/losses/logistic.c \
 	src/models/losses/loss.h \
+	src/models/losses/losses.c \
+	src/models/losses/poisson.c \
+	src/models/losses/quantile.c \
 	src/models/losses/softmax.c \
 	src/models/losses/squared.c \
+	src/models/losses/squared_hinge.c \
+	src/models/losses/target_scaling.c src/models/losses/target_scaling.h \
 	src/models/metrics/calibration.c src/models/metrics/calibration.h \
 	src/models/metrics/confusion.c src/models/metrics/confusion.h \
+	src/models/metrics/constant.c src/models/metrics/constant.h \
 	src/models/metrics/metrics.c src/models/metrics/metrics.h \
 	src/models/metrics/ranking.c src/models/metrics/ranking.h
+
+EXTRA_DIST += tests/cli/test_losses.py
 
 check_PROGRAMS += tests/models/run
 TESTS += tests/models/run

@@ -3,7 +3,7 @@
 #ifndef DROVE_MODELS_MODEL_H
 #define DROVE_MODELS_MODEL_H
 
-#include "data/view.h"
+#include "models/losses/loss.h"
 
 #define MAX_HIDDEN_LAYERS 63
 #define MAX_LAYERS (MAX_HIDDEN_LAYERS + 1)
@@ -22,6 +22,8 @@ struct model_settings {
     struct layer_widths hidden;
     unsigned activation; /* its place in drove_activations */
     size_t rank;
+    const struct loss *loss; /* stays NULL where it is the kind's usual one */
+    double quantile;
     bool is_implicit; /* chooses the kind, with or without "mf" */
 
     /* Of a network's hidden layers, in training. A finished model has neither. */
@@ -138,7 +140,6 @@ struct model_kind {
     enum model_input input;
     bool is_convex;             /* its objective has no minimum but the lowest */
     bool is_principal_subspace; /* its weights are the covariance's leading eigenvectors */
-    bool gives_probabilities;   /* by the sigmoid of one score, or the softmax of several */
 
     /* Sets the loss, the widths and the tensors. */
     bool (*shape)(struct model *model, const struct schema *schema, drove_error *error);
@@ -205,6 +206,21 @@ const struct model_kind *drove_model_kind_named(const char *name);
  */
 bool drove_kind_asked(const struct model_settings *settings, const struct model_kind **kind,
                       drove_error *error);
+
+/* The same for the loss. */
+bool drove_loss_asked(const struct model_settings *settings, const struct loss **loss,
+                      drove_error *error);
+
+static inline bool gives_probabilities(const struct model *model)
+{
+    return model->loss != NULL && model->loss->gives_probabilities;
+}
+
+static inline struct comparison comparison_of(const struct model *model,
+                                              const struct kernels *kernels)
+{
+    return (struct comparison){kernels, model->outputs, model->settings.quantile};
+}
 
 static inline bool reads_source(const struct model_kind *kind, const struct schema *schema)
 {

@@ -73,12 +73,22 @@ static const struct loss *usual_loss(const struct schema *schema)
     return schema->classes.count > 2 ? &drove_softmax_loss : &drove_logistic_loss;
 }
 
-void drove_network_shape(struct model *model, const struct schema *schema, const struct loss *loss)
+static void choose_loss(struct model *model, const struct loss *usual)
+{
+    const struct loss *asked = model->settings.loss;
+    const bool is_unusual =
+        asked != NULL && asked->task == usual->task && strcmp(asked->name, usual->name) != 0;
+
+    model->loss = is_unusual ? asked : usual;
+    model->settings.loss = is_unusual ? asked : NULL;
+}
+
+void drove_network_shape(struct model *model, const struct schema *schema, const struct loss *usual)
 {
     const struct layer_widths *hidden = &model->settings.hidden;
     const bool many_classes = schema->task == TASK_CLASSIFY && schema->classes.count > 2;
 
-    model->loss = loss != NULL ? loss : usual_loss(schema);
+    choose_loss(model, usual != NULL ? usual : usual_loss(schema));
     model->outputs = many_classes ? schema->classes.count : 1;
     model->layers = hidden->count + 1;
 
@@ -117,7 +127,7 @@ void drove_network_fold(struct model *model, const struct schema *schema)
     }
     plain.settings.batch_norm = false;
     plain.settings.dropout = 0;
-    drove_network_shape(&plain, schema, model->loss);
+    drove_network_shape(&plain, schema, NULL);
     keep_tensors(model, &plain);
     *model = plain;
 }
@@ -126,6 +136,7 @@ void drove_network_compare(const struct pass *pass)
 {
     const struct model *model = pass->model;
     const size_t outputs = model->outputs;
+    const struct comparison how = comparison_of(model, pass->kernels);
     const bool classifies = pass->view->data->schema.task == TASK_CLASSIFY;
     float *deltas = pass_deltas(pass, model->layers - 1);
 
@@ -139,8 +150,8 @@ void drove_network_compare(const struct pass *pass)
             continue;
         }
 
-        pass->losses[i] = weight * model->loss->compare(pass->kernels, outputs,
-                                                        pass->scores + i * outputs, target, deltas);
+        pass->losses[i] =
+            weight * model->loss->compare(&how, pass->scores + i * outputs, target, deltas);
         for (size_t k = 0; weight != 1 && k < outputs; k++) {
             deltas[k] *= weight;
         }

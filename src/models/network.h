@@ -6,9 +6,11 @@
 #include "models/losses/loss.h"
 #include "models/pass.h"
 
-/* Lays out the model's hidden layers, if any, and an output layer for the schema's task. With no
- * loss given, it is the logistic, the softmax or the squared one. */
-void drove_network_shape(struct model *model, const struct schema *schema, const struct loss *loss);
+/* Lays out the model's hidden layers, if any, and an output layer for the schema's task. The loss
+ * is the settings', if that suits the task, or else the kind's usual one. A `usual` of NULL means
+ * the logistic, the softmax or the squared loss. */
+void drove_network_shape(struct model *model, const struct schema *schema,
+                         const struct loss *usual);
 
 /* Leaves a network of affine layers and activations alone, which predicts as this one does. */
 void drove_network_fold(struct model *model, const struct schema *schema);

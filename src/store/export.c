@@ -172,9 +172,13 @@ bool drove_export_liblinear(const struct predictor *predictor, const char *path,
     const struct model_kind *kind = predictor->model.settings.kind;
     struct listing listing = {.predictor = predictor};
 
-    if (!kind->is_convex || predictor->model.loss->liblinear_type == NULL) {
+    if (!kind->is_convex) {
         return FAIL(error, DROVE_BAD_OPTION,
                     "a LIBLINEAR model is logistic, svm or linear, and this one is %s", kind->name);
+    }
+    if (predictor->model.loss->liblinear_type == NULL) {
+        return FAIL(error, DROVE_BAD_OPTION, "LIBLINEAR cannot predict as --loss %s does",
+                    predictor->model.loss->name);
     }
 
     bool done = liblinear_can_name(&predictor->schema, error) && prepare_listing(&listing, error) &&

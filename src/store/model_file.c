@@ -36,6 +36,17 @@ static json_t *architecture_as_json(const struct model_settings *settings)
                      (json_int_t)settings->rank);
 }
 
+/* Release 1.0.0 would take the loss for the kind's usual one. */
+static void draft_loss(struct draft *draft, const struct model_settings *settings)
+{
+    if (settings->loss != NULL) {
+        drove_draft_needs_version(draft, 2);
+        drove_draft_json(
+            draft, "loss",
+            json_pack("{sssf}", "name", settings->loss->name, "quantile", settings->quantile));
+    }
+}
+
 /* As tensors, which keep every bit. */
 static void draft_scaling(struct draft *draft, const struct scaling *scaling, size_t features)
 {
@@ -65,6 +76,7 @@ static struct draft draft_predictor(const struct predictor *predictor, drove_err
     drove_draft_needs_version(&draft,
                               drove_activations[model->settings.activation]->format_version);
     drove_draft_json(&draft, "architecture", architecture_as_json(&model->settings));
+    draft_loss(&draft, &model->settings);
     drove_draft_facts(&draft, "options", &predictor->options);
     drove_draft_schema(&draft, &predictor->schema);
     for (size_t i = 0; i < model->tensor_count; i++) {
@@ -123,6 +135,26 @@ static bool parse_architecture(json_t *object, struct model_settings *settings)
            settings->rank <= MAX_LAYER_WIDTH;
 }
 
+static bool read_loss(const struct safetensors *file, struct model_settings *settings)
+{
+    if (json_object_get(file->metadata, "loss") == NULL) {
+        return true;
+    }
+
+    json_t *object = drove_safetensors_json(file, "loss");
+    const char *name = NULL;
+
+    if (object == NULL) {
+        return false;
+    }
+    if (json_unpack(object, "{sssf!}", "name", &name, "quantile", &settings->quantile) == 0) {
+        settings->loss = drove_loss_named(name);
+    }
+    json_decref(object);
+    return (settings->loss != NULL && settings->quantile >= 0 && settings->quantile < 1) ||
+           DAMAGED(file, "its loss is not one that this release knows");
+}
+
 static bool kind_suits_schema(const struct model_kind *kind, const struct schema *schema)
 {
     if (!reads_source(kind, schema)) {
@@ -167,6 +199,9 @@ static bool create_model(const struct safetensors *file, struct predictor *predi
     if (!parsed || !kind_suits_schema(settings.kind, schema) ||
         least_parameters(&settings, schema) * sizeof(float) > (double)file->data_size) {
         return DAMAGED(file, "its architecture does not match the rest of it");
+    }
+    if (!read_loss(file, &settings)) {
+        return false;
     }
     if (drove_model_create(&predictor->model, &settings, schema, &refusal)) {
         return true;

@@ -23,6 +23,11 @@ static const struct {
     {4, "--model mlp --hidden 6,1,5 --activation tanh"},
     {0, "--model mlp --hidden 7,18"},
     {0, "--model mlp --hidden 3 --activation tanh"},
+    {2, "--loss squared-hinge"},
+    {3, "--loss squared-hinge --hidden 5"},
+    {0, "--loss huber"},
+    {0, "--quantile 0.75 --hidden 4"},
+    {0, "--loss poisson --hidden 3 --activation tanh"},
     {0, "--model pca --rank 1"},
     {0, "--model pca --rank 4"},
 };
@@ -62,26 +67,49 @@ static void apply_layer(const struct subject *subject, size_t layer, double *uni
     memcpy(units, sums, sizeof sums);
 }
 
+static bool has_loss(const struct model *model, const char *name)
+{
+    return strcmp(model->loss->name, name) == 0;
+}
+
+static double loss_of_value(const struct model *model, double score, double target)
+{
+    const double miss = fabs(score - target);
+
+    if (has_loss(model, "poisson")) {
+        return (target > 0 ? target * log(target / exp(score)) : 0) - target + exp(score);
+    }
+    if (has_loss(model, "quantile")) {
+        return miss * (score < target ? 0.75 : 0.25);
+    }
+    return has_loss(model, "huber") && miss > 1 ? miss - 0.5 : miss * miss / 2;
+}
+
+static double hinge(const struct model *model, double margin)
+{
+    return pow(fmax(1 - margin, 0), has_loss(model, "squared-hinge") ? 2 : 1);
+}
+
 static double network_loss(const struct subject *subject, double *units, double target)
 {
     const struct model *model = subject->model;
-    const bool is_svm = strcmp(model->settings.kind->name, "svm") == 0;
+    const bool is_svm = !has_loss(model, "logistic");
     double sum = 0;
 
     for (size_t layer = 0; layer < model->layers; layer++) {
         apply_layer(subject, layer, units);
     }
     if (subject->data->schema.task == TASK_REGRESS) {
-        return pow(units[0] - target, 2) / 2;
+        return loss_of_value(model, units[0], target);
     }
     if (model->outputs == 1) {
         const double margin = target == 1 ? units[0] : -units[0];
 
-        return is_svm ? fmax(1 - margin, 0) : log1p(exp(-margin));
+        return is_svm ? hinge(model, margin) : log1p(exp(-margin));
     }
 
     for (size_t k = 0; k < model->outputs; k++) {
-        sum += is_svm ? fmax(1 - (k == (size_t)target ? units[k] : -units[k]), 0) : exp(units[k]);
+        sum += is_svm ? hinge(model, k == (size_t)target ? units[k] : -units[k]) : exp(units[k]);
     }
     return is_svm ? sum : log(sum) - units[(size_t)target];
 }
@@ -238,8 +266,12 @@ START_TEST(the_gradient_is_the_slope_of_the_loss)
 
     for (size_t i = 0; i < COUNT_OF(layouts); i++) {
         const struct data_shape shape = {layouts[i], ROWS, 9, models[_i].classes, .weighted = true};
+        struct dataset *data = generate(shape);
 
-        assert_gradient_is_right(generate(shape), models[_i].options);
+        for (size_t row = 0; strstr(models[_i].options, "poisson") != NULL && row < ROWS; row++) {
+            data->rows.targets[row] = floorf(fabsf(2 * data->rows.targets[row]));
+        }
+        assert_gradient_is_right(data, models[_i].options);
     }
 }
 

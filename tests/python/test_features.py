@@ -36,6 +36,30 @@ class Features(PackageTest):
         )
 
 
+class Losses(PackageTest):
+    def test_a_loss_is_a_parameter_that_a_file_keeps(self):
+        X = numpy.arange(40.0).reshape(-1, 1) % 8
+        counts = 3 * 2 ** X[:, 0]
+        model = drove.Regressor(loss="poisson", l2=0).fit(X, counts)
+
+        assert_allclose([*model.coef_, model.intercept_], numpy.log([2, 3]), rtol=1e-4)
+        assert_allclose(model.predict(X), counts, rtol=1e-4)
+        with self.assertRaisesRegex(ValueError, "row 1: the label -3 is negative"):
+            model.fit(X, -counts)
+
+        drove.Regressor(quantile=0.9).fit(X, counts).save("model")
+        kept = drove.load("model").get_params()
+        self.assertEqual((kept["loss"], kept["quantile"]), ("quantile", 0.9))
+
+    def test_the_squared_hinge_gives_no_probabilities(self):
+        X = numpy.arange(20.0).reshape(-1, 1)
+        model = drove.Classifier(loss="squared-hinge")
+
+        self.assertFalse(hasattr(model, "predict_proba"))
+        self.assertEqual(model.fit(X, X[:, 0] > 9).score(X, X[:, 0] > 9), 1)
+        self.assertFalse(hasattr(model, "predict_proba"))
+
+
 class Recommending(PackageTest):
     def test_a_frame_trains_the_model_that_its_file_does(self):
         plays = make_plays()

@@ -94,12 +94,22 @@ static void show_input(const drove_report *report)
 static struct phrase shape(const drove_report *report)
 {
     const char *hidden = drove_report_text(report, "hidden");
+    const char *loss = drove_report_text(report, "loss_function");
     struct phrase phrase = {""};
 
     if (hidden != NULL) {
         snprintf(phrase.text, sizeof phrase.text, ", hidden %s", hidden);
     } else if (number(report, "rank") > 0) {
         snprintf(phrase.text, sizeof phrase.text, ", rank %.0f", number(report, "rank"));
+    }
+
+    const size_t used = strlen(phrase.text);
+
+    if (number(report, "quantile") > 0) {
+        snprintf(phrase.text + used, sizeof phrase.text - used, ", quantile %g",
+                 number(report, "quantile"));
+    } else if (loss != NULL) {
+        snprintf(phrase.text + used, sizeof phrase.text - used, ", loss %s", loss);
     }
     return phrase;
 }

@@ -184,6 +184,17 @@ static bool refuse(const struct labels *labels, enum label_kind kind, const char
                    drove_quoted_length(text, length), text, faults[kind]);
 }
 
+static bool accept_negative(const struct labels *labels, const char *text, size_t length,
+                            size_t line, drove_error *error)
+{
+    const char *loss = labels->request->settings->counts_for;
+
+    return loss == NULL || labels->request->labels_optional ||
+           FAIL_AT(error, labels->path, line,
+                   "the label %.*s is negative, and --loss %s needs counts",
+                   drove_quoted_length(text, length), text, loss);
+}
+
 /* Text that was copied from a document can have U+2212 or a dash for its minus signs. Taken for
  * words, negative numbers would turn a regression into classes, or split a class in two. */
 static bool has_typeset_minus(const char *text, size_t length)
@@ -243,7 +254,7 @@ static bool read_spelling(const struct labels *labels, struct label_tally *tally
         return labels->request->labels_optional || refuse(labels, kind, text, length, line, error);
     }
     if (labels->task == TASK_REGRESS) {
-        return true;
+        return spelling->value >= 0 || accept_negative(labels, text, length, line, error);
     }
     if (labels->request->schema != NULL) {
         spelling->target = class_in_schema(labels, text, length);
@@ -552,7 +563,7 @@ bool drove_labels_finish(struct labels *labels, struct dataset *dataset, drove_e
          !settle_targets(labels, dataset, error))) {
         return false;
     }
-    if (dataset->schema.task == TASK_REGRESS) {
+    if (dataset->schema.task == TASK_REGRESS && request->settings->counts_for == NULL) {
         dataset->schema.target_offset =
             labels->offset != 0 ? labels->offset : drove_range_offset(&total->range);
     }

@@ -102,7 +102,8 @@ static float compare(const struct pass *pass, size_t i, float *slope)
     const float weight = view_weight(pass->view, pass->rows[i]);
     const float margin =
         pass->scores[i] - score(pass, term_of(pass, i, USER), term_of(pass, i, NEGATIVE));
-    const float loss = drove_logistic_loss.compare(pass->kernels, 1, &margin, 1, slope);
+    const float loss =
+        drove_logistic_loss.compare(&(struct comparison){.outputs = 1}, &margin, 1, slope);
 
     *slope *= weight;
     return weight * loss;

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define DEFAULT_QUANTILE 0.5
+
 /* One line a model: the name of its descriptor. */
 #define MODEL_KINDS(X)     \
     X(drove_logistic)      \
@@ -42,6 +44,15 @@ bool drove_kind_asked(const struct model_settings *settings, const struct model_
                 settings->kind->name);
 }
 
+bool drove_loss_asked(const struct model_settings *settings, const struct loss **loss,
+                      drove_error *error)
+{
+    *loss = settings->quantile > 0 ? &drove_quantile_loss : settings->loss;
+    return settings->loss == NULL || settings->loss == *loss ||
+           FAIL(error, DROVE_BAD_OPTION, "--quantile is for --loss quantile, and not for %s",
+                settings->loss->name);
+}
+
 static const struct model_kind *default_kind(const struct model_settings *settings,
                                              const struct schema *schema)
 {
@@ -51,7 +62,11 @@ static const struct model_kind *default_kind(const struct model_settings *settin
     if (settings->hidden.count > 0) {
         return &drove_mlp;
     }
-    return schema->task == TASK_REGRESS ? &drove_least_squares : &drove_logistic;
+    if (schema->task == TASK_REGRESS) {
+        return &drove_least_squares;
+    }
+    return settings->loss == NULL || settings->loss->gives_probabilities ? &drove_logistic
+                                                                         : &drove_svm;
 }
 
 static bool check_fit(const struct model_kind *kind, const struct schema *schema,
@@ -78,18 +93,32 @@ static bool check_fit(const struct model_kind *kind, const struct schema *schema
     return true;
 }
 
+/* A kind's `shape` takes the loss that was asked for, if it can. */
+static bool check_loss(const struct model *model, const struct loss *asked, drove_error *error)
+{
+    return asked == NULL || (model->loss != NULL && strcmp(model->loss->name, asked->name) == 0) ||
+           FAIL(error, DROVE_BAD_OPTION, "the model %s cannot take --loss %s on this data",
+                model->settings.kind->name, asked->name);
+}
+
 bool drove_model_create(struct model *model, const struct model_settings *settings,
                         const struct schema *schema, drove_error *error)
 {
     const struct model_kind *kind = NULL;
+    const struct loss *loss = NULL;
 
     *model = (struct model){.settings = *settings, .terms_per_row = 1};
-    if (!drove_kind_asked(settings, &kind, error)) {
+    if (!drove_kind_asked(settings, &kind, error) || !drove_loss_asked(settings, &loss, error)) {
         return false;
     }
-    kind = kind != NULL ? kind : default_kind(settings, schema);
+    model->settings.loss = loss;
+    if (loss == &drove_quantile_loss && settings->quantile == 0) {
+        model->settings.quantile = DEFAULT_QUANTILE;
+    }
+    kind = kind != NULL ? kind : default_kind(&model->settings, schema);
     model->settings.kind = kind;
     if (!check_fit(kind, schema, error) || !kind->shape(model, schema, error) ||
+        !check_loss(model, loss, error) ||
         !drove_memory_require((double)model->size * sizeof(float), "the model", error)) {
         return false;
     }

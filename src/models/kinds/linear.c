@@ -19,10 +19,13 @@
 #define PLAIN_WORKERS 16 /* with no more replicas than this, the usual rate does best */
 #define MOST_AVERAGING_GAIN 4
 
-static void shape_with(struct model *model, const struct schema *schema, const struct loss *loss)
+static void shape_with(struct model *model, const struct schema *schema, const struct loss *usual)
 {
-    model->settings = (struct model_settings){.kind = model->settings.kind};
-    drove_network_shape(model, schema, loss);
+    const struct model_settings *asked = &model->settings;
+
+    model->settings = (struct model_settings){
+        .kind = asked->kind, .loss = asked->loss, .quantile = asked->quantile};
+    drove_network_shape(model, schema, usual);
 }
 
 static bool shape(struct model *model, const struct schema *schema, drove_error *error)
@@ -32,11 +35,21 @@ static bool shape(struct model *model, const struct schema *schema, drove_error 
     return true;
 }
 
+/* The two kinds for classes differ in whether their loss gives probabilities. */
+static bool shape_logistic(struct model *model, const struct schema *schema, drove_error *error)
+{
+    shape_with(model, schema, NULL);
+    return gives_probabilities(model) ||
+           FAIL(error, DROVE_BAD_OPTION, "--loss %s is for --model svm or mlp, and not logistic",
+                model->loss->name);
+}
+
 static bool shape_svm(struct model *model, const struct schema *schema, drove_error *error)
 {
-    (void)error;
     shape_with(model, schema, &drove_hinge_loss);
-    return true;
+    return !gives_probabilities(model) ||
+           FAIL(error, DROVE_BAD_OPTION, "--loss %s is for --model logistic or mlp, and not svm",
+                model->loss->name);
 }
 
 /* Rows that seldom share a feature lose little by being in one batch, so wide data gets fewer,
@@ -67,12 +80,13 @@ static struct recipe recipe(const struct model *model, const struct profile *pro
 }
 
 /* How far a score has to travel: the root mean square of values that were not standardised. */
-static double score_size(const struct view *view)
+static double score_size(const struct loss *loss, const struct view *view)
 {
     const size_t count = smaller(view->count, SAMPLED_TARGETS);
     double squares = 0;
 
-    if (view->data->schema.task != TASK_REGRESS || view->scaling.target_scale != 1) {
+    if (view->data->schema.task != TASK_REGRESS || view->scaling.target_scale != 1 ||
+        loss->link != NULL) {
         return 1;
     }
     for (size_t i = 0; i < count; i++) {
@@ -85,13 +99,14 @@ static double score_size(const struct view *view)
  * each weight by about its rate, and so a score by that times the row's length. */
 static bool choose_rate(const struct rate_query *query, double *rate, drove_error *error)
 {
+    const struct loss *loss = query->model->loss;
     double curvature = 0;
 
     if (query->optimizer->linear_rate > 0) {
         if (!drove_row_curvature(query->view, NULL, &curvature, error)) {
             return false;
         }
-        *rate = query->optimizer->linear_rate * score_size(query->view) /
+        *rate = query->optimizer->linear_rate * score_size(loss, query->view) /
                 sqrt(fmax(curvature / USUAL_ROW_CURVATURE, 1));
         return true;
     }
@@ -102,8 +117,10 @@ static bool choose_rate(const struct rate_query *query, double *rate, drove_erro
 
     /* Over the preconditioner, which includes it, the penalty adds at most 1. */
     const double of_penalty = query->diagonal != NULL ? query->l2 > 0 : query->l2;
+    const double of_loss =
+        loss->curvature_on != NULL ? loss->curvature_on(query->view) : loss->curvature;
 
-    *rate = 1 / (query->model->loss->curvature * curvature + of_penalty);
+    *rate = 1 / (of_loss * curvature + of_penalty);
     return true;
 }
 
@@ -137,14 +154,13 @@ static double averaging_gain(double workers, enum averaged_weights which)
 
 static void fold(const struct predictor *predictor, struct folded *folded)
 {
-    const struct scaling *scaling = &predictor->scaling;
+    const struct data_units units = drove_units(predictor->model.loss, &predictor->scaling);
     const float *bias = predictor->model.parameters; /* it leads the flat vector */
-    const double unit = scaling->target_scale;
 
     for (size_t k = 0; k < folded->outputs; k++) {
-        folded->intercepts[k] = scaling->target_shift + unit * bias[k];
+        folded->intercepts[k] = units.origin + units.of_score * bias[k];
     }
-    drove_fold_projection(predictor, NULL, unit, folded);
+    drove_fold_projection(predictor, NULL, units.of_score, folded);
 }
 
 static void name_output(const struct predictor *predictor, size_t output, char *name, size_t size)
@@ -165,8 +181,7 @@ static const struct folding folding = {"weight", fold, name_output};
 const struct model_kind drove_logistic = {
     .name = "logistic",
     .task = TASK_CLASSIFY,
-    .gives_probabilities = true,
-    .shape = shape,
+    .shape = shape_logistic,
     LINEAR_MODEL,
 };
 

@@ -26,8 +26,8 @@ static float find_gradient(const struct pass *pass, struct row_gradient *gradien
 
     pass->kernels->sparse_multiply(&gradient->row, &pass->embedding, &score);
 
-    const float loss =
-        pass->model->loss->compare(pass->kernels, 1, &score, target, &gradient->delta);
+    const struct comparison how = comparison_of(pass->model, pass->kernels);
+    const float loss = pass->model->loss->compare(&how, &score, target, &gradient->delta);
 
     gradient->delta *= weight;
     return weight * loss;

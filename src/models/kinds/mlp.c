@@ -113,10 +113,10 @@ static bool choose_rate(const struct rate_query *query, double *rate, drove_erro
     if (optimizer->network_rate > 0) {
         *rate = optimizer->network_rate * fmax(batch_factor, short_run_gain(query)) / sqrt(excess);
     } else {
-        const double for_classes = optimizer->uses_momentum ? 0.5 : 0.25;
-        const bool regresses = query->view->data->schema.task == TASK_REGRESS;
+        const double if_gentle = optimizer->uses_momentum ? 0.5 : 0.25;
+        const bool is_gentle = query->model->loss->has_bounded_slope;
 
-        *rate = for_classes * (regresses ? 0.2 : 1) * batch_factor / excess;
+        *rate = if_gentle * (is_gentle ? 1 : 0.2) * batch_factor / excess;
     }
     return true;
 }
@@ -130,7 +130,6 @@ static double averaging_gain(double workers, enum averaged_weights which)
 const struct model_kind drove_mlp = {
     .name = "mlp",
     .task = TASK_AUTO,
-    .gives_probabilities = true,
     .shape = shape,
     .recipe = recipe,
     .choose_rate = choose_rate,

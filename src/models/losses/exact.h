@@ -6,6 +6,13 @@
 
 #include "kernels/kernels.h"
 
+/* What a loss knows besides a row's scores and target. */
+struct comparison {
+    const struct kernels *kernels; /* may be NULL for one output */
+    size_t outputs;
+    double quantile; /* of the pinball loss */
+};
+
 /* Some rows' scores, and room for the loss at each. All arrays are [count x outputs] but the
  * targets. A row's loss is the sum of its values, however it is spread over them. */
 struct expansion {
@@ -28,7 +35,7 @@ struct kink {
 /* A loss has `expand` if its slope is continuous, and otherwise `kink`. */
 struct exact_loss {
     void (*expand)(enum isa isa, const struct expansion *rows);
-    struct kink (*kink)(size_t outputs, size_t output, float target);
+    struct kink (*kink)(const struct comparison *how, size_t output, float target);
 
     /* Only where a row's scores are tied together, as the logarithms of probabilities p[outputs]:
      * works those out from the slopes. The row's Hessian is then diag(p) - p p'. */

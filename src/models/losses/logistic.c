@@ -5,15 +5,13 @@
 #include <math.h>
 
 /* log(1 + exp(-margin)), in a form that cannot overflow. */
-static float compare(const struct kernels *kernels, size_t outputs, const float *scores,
-                     float target, float *deltas)
+static float compare(const struct comparison *how, const float *scores, float target, float *deltas)
 {
     const float sign = 2 * target - 1;
     const float margin = sign * scores[0];
     const float tail = expf(-fabsf(margin));
 
-    (void)kernels;
-    (void)outputs;
+    (void)how;
     deltas[0] = -sign * (margin > 0 ? tail : 1) / (1 + tail);
     return logf(1 + tail) + (fabsf(margin) - margin) / 2;
 }
@@ -44,16 +42,20 @@ static void expand(enum isa isa, const struct expansion *rows)
     expansions[isa](rows);
 }
 
-static double of_constant(const struct target_summary *targets)
+double drove_entropy_of_class(size_t outputs, double share)
 {
-    return log((double)targets->classes);
+    (void)outputs;
+    return share > 0 ? -share * log(share) : 0;
 }
 
 const struct loss drove_logistic_loss = {
+    .name = "logistic",
+    .task = TASK_CLASSIFY,
+    .gives_probabilities = true,
     .curvature = 0.25,
     .has_bounded_slope = true,
     .liblinear_type = "L2R_LR",
     .compare = compare,
-    .of_constant = of_constant,
+    .of_class = drove_entropy_of_class,
     .exact = {.expand = expand},
 };

@@ -5,9 +5,9 @@
 #include <math.h>
 
 /* log(sum of exp(scores)) - scores[target], with the largest score taken out first. */
-static float compare(const struct kernels *kernels, size_t outputs, const float *scores,
-                     float target, float *deltas)
+static float compare(const struct comparison *how, const float *scores, float target, float *deltas)
 {
+    const size_t outputs = how->outputs;
     float largest = scores[0];
     float total = 0;
 
@@ -18,7 +18,7 @@ static float compare(const struct kernels *kernels, size_t outputs, const float 
         deltas[k] = scores[k] - largest;
     }
 
-    kernels->exp(outputs, deltas);
+    how->kernels->exp(outputs, deltas);
     for (size_t k = 0; k < outputs; k++) {
         total += deltas[k];
     }
@@ -104,16 +104,14 @@ static void probabilities(size_t outputs, float target, const double *slopes, do
     }
 }
 
-static double of_constant(const struct target_summary *targets)
-{
-    return log((double)targets->classes);
-}
-
 const struct loss drove_softmax_loss = {
+    .name = "logistic",
+    .task = TASK_CLASSIFY,
+    .gives_probabilities = true,
     .curvature = 0.5,
     .has_bounded_slope = true,
     .liblinear_type = "L2R_LR",
     .compare = compare,
-    .of_constant = of_constant,
+    .of_class = drove_entropy_of_class,
     .exact = {.expand = expand, .probabilities = probabilities},
 };

@@ -1,11 +1,9 @@
 /* Half the squared error. */
 #include "models/losses/loss.h"
 
-static float compare(const struct kernels *kernels, size_t outputs, const float *scores,
-                     float target, float *deltas)
+static float compare(const struct comparison *how, const float *scores, float target, float *deltas)
 {
-    (void)kernels;
-    (void)outputs;
+    (void)how;
     deltas[0] = scores[0] - target;
     return deltas[0] * deltas[0] / 2;
 }
@@ -23,12 +21,14 @@ static void expand(enum isa isa, const struct expansion *rows)
     }
 }
 
-static double of_constant(const struct target_summary *targets)
+static double of_constant(const struct target_moments *targets)
 {
-    return (targets->mean_square - targets->mean * targets->mean) / 2;
+    return variance_of(targets) / 2;
 }
 
 const struct loss drove_squared_loss = {
+    .name = "squared",
+    .task = TASK_REGRESS,
     .curvature = 1,
     .liblinear_type = "L2R_L2LOSS_SVR",
     .compare = compare,

@@ -1,6 +1,7 @@
 #include "models/metrics/metrics.h"
 
 #include "base/memory.h"
+#include "models/metrics/constant.h"
 #include "models/score.h"
 
 #include <math.h>
@@ -17,11 +18,6 @@ bool drove_metrics_start(struct metrics *metrics, const struct predictor *predic
                     "--seen FILE --top N, or drove_model_evaluate_top");
     }
     return drove_confusion_start(&metrics->confusion, predictor->schema.classes.count, error);
-}
-
-static bool gives_probabilities(const struct model *model)
-{
-    return model->settings.kind->gives_probabilities;
 }
 
 static bool add_class(struct metrics *metrics, const float *scores, float target, double weight,
@@ -43,10 +39,10 @@ static bool add_class(struct metrics *metrics, const float *scores, float target
 static bool add_value(struct metrics *metrics, float score, float target, double weight,
                       drove_error *error)
 {
-    const double residual = value_of_score(&metrics->predictor->scaling, score) - target;
+    const double residual = value_of_score(metrics->predictor, score) - target;
     const double deviation = target - metrics->mean;
 
-    metrics->loss += weight * residual * residual / 2;
+    metrics->residuals += weight * residual * residual;
     metrics->distance += weight * fabs(residual);
     metrics->mean += deviation * (weight / metrics->weight);
     metrics->squares += weight * deviation * (target - metrics->mean);
@@ -66,10 +62,10 @@ static void add_projection(struct metrics *metrics, const float *scores, double 
 bool drove_metrics_add(struct metrics *metrics, const struct scored *block, drove_error *error)
 {
     const enum task task = metrics->predictor->schema.task;
+    const struct loss *loss = metrics->predictor->model.loss;
     const float *targets = block->view->data->rows.targets;
 
-    metrics->rows += block->positions.count;
-    for (size_t i = 0; i < block->positions.count; i++) {
+    for (size_t i = 0; i < block->positions.count; i++, metrics->rows++) {
         const size_t row = view_row(block->view, block->positions.first + i);
         const float *scores = block->scores + i * metrics->predictor->model.outputs;
         const double weight = view_weight(block->view, row);
@@ -78,15 +74,13 @@ bool drove_metrics_add(struct metrics *metrics, const struct scored *block, drov
             continue;
         }
         metrics->weight += weight;
+        metrics->loss += block->losses[i];
         if (task == TASK_REGRESS) {
-            if (!add_value(metrics, *scores, targets[row], weight, error)) {
+            if (!drove_check_target(loss, targets[row], metrics->rows, error) ||
+                !add_value(metrics, *scores, targets[row], weight, error)) {
                 return false;
             }
-            continue;
-        }
-
-        metrics->loss += block->losses[i];
-        if (task == TASK_NONE) {
+        } else if (task == TASK_NONE) {
             add_projection(metrics, scores, weight);
         } else if (!add_class(metrics, scores, targets[row], weight, error)) {
             return false;
@@ -95,16 +89,9 @@ bool drove_metrics_add(struct metrics *metrics, const struct scored *block, drov
     return true;
 }
 
-double drove_constant_loss(const struct model *model, double share)
-{
-    if (gives_probabilities(model)) {
-        return share > 0 ? -share * log(share) : 0;
-    }
-    return fmin(share, 1 - share) * (model->outputs == 1 ? 1 : 2);
-}
-
 static struct metric loss_of_classes(const struct metrics *metrics)
 {
+    const struct model *model = &metrics->predictor->model;
     const struct confusion *confusion = &metrics->confusion;
     double seen = 0;
     double baseline = 0;
@@ -113,8 +100,7 @@ static struct metric loss_of_classes(const struct metrics *metrics)
         seen += confusion->tallies[k].actual;
     }
     for (size_t k = 0; k < confusion->classes; k++) {
-        baseline +=
-            drove_constant_loss(&metrics->predictor->model, confusion->tallies[k].actual / seen);
+        baseline += model->loss->of_class(model->outputs, confusion->tallies[k].actual / seen);
     }
     return METRIC("loss", metrics->loss / seen, seen > 0 ? baseline : NAN);
 }
@@ -159,14 +145,29 @@ static size_t finish_classes(struct metrics *metrics, struct metric *results)
     return count;
 }
 
+/* The squared loss and its best constant's are known in double precision. */
+static struct metric loss_of_values(const struct metrics *metrics)
+{
+    const struct predictor *predictor = metrics->predictor;
+    const struct loss *loss = predictor->model.loss;
+
+    if (loss == &drove_squared_loss) {
+        return METRIC("loss", metrics->residuals / metrics->weight / 2,
+                      metrics->squares / metrics->weight / 2);
+    }
+    return METRIC("loss",
+                  metrics->loss / metrics->weight * drove_units(loss, &predictor->scaling).of_loss,
+                  drove_least_constant_loss(predictor, &metrics->targets));
+}
+
 static size_t finish_values(struct metrics *metrics, struct metric *results)
 {
-    const double mean_square = 2 * metrics->loss / metrics->weight;
+    const double mean_square = metrics->residuals / metrics->weight;
     const double variance = metrics->squares / metrics->weight;
 
     drove_ranking_sort(&metrics->targets);
     drove_ranking_sort(&metrics->errors);
-    results[0] = METRIC("loss", mean_square / 2, variance / 2);
+    results[0] = loss_of_values(metrics);
     results[1] = METRIC("rmse", sqrt(mean_square), sqrt(variance));
     results[2] = METRIC("r2", variance > 0 ? 1 - mean_square / variance : NAN, 0);
     results[3] = METRIC("mae", metrics->distance / metrics->weight,

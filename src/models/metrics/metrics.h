@@ -37,6 +37,7 @@ struct metrics {
     double squares; /* of the targets about their mean, or of the projections */
 
     /* Values */
+    double residuals;       /* their squares */
     double distance;        /* of the predictions from the targets */
     struct ranking targets; /* for their median; all count as positive */
     bool ranks_errors;      /* set this before adding rows, to have the next */
@@ -51,9 +52,11 @@ struct metric {
 };
 
 /* In the data's own units. */
-static inline double value_of_score(const struct scaling *scaling, float score)
+static inline double value_of_score(const struct predictor *predictor, float score)
 {
-    return (double)score * scaling->target_scale + scaling->target_shift;
+    const struct scaling *scaling = &predictor->scaling;
+
+    return value_for(predictor->model.loss, score) * scaling->target_scale + scaling->target_shift;
 }
 
 bool drove_metrics_start(struct metrics *metrics, const struct predictor *predictor,
@@ -65,9 +68,5 @@ size_t drove_metrics_finish(struct metrics *metrics, struct metric results[MAX_M
 
 /* Harmless on {0}. */
 void drove_metrics_free(struct metrics *metrics);
-
-/* For a class that has this share of the rows, what the best constant score adds to the loss:
- * a term of the entropy, or the hinge loss of that class against the rest. */
-double drove_constant_loss(const struct model *model, double share);
 
 #endif

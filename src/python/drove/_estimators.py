@@ -170,7 +170,7 @@ class Classifier(ClassifierMixin, Supervised):
 
 
 class Regressor(RegressorMixin, Supervised):
-    """Least squares, or with `model` "mlp".
+    """Least squares, or with `model` "mlp", or `loss` "huber", "quantile" or "poisson".
 
     Any option of `drove train` is a parameter, with underscores for its hyphens, and None leaves
     its default. After `fit`, `report_` holds what `drove train --json` prints.
@@ -278,6 +278,13 @@ class PCA(TransformerMixin, Estimator):
         return self._coefficients()
 
 
+def loss_of(model: Model) -> dict[str, Any]:
+    """The parameters that a refit needs to minimise the same loss."""
+    names = {"loss_function": "loss", "quantile": "quantile"}
+    facts = model.description
+    return {name: facts[key] for key, name in names.items() if key in facts}
+
+
 def load(path: str | os.PathLike[str]) -> Classifier | Regressor | PCA | Recommender:
     """A fitted estimator from a model file, whichever of drove's programs wrote it."""
     model = Model("model_load", c_text(os.fsdecode(path)))
@@ -288,14 +295,14 @@ def load(path: str | os.PathLike[str]) -> Classifier | Regressor | PCA | Recomme
         labels = model.labels()
         classes = classes_of_labels(labels)
         order = numpy.argsort(classes)
-        estimator = Classifier(kind)
+        estimator = Classifier(kind, **loss_of(model))
         estimator._adopt_classes(model, classes[order], [labels[k] for k in order])
     elif kind == "pca":
         estimator = PCA(model.width(_library.VALUES))
     elif model.input == "ratings":
         estimator = Recommender(implicit=task == "none")
     else:
-        estimator = Regressor(kind)
+        estimator = Regressor(kind, **loss_of(model))
 
     estimator._model = model
     if model.input == "dense":

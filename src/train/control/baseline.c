@@ -1,15 +1,14 @@
 #include "train/control/baseline.h"
 
 #include "models/losses/loss.h"
-#include "models/metrics/metrics.h"
 
 #include <math.h>
 
-static struct target_summary summarize_targets(const struct plan *plan)
+static struct target_moments summarize_targets(const struct plan *plan)
 {
     const struct profile *profile = &plan->problem->profile;
 
-    return (struct target_summary){
+    return (struct target_moments){
         .classes = plan->rows->data->schema.classes.count,
         .outputs = plan->model->outputs,
         .mean = profile->target_mean,
@@ -23,7 +22,7 @@ double drove_find_baseline(const struct plan *plan, double starting_loss)
         return starting_loss;
     }
 
-    const struct target_summary targets = summarize_targets(plan);
+    const struct target_moments targets = summarize_targets(plan);
 
     return fmax(starting_loss,
                 targets.classes > 0 ? log((double)targets.classes) : targets.mean_square / 2);
@@ -35,14 +34,15 @@ double drove_loss_of_constant(const struct plan *plan)
         return 0;
     }
 
-    const struct target_summary targets = summarize_targets(plan);
+    const struct target_moments targets = summarize_targets(plan);
     double loss = 0;
 
     if (targets.classes == 0) {
         return plan->model->loss->of_constant(&targets);
     }
     for (size_t k = 0; k < targets.classes; k++) {
-        loss += drove_constant_loss(plan->model, plan->problem->profile.class_shares[k]);
+        loss += plan->model->loss->of_class(plan->model->outputs,
+                                            plan->problem->profile.class_shares[k]);
     }
     return loss;
 }

@@ -51,7 +51,7 @@ static void add_row(struct scorer *scorer, size_t row, const float *outputs, flo
     struct scores *scores = scorer->scores;
 
     if (task == TASK_REGRESS) {
-        const float miss = *outputs - view_target(view, row);
+        const float miss = (float)value_for(scorer->model.loss, *outputs) - view_target(view, row);
 
         exact_sum_add(&scores->metric, miss * miss);
     } else if (task == TASK_CLASSIFY && view_target(view, row) == UNSEEN_CLASS) {
@@ -161,7 +161,7 @@ static struct evaluation sum_up(struct control *control, size_t members)
 
     if (control->plan.model->settings.kind->task != TASK_NONE) {
         evaluation.score = task == TASK_REGRESS
-                               ? sqrt(mean_metric * loss_unit(control->plan.problem))
+                               ? sqrt(mean_metric) * control->plan.problem->scaling.target_scale
                                : mean_metric;
     }
     return evaluation;

@@ -20,6 +20,16 @@ void drove_choose_model(void *setting, size_t index)
     *(const struct model_kind **)setting = drove_model_kinds[index];
 }
 
+const char *drove_loss_names(size_t index)
+{
+    return DESCRIPTOR_NAME(drove_losses, index);
+}
+
+void drove_choose_loss(void *setting, size_t index)
+{
+    *(const struct loss **)setting = drove_losses[index];
+}
+
 /* SGD's optimisers, then L-BFGS, then NULL. */
 static const struct optimizer *optimizer_at(size_t index)
 {

@@ -6,12 +6,14 @@
 #include "train/options/values.h"
 
 name_source drove_model_names;
+name_source drove_loss_names;
 name_source drove_optimizer_names;
 name_source drove_schedule_names;
 name_source drove_sampling_names;
 name_source drove_mode_names;
 
 void drove_choose_model(void *setting, size_t index);
+void drove_choose_loss(void *setting, size_t index);
 void drove_choose_optimizer(void *setting, size_t index);
 void drove_choose_schedule(void *setting, size_t index);
 void drove_choose_sampling(void *setting, size_t index);

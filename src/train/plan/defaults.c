@@ -51,17 +51,18 @@ static void choose_steps(struct problem *problem, const struct recipe *recipe)
 }
 
 /* With features times f and targets over s, a first-layer weight is w / (f s) and the loss is
- * divided by s^2. The penalties follow, so that the objective is still the one that was asked for.
- * A default penalty suits the scaled data, and is converted the other way to be reported.
- * Weight decay takes its place. */
+ * divided by s^2, or as its units say. The penalties follow, so that the objective is still the one
+ * that was asked for. A default penalty suits the scaled data, and is converted the other way to be
+ * reported. Weight decay takes its place. */
 static void choose_penalties(struct problem *problem, const struct recipe *recipe)
 {
     struct objective_settings *objective = &problem->settings.objective;
     const double factor = problem->scaling.factor;
-    const double l1 = objective->l1 / problem->scaling.target_scale;
+    const struct penalty_factors to_scaled = penalty_factors_of(problem);
+    const double l1 = objective->l1 * to_scaled.l1;
     const bool is_given = !isnan(objective->l2);
     const double decay = problem->settings.steps.weight_decay;
-    const double l2 = is_given ? objective->l2 : decay > 0 ? 0 : recipe->l2;
+    const double l2 = is_given ? objective->l2 * to_scaled.l2 : decay > 0 ? 0 : recipe->l2;
 
     problem->later_penalty = (struct penalty){(float)l2, (float)l1, (float)decay};
     problem->first_penalty.l2 = (float)(is_given ? l2 * factor * factor : l2);
@@ -69,7 +70,7 @@ static void choose_penalties(struct problem *problem, const struct recipe *recip
     problem->first_penalty.decay = (float)decay;
 
     if (!is_given) {
-        objective->l2 = problem->model.layers == 1 ? l2 / (factor * factor) : l2;
+        objective->l2 = (problem->model.layers == 1 ? l2 / (factor * factor) : l2) / to_scaled.l2;
     }
 }
 

@@ -99,8 +99,8 @@ struct solve_task drove_solve_task(const struct problem *problem)
 
     /* A proof is about the penalties that are reported, and not about the nearest floats. */
     if (problem->model.layers == 1 && !isnan(objective->l2)) {
-        task.first_penalty.l2 = objective->l2 * factor * factor;
-        task.first_penalty.l1 = objective->l1 * factor / problem->scaling.target_scale;
+        task.first_penalty.l2 = objective->l2 * factor * factor * penalty_factors_of(problem).l2;
+        task.first_penalty.l1 = objective->l1 * factor * penalty_factors_of(problem).l1;
     }
     task.first_penalty.l1 *= prior_l1_factor(&problem->prior);
     return task;

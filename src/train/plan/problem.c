@@ -138,6 +138,7 @@ static bool create_model(struct problem *problem, const struct job *job, drove_e
 static bool find_scaling(struct problem *problem, const struct job *job, drove_error *error)
 {
     const struct schema *schema = &problem->training.data->schema;
+    const struct loss *loss = problem->model.loss;
     enum scale_method method = problem->settings.objective.scale;
 
     if (job->update != NULL) {
@@ -164,6 +165,8 @@ static bool find_scaling(struct problem *problem, const struct job *job, drove_e
     if (problem->model.settings.kind->task == TASK_NONE) {
         problem->scaling.target_shift = 0;
         problem->scaling.target_scale = 1;
+    } else if (method != SCALE_NONE && loss->scale_targets != NULL) {
+        loss->scale_targets(&problem->scaling, &problem->training, job->ranks);
     }
     return true;
 }

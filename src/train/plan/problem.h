@@ -86,7 +86,12 @@ static inline struct penalty penalty_of(const struct problem *problem, const str
 /* What turns a loss on scaled targets into one in the data's units. */
 static inline double loss_unit(const struct problem *problem)
 {
-    return (double)problem->scaling.target_scale * problem->scaling.target_scale;
+    return drove_units(problem->model.loss, &problem->scaling).of_loss;
+}
+
+static inline struct penalty_factors penalty_factors_of(const struct problem *problem)
+{
+    return drove_penalty_factors(problem->model.loss, &problem->scaling);
 }
 
 #endif

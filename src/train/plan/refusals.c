@@ -39,9 +39,10 @@ static bool differ(const struct layer_widths *a, const struct layer_widths *b)
     return a->count != b->count || memcmp(a->widths, b->widths, a->count * sizeof *a->widths) != 0;
 }
 
-static bool check_warm_start(const struct model_settings *given, const struct model_settings *start,
+static bool check_warm_start(const struct model_settings *given, const struct model *model,
                              drove_error *error)
 {
+    const struct model_settings *start = &model->settings;
     const struct rule rules[] = {
         {given->kind != NULL && given->kind != start->kind,
          "--model differs from the model that training starts from"},
@@ -51,6 +52,11 @@ static bool check_warm_start(const struct model_settings *given, const struct mo
          "--activation differs from the model that training starts from"},
         {given->batch_norm,
          "--batch-norm cannot start from a saved model, which has no statistics to go on with"},
+        {given->loss != NULL &&
+             (model->loss == NULL || strcmp(given->loss->name, model->loss->name) != 0),
+         "--loss differs from the model that training starts from"},
+        {given->quantile > 0 && given->quantile != start->quantile,
+         "--quantile differs from the model that training starts from"},
         {given->rank > 0 && given->rank != start->rank,
          "--rank differs from the model that training starts from"},
     };
@@ -116,6 +122,29 @@ static bool check_pool(const struct problem *problem, drove_error *error)
     return enforce(rules, COUNT_OF(rules), error);
 }
 
+/* Labels in text are refused at their line as they are read. This finds those of other sources. */
+static bool check_targets(const struct loss *loss, const struct view *view, drove_error *error)
+{
+    const struct dataset *data = view->data;
+
+    if (loss == NULL || !loss->needs_counts || data == NULL) {
+        return true;
+    }
+    if (data->schema.target_offset != 0) {
+        return FAIL(error, DROVE_BAD_INPUT,
+                    "these labels are kept less an offset; read or pack them with --loss %s",
+                    loss->name);
+    }
+    for (size_t position = 0; position < view->count; position++) {
+        const size_t row = view_row(view, position);
+
+        if (!drove_check_target(loss, data->rows.targets[row], row, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool asks_other_scaling(enum scale_method given, const struct predictor *start)
 {
     const char *used = drove_facts_find(&start->options, "scale");
@@ -161,7 +190,13 @@ bool drove_check_combinations(const struct problem *problem, const struct job *j
          !ranks_agree(job->ranks, check_pool(problem, error), error)) ||
         (mode->check != NULL && !mode->check(problem, error)) ||
         (made->kind->project != NULL && !check_constrained(given, error)) ||
-        (job->start != NULL && !check_warm_start(&given->model, made, error))) {
+        (job->start != NULL && !check_warm_start(&given->model, &problem->model, error))) {
+        return false;
+    }
+    if (!ranks_agree(job->ranks,
+                     check_targets(problem->model.loss, &problem->training, error) &&
+                         check_targets(problem->model.loss, &problem->validation, error),
+                     error)) {
         return false;
     }
     warn_of_idle_options(problem, job);

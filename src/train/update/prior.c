@@ -16,18 +16,26 @@
 /* The solver's proof needs every weight to be held, however lightly. */
 #define LEAST_PRECISION 1e-6
 
+/* From the data's units to the weights of scaled features and targets. */
+static struct penalty_factors factors_of(const struct predictor *old)
+{
+    const struct penalty_factors of_targets = drove_penalty_factors(old->model.loss, &old->scaling);
+    const double factor = old->scaling.factor;
+
+    return (struct penalty_factors){of_targets.l2 * factor * factor, of_targets.l1 * factor};
+}
+
 void drove_prior_take(struct prior *prior, const struct model *model,
                       struct inheritance *inheritance, const struct row_counts *counts, double l2,
                       struct pool *pool)
 {
     const size_t size = (feature_tensor(model)->rows + 1) * model->outputs;
-    const double factor = inheritance->old->scaling.factor;
 
     *prior = (struct prior){
         .model = model,
         .inheritance = inheritance,
         .counts = *counts,
-        .l2 = l2 * factor * factor * (counts->old_rows + counts->new_rows),
+        .l2 = l2 * factors_of(inheritance->old).l2 * (counts->old_rows + counts->new_rows),
         .is_assumed = inheritance->curvature == NULL,
         .precisions = drove_pool_take_zeroed(pool, size, sizeof *prior->precisions),
         .centres = drove_pool_take_zeroed(pool, size, sizeof *prior->centres),
@@ -58,10 +66,9 @@ static void hold_weights(const struct prior *prior, const struct tensor *weights
 {
     const struct inheritance *inheritance = prior->inheritance;
     const struct predictor *old = inheritance->old;
-    const double factor = old->scaling.factor;
-    const double l2 = drove_recorded_number(old, "l2") * prior->counts.old_rows * factor * factor;
-    const double l1 = drove_recorded_number(old, "l1") * prior->counts.old_rows * factor /
-                      old->scaling.target_scale;
+    const struct penalty_factors factors = factors_of(old);
+    const double l2 = drove_recorded_number(old, "l2") * prior->counts.old_rows * factors.l2;
+    const double l1 = drove_recorded_number(old, "l1") * prior->counts.old_rows * factors.l1;
 
     for (size_t i = 0; i < weights->rows * weights->width; i++) {
         const double weight = inheritance->parameters[weights->offset + i];

@@ -109,6 +109,34 @@ static struct row_loss cross_entropy(size_t outputs, const double *scores, size_
     return loss;
 }
 
+/* Huber's loss is 1/2 r^2 less 1/2 (|r| - 1)^2 beyond 1. Where it is straight, the steps are damped
+ * by a curvature that is not there. */
+static struct row_loss loss_of_value(const struct peer *peer, double score, double target)
+{
+    const double miss = score - target;
+    const double beyond = fmax(fabs(miss) - 1, 0);
+    const double mean = exp(score);
+    struct row_loss loss = {0};
+
+    switch (peer->problem->loss) {
+    case PEER_HUBER:
+        return (struct row_loss){(miss * miss - beyond * beyond) / 2,
+                                 {miss - copysign(beyond, miss)},
+                                 {{beyond > 0 ? peer->softness / fabs(miss) : 1}}};
+    case PEER_QUANTILE:
+        loss.value = soft_ramp(miss, peer->softness, &loss.slopes[0], &loss.bends[0][0]) -
+                     PEER_QUANTILE_SHARE * miss;
+        loss.slopes[0] -= PEER_QUANTILE_SHARE;
+        return loss;
+    case PEER_POISSON:
+        return (struct row_loss){(target > 0 ? target * log(target / mean) : 0) - target + mean,
+                                 {mean - target},
+                                 {{mean}}};
+    default:
+        return (struct row_loss){miss * miss / 2, {miss}, {{1}}};
+    }
+}
+
 static struct row_loss loss_of_row(const struct peer *peer, const double *scores, double target)
 {
     struct row_loss loss = {0};
@@ -116,14 +144,20 @@ static struct row_loss loss_of_row(const struct peer *peer, const double *scores
     if (peer->problem->loss == PEER_CROSS_ENTROPY) {
         return cross_entropy(peer->outputs, scores, (size_t)target);
     }
-    if (peer->problem->loss == PEER_SQUARED) {
-        return (struct row_loss){pow(scores[0] - target, 2) / 2, {scores[0] - target}, {{1}}};
+    if (peer->problem->data->schema.task == TASK_REGRESS) {
+        return loss_of_value(peer, scores[0], target);
     }
     for (size_t k = 0; k < peer->outputs; k++) {
         const double sign = (double)(peer->outputs == 1 ? 1 : k) == target ? 1 : -1;
-
-        loss.value +=
+        const double hinge =
             soft_ramp(1 - sign * scores[k], peer->softness, &loss.slopes[k], &loss.bends[k][k]);
+        const bool is_squared = peer->problem->loss == PEER_SQUARED_HINGE;
+
+        if (is_squared) {
+            loss.bends[k][k] = 2 * (loss.slopes[k] * loss.slopes[k] + hinge * loss.bends[k][k]);
+            loss.slopes[k] *= 2 * hinge;
+        }
+        loss.value += is_squared ? hinge * hinge : hinge;
         loss.slopes[k] *= -sign;
     }
     return loss;
@@ -243,7 +277,9 @@ static bool improve(const struct peer *peer, double *weights)
 void peer_solve(const struct peer_problem *problem, double *weights)
 {
     const struct rows *rows = &problem->data->rows;
-    const bool has_kinks = problem->loss == PEER_HINGE || problem->l1 > 0;
+    const bool has_kinks = (problem->loss != PEER_CROSS_ENTROPY && problem->loss != PEER_SQUARED &&
+                            problem->loss != PEER_POISSON) ||
+                           problem->l1 > 0;
     struct peer peer = peer_of(problem);
 
     memset(weights, 0, peer.size * sizeof *weights);

@@ -6,11 +6,16 @@
 #include "support/generated.h"
 
 #define MOST_PEER_WEIGHTS 48
+#define PEER_QUANTILE_SHARE 0.8
 
 enum peer_loss {
     PEER_CROSS_ENTROPY,
     PEER_HINGE,
     PEER_SQUARED,
+    PEER_SQUARED_HINGE,
+    PEER_HUBER,
+    PEER_QUANTILE,
+    PEER_POISSON,
 };
 
 struct peer_problem {

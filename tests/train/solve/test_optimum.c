@@ -9,6 +9,7 @@
 #define WIDE_FEATURES 2101
 
 #define PROBLEMS 48
+#define PROBLEMS_OF_OTHER_LOSSES 30
 
 enum trouble {
     WILD_SCALES,
@@ -91,13 +92,19 @@ static struct peer_problem problem_of(int number)
         enum peer_loss loss;
         size_t classes;
     } kinds[] = {{PEER_CROSS_ENTROPY, 2}, {PEER_CROSS_ENTROPY, 3}, {PEER_HINGE, 2},
-                 {PEER_HINGE, 3},         {PEER_SQUARED, 0},       {PEER_CROSS_ENTROPY, 2}};
+                 {PEER_HINGE, 3},         {PEER_SQUARED, 0},       {PEER_CROSS_ENTROPY, 2},
+                 {PEER_SQUARED_HINGE, 2}, {PEER_SQUARED_HINGE, 3}, {PEER_HUBER, 0},
+                 {PEER_QUANTILE, 0},      {PEER_POISSON, 0}};
     const uint64_t key = random_key((uint64_t)number, FOR_SAMPLES, 0);
-    const size_t kind = (size_t)number % COUNT_OF(kinds);
+    const size_t kind = (size_t)(number < PROBLEMS ? number % 6 : 6 + number % 5);
     const size_t penalties = random_below(key, 10, 4);
+    struct dataset *data = awkward_rows(key, kinds[kind].classes);
 
+    for (size_t i = 0; kinds[kind].loss == PEER_POISSON && i < data->rows.count; i++) {
+        data->rows.targets[i] = floorf(expf(data->rows.targets[i]));
+    }
     return (struct peer_problem){
-        .data = awkward_rows(key, kinds[kind].classes),
+        .data = data,
         .loss = kinds[kind].loss,
         .balances_classes = kinds[kind].classes > 0 && random_below(key, 11, 4) == 0,
         .l2 = penalties != 0 ? pow(10, -1 - 3 * random_uniform(key, 12)) : 0,
@@ -108,11 +115,18 @@ static struct peer_problem problem_of(int number)
 static const struct outcome *solve(const struct peer_problem *problem, const struct dataset *data,
                                    const char *options)
 {
-    static const char *const models[] = {"logistic", "svm", "linear"};
-    struct job job =
-        job_of(data, "--scale none --model %s --l2 %.17g --l1 %.17g --class-weight %s %s",
-               models[problem->loss], problem->l2, problem->l1,
-               problem->balances_classes ? "balanced" : "none", options);
+    static const char *const losses[] = {
+        [PEER_CROSS_ENTROPY] = "--model logistic",
+        [PEER_HINGE] = "--model svm",
+        [PEER_SQUARED] = "--model linear",
+        [PEER_SQUARED_HINGE] = "--loss squared-hinge",
+        [PEER_HUBER] = "--loss huber",
+        [PEER_QUANTILE] = "--quantile 0.8",
+        [PEER_POISSON] = "--loss poisson",
+    };
+    struct job job = job_of(data, "--scale none %s --l2 %.17g --l1 %.17g --class-weight %s %s",
+                            losses[problem->loss], problem->l2, problem->l1,
+                            problem->balances_classes ? "balanced" : "none", options);
 
     job.wants_gap = true;
     return fit(job);
@@ -256,7 +270,7 @@ TCase *optimum_tests(void)
     TCase *tests = tcase_create("optimum");
 
     tcase_add_loop_test(tests, the_gap_is_within_the_tolerance_and_never_below_the_truth, 0,
-                        PROBLEMS);
+                        PROBLEMS + PROBLEMS_OF_OTHER_LOSSES);
     tcase_add_loop_test(tests, few_coefficients_agree_with_the_peer_to_three_digits, 0, 8);
     tcase_add_loop_test(tests, an_sgd_experiment_reports_a_true_gap, 0, 8);
     tcase_add_loop_test(tests, without_a_penalty_it_arrives_and_claims_no_gap, 0, 4);

@@ -8,6 +8,7 @@ struct convex_problem drove_linear_problem(const struct solve_task *task)
         .view = task->view,
         .profile = task->profile,
         .loss = &task->model->loss->exact,
+        .quantile = task->model->settings.quantile,
         .outputs = task->model->outputs,
         .penalty = {.l2 = task->first_penalty.l2,
                     .l1 = task->first_penalty.l1,

@@ -15,8 +15,9 @@ struct scored {
 static struct kink kink_at(const struct objective *objective, size_t index)
 {
     const size_t outputs = objective->problem.outputs;
+    const struct comparison how = {NULL, outputs, objective->problem.quantile};
 
-    return objective->problem.loss->kink(outputs, index % outputs,
+    return objective->problem.loss->kink(&how, index % outputs,
                                          objective->targets[index / outputs]);
 }
 

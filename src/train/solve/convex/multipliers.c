@@ -17,6 +17,7 @@
 void drove_smooth_kinks(const struct objective *objective, size_t first_row,
                         const struct expansion *rows, double *exact, double *tangents)
 {
+    const struct comparison how = {NULL, rows->outputs, objective->problem.quantile};
     const double *multipliers = objective->multipliers;
     const double smoothing = objective->smoothing.width;
     const double caution = fmax(objective->smoothing.caution, LEAST_CAUTION);
@@ -25,8 +26,7 @@ void drove_smooth_kinks(const struct objective *objective, size_t first_row,
 
     for (size_t row = 0, i = 0; row < rows->count; row++) {
         for (size_t k = 0; k < rows->outputs; k++, i++) {
-            const struct kink kink =
-                objective->problem.loss->kink(rows->outputs, k, rows->targets[row]);
+            const struct kink kink = objective->problem.loss->kink(&how, k, rows->targets[row]);
             const double guess =
                 multipliers != NULL ? multipliers[first_row * rows->outputs + i] : 0;
             const double distance = rows->scores[i] - kink.at;

@@ -28,6 +28,7 @@ struct convex_problem {
     const struct view *view;
     const struct profile *profile;
     const struct exact_loss *loss;
+    double quantile; /* of the pinball loss */
     size_t outputs;
     struct convex_penalty penalty;
     double tolerance;

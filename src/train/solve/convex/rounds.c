@@ -8,12 +8,24 @@
 #include "train/solve/convex/state.h"
 
 #define ROUND_SHARE 0.1
+#define MOST_GAP_PER_SLACK 1.2
 #define GROWTH 4
 #define FIRST_CAUTION 0.01
 
 /* The first objective over the present one. */
 #define USUAL_FALL 10
 #define MOST_FALL 1e30
+
+/* One step of L-BFGS can promise little and leave much, and multipliers from such rounds never
+ * settle. The gap shows it: what that has beyond the slack is the round's own error. */
+static bool is_far_from_solved(const struct convex *convex)
+{
+    const struct standing *standing = &convex->now.standing;
+    const double gap = standing->objective * standing->distance / (1 + standing->distance);
+
+    return convex->lbfgs.capacity > 0 && has_proof(&convex->objective.problem.penalty) &&
+           gap > MOST_GAP_PER_SLACK * slack_of(convex);
+}
 
 /* A short step gains little even far from the round's optimum, so what counts is what the whole
  * step promised. */
@@ -24,7 +36,7 @@ static bool round_is_over(const struct convex *convex)
     const double promised = step > 0 && step < 1 ? now->decrease / step : now->decrease;
 
     return slack_of(convex) > drove_wanted_slack(convex) &&
-           promised <= ROUND_SHARE * slack_of(convex);
+           promised <= ROUND_SHARE * slack_of(convex) && !is_far_from_solved(convex);
 }
 
 /* On rows that can nearly be separated the slopes are as small as the objective, and the same
