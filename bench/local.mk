@@ -8,18 +8,24 @@ CLEANFILES += bench/serving
 bench_serving_SOURCES = bench/serving.c
 bench_serving_LDADD = libinternal.la
 
+CLEANFILES += gaps-dense.svg gaps-sparse.svg
+
 EXTRA_DIST += \
 	bench/README.md \
+	bench/gap_plot.py \
 	bench/measuring.py \
 	bench/pages.py \
 	bench/peers/fit_in_python.py \
+	bench/peers/liblinear_objective.py \
 	bench/peers/libmf.R \
 	bench/peers/pytorch.py \
 	bench/peers/pytorch_layers.py \
 	bench/peers/scikit.py \
+	bench/peers/scikit_exact.py \
 	bench/peers/wabbit.py \
 	bench/rivals.py \
 	bench/rows_dense.py \
+	bench/rows_optimum.py \
 	bench/rows_robustness.py \
 	bench/rows_serving.py \
 	bench/rows_sparse.py \

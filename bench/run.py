@@ -14,6 +14,7 @@ from pathlib import Path
 import pages
 import rivals
 import rows_dense
+import rows_optimum
 import rows_robustness
 import rows_serving
 import rows_sparse
@@ -31,6 +32,8 @@ GROUPS: dict[str, Callable[[Setting], list[table.Row]]] = {
     "sparse": rows_sparse.epochs,
     "threads": rows_sparse.against_one_thread,
     "file": rows_sparse.file_to_model,
+    "optimum": rows_optimum.against_liblinear,
+    "tall": rows_optimum.against_scikit_learn,
     "text": rows_text.raw_text,
     "classes": rows_sparse.many_classes,
     "mf": rows_sparse.factorisation,

@@ -18,19 +18,20 @@ libinternal_la_SOURCES += \
 	src/train/solve/convex/audit.c src/train/solve/convex/audit.h \
 	src/train/solve/convex/balance.c src/train/solve/convex/balance.h \
 	src/train/solve/convex/convex.c src/train/solve/convex/convex.h \
-	src/train/solve/convex/diagonal.c src/train/solve/convex/diagonal.h \
+	src/train/solve/convex/directions/diagonal.c src/train/solve/convex/directions/diagonal.h \
+	src/train/solve/convex/directions/hessian.c src/train/solve/convex/directions/hessian.h \
+	src/train/solve/convex/directions/orthant.c src/train/solve/convex/directions/orthant.h \
+	src/train/solve/convex/directions/proximal_newton.c \
+	src/train/solve/convex/directions/proximal_newton.h \
 	src/train/solve/convex/gap.c src/train/solve/convex/gap.h \
-	src/train/solve/convex/hessian.c src/train/solve/convex/hessian.h \
 	src/train/solve/convex/linear.c src/train/solve/convex/linear.h \
 	src/train/solve/convex/measure.c src/train/solve/convex/measure.h \
 	src/train/solve/convex/method.c \
 	src/train/solve/convex/minibatch.c src/train/solve/convex/minibatch.h \
 	src/train/solve/convex/multipliers.c src/train/solve/convex/multipliers.h \
 	src/train/solve/convex/objective.c src/train/solve/convex/objective.h \
-	src/train/solve/convex/orthant.c src/train/solve/convex/orthant.h \
 	src/train/solve/convex/pass.c \
 	src/train/solve/convex/proof.c \
-	src/train/solve/convex/proximal_newton.c src/train/solve/convex/proximal_newton.h \
 	src/train/solve/convex/risk.c src/train/solve/convex/risk.h \
 	src/train/solve/convex/rounds.c \
 	src/train/solve/convex/state.h \

@@ -19,6 +19,7 @@ static const struct {
     {{LAYOUT_SPARSE, 200, 700, 0, .noise = 1}, "--l1 0.01"},
     {{LAYOUT_DENSE, 150, 70, 9, .noise = 1}, "--l2 0.05"},
     {{LAYOUT_DENSE, 300, 5, 3, .noise = 1}, "--model mlp --hidden 6 --optimizer lbfgs --epochs 8"},
+    {{LAYOUT_DENSE, 6100, 3, 2, .noise = 0.3}, "--tolerance 1e-5"},
     {{LAYOUT_SPARSE, 100, 30, 2, .noise = 1}, "--epochs 2 --batch 50 --tolerance 1e-4"},
     {{LAYOUT_SPARSE, 300, 2200, .noise = 1}, "--model pca --rank 3 --tolerance 0.01"},
     {{LAYOUT_DENSE, 300, 40, .weighted = true}, "--model pca --holdout 0.2 --tolerance 0.01"},
@@ -150,6 +151,28 @@ START_TEST(naming_a_step_or_a_stop_makes_an_experiment_unless_a_tolerance_is_giv
 }
 END_TEST
 
+START_TEST(tall_data_starts_on_a_minibatch_and_ends_at_the_same_optimum)
+{
+    const enum layout layout = _i == 0 ? LAYOUT_SPARSE : LAYOUT_DENSE;
+    struct dataset *data = generate((struct data_shape){layout, 8000, 6, 3, .noise = 0.2});
+    const bool has_outlier = _i == 2;
+
+    for (size_t j = 0; has_outlier && j < 6; j++) {
+        data->rows.values[j] *= -1e7F;
+    }
+
+    const struct outcome *started = train(data, "--scale none");
+    const struct outcome *plain = train(data, "--scale none --optimizer lbfgs");
+
+    ck_assert(started->report.converged && plain->report.converged);
+    assert_near(started->report.objective / plain->report.objective, 1, 1e-6);
+    if (!has_outlier) {
+        ck_assert_uint_lt(started->report.passes, plain->report.passes);
+        ck_assert_double_lt(started->epochs[1].objective, plain->epochs[1].objective);
+    }
+}
+END_TEST
+
 START_TEST(a_checkpoint_of_sgd_goes_on_as_sgd)
 {
     struct job job = job_of(some_rows(), "--tolerance off --checkpoint " PATH);
@@ -265,6 +288,7 @@ TCase *finish_tests(void)
                         COUNT_OF(runs));
     tcase_add_loop_test(tests, ranks_reach_the_same_optimum_and_resume_exactly, 0, COUNT_OF(runs));
     tcase_add_test(tests, naming_a_step_or_a_stop_makes_an_experiment_unless_a_tolerance_is_given);
+    tcase_add_loop_test(tests, tall_data_starts_on_a_minibatch_and_ends_at_the_same_optimum, 0, 3);
     tcase_add_test(tests, a_checkpoint_of_sgd_goes_on_as_sgd);
     tcase_add_test(tests, a_run_that_stops_short_warns_and_keeps_its_best_model);
     tcase_add_test(tests, the_observer_sees_each_pass_as_an_epoch);

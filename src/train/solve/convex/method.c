@@ -10,8 +10,8 @@
  * two. On tall data that is at once, and a sampled Hessian with L-BFGS takes the place of Newton.
  * It is also at once if the start (minibatch.c) has shown that the diagonal is not enough.
  */
-#include "train/solve/convex/orthant.h"
-#include "train/solve/convex/proximal_newton.h"
+#include "train/solve/convex/directions/orthant.h"
+#include "train/solve/convex/directions/proximal_newton.h"
 #include "train/solve/convex/state.h"
 
 #define MOST_FEW_PARAMETERS 600

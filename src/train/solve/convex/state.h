@@ -2,7 +2,7 @@
 #ifndef DROVE_TRAIN_SOLVE_CONVEX_STATE_H
 #define DROVE_TRAIN_SOLVE_CONVEX_STATE_H
 
-#include "train/solve/convex/hessian.h"
+#include "train/solve/convex/directions/hessian.h"
 #include "train/solve/convex/risk.h"
 #include "train/solve/lbfgs.h"
 #include "train/solve/solver.h"

@@ -2,7 +2,7 @@
 #ifndef DROVE_TRAIN_SOLVE_CONVEX_PROXIMAL_NEWTON_H
 #define DROVE_TRAIN_SOLVE_CONVEX_PROXIMAL_NEWTON_H
 
-#include "train/solve/convex/hessian.h"
+#include "train/solve/convex/directions/hessian.h"
 
 static inline size_t proximal_newton_scratch(const struct hessian_shape *shape)
 {

@@ -3,7 +3,7 @@
 #define DROVE_TRAIN_SOLVE_CONVEX_HESSIAN_H
 
 #include "train/solve/algebra/cholesky.h"
-#include "train/solve/convex/diagonal.h"
+#include "train/solve/convex/directions/diagonal.h"
 
 /* A square covers one output, or all of them where they are tied and few. In it, an output has a
  * stretch of `stride` places: its features, its intercept, and padding. */

@@ -5,7 +5,7 @@
  * Coordinate descent soon finds which weights are zero, but crawls where features are correlated.
  * So it takes turns with exact solves on the weights that are not zero, whose signs make the
  * penalty linear. Such a solve stops short where the first of them reaches zero. */
-#include "train/solve/convex/proximal_newton.h"
+#include "train/solve/convex/directions/proximal_newton.h"
 
 #include "train/solve/algebra/doubles.h"
 

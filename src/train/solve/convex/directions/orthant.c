@@ -5,7 +5,7 @@
  *     reach zero, or stay there, is sent to zero. The others are free, on their side of it.
  *  2. Take the L-BFGS direction in the free weights, with l1 times their signs in the gradient.
  *  3. Stop at zero each weight that this would carry across. */
-#include "train/solve/convex/orthant.h"
+#include "train/solve/convex/directions/orthant.h"
 
 static int8_t choose_sign(double weight, double slope, double inverse, double l1)
 {

@@ -2,7 +2,7 @@
 #ifndef DROVE_TRAIN_SOLVE_CONVEX_ORTHANT_H
 #define DROVE_TRAIN_SOLVE_CONVEX_ORTHANT_H
 
-#include "train/solve/convex/diagonal.h"
+#include "train/solve/convex/directions/diagonal.h"
 #include "train/solve/lbfgs.h"
 
 struct orthant_step {

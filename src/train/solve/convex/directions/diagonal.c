@@ -10,7 +10,7 @@
  *     a step comes out with      d[intercept] - sum of mean[j] d[j]
  *
  * The curvatures move as the weights do: an outlier that is fitted stops counting. */
-#include "train/solve/convex/diagonal.h"
+#include "train/solve/convex/directions/diagonal.h"
 
 /* A variance below this share of the mean square is rounding. */
 #define LEAST_VARIANCE 1e-14

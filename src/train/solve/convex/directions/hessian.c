@@ -7,7 +7,7 @@
  * speed of convergence depends on the sample: gradients and the proof use every row.
  *
  * A task is a band of one square, summed over one fixed group of rows. */
-#include "train/solve/convex/hessian.h"
+#include "train/solve/convex/directions/hessian.h"
 
 #include "train/solve/algebra/doubles.h"
 #include "train/solve/algebra/fetch.h"
