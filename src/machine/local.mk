@@ -22,6 +22,7 @@ tests_machine_run_LDADD = $(TEST_LIBS)
 tests_machine_run_SOURCES = \
 	tests/machine/main.c \
 	tests/machine/test_barrier.c \
+	tests/machine/test_critical_path.c \
 	tests/machine/test_idle_cores.c \
 	tests/machine/test_limits.c \
 	tests/machine/test_placement.c \

@@ -31,6 +31,7 @@ tests_study_run_SOURCES = \
 	tests/study/test_generate.c \
 	tests/study/test_gradient_check.c \
 	tests/study/test_inspect.c \
+	tests/study/test_server.c \
 	tests/study/test_sweep.c \
 	tests/study/test_tune.c
 

@@ -1,6 +1,7 @@
 #include "support/support.h"
 
 TCase *barrier_tests(void);
+TCase *critical_path_tests(void);
 TCase *idle_cores_tests(void);
 TCase *limits_tests(void);
 TCase *placement_tests(void);
@@ -9,7 +10,8 @@ TCase *team_tests(void);
 int main(void)
 {
     TCase *(*const cases[])(void) = {
-        barrier_tests, idle_cores_tests, limits_tests, placement_tests, team_tests,
+        barrier_tests, critical_path_tests, idle_cores_tests,
+        limits_tests,  placement_tests,     team_tests,
     };
 
     return run_suites("machine", cases, COUNT_OF(cases));

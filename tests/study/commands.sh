@@ -120,6 +120,23 @@ scale_draws_its_three_panels() {
     done
 }
 
+the_critical_path_marks_its_predictions_and_counts_traffic() {
+    local mode bytes
+
+    taskset -c "$(taskset -cp $$ | grep -oE '[0-9]+$')" \
+        drove scale rows --critical-path --threads 1,3,7,64 --repeats 1 --csv path.csv >table
+    equal "$(column predicted path.csv)" 'false true true true'
+    equal "$(column objective path.csv | tr ' ' '\n' | sort -u | wc -l)" 1
+    grep -q 'are predictions' table || fail "$(<table)"
+
+    for mode in sync hogwild locked local downpour; do
+        drove scale rows --critical-path --mode $mode --epochs 1 --threads 1,7 --repeats 1 --csv - >b
+        bytes=$(column shared_bytes_per_step b)
+        [[ $bytes == '0 '[1-9]* ]] || fail "$mode fetches $bytes"
+    done
+    refused 'does not take --weak' scale rows --critical-path --weak
+}
+
 drove generate sparse --rows 400 --features 50 --nonzeros 5 -o rows
 
 presets_have_their_shapes
@@ -130,3 +147,4 @@ inspect_notices_ratings_that_were_read_as_a_table
 tune_saves_what_train_would_on_any_team
 scale_compares_reductions_and_hot_copies_by_default
 scale_draws_its_three_panels
+the_critical_path_marks_its_predictions_and_counts_traffic

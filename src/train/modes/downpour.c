@@ -4,6 +4,7 @@
  * come, by default with AdaGrad, whose falling rates keep stale gradients from doing harm. */
 #include "train/modes/mode.h"
 #include "train/modes/simulate.h"
+#include "train/modes/traffic.h"
 #include "train/plan/asynchronous.h"
 #include "train/plan/threads.h"
 #include "train/server/claims.h"
@@ -207,5 +208,6 @@ const struct mode drove_downpour = {
     .init_shared = init_shared,
     .init_worker = init_worker,
     .run_epoch = run_epoch,
+    .fetched_bytes = drove_fetched_from_server,
     .simulate_epoch = simulate_epoch,
 };

@@ -16,8 +16,7 @@ bool drove_can_step_in_blocks(const struct problem *problem, const struct train_
     const struct sampling *sampling = settings->steps.sampling;
 
     return problem->model.settings.kind->block_step != NULL && drove_is_plain_descent(settings) &&
-           sampling == drove_default_settings().steps.sampling &&
-           problem->training.data->rows.weights == NULL &&
+           sampling == &drove_shuffle && problem->training.data->rows.weights == NULL &&
            problem->training.count >= (size_t)FEWEST_BLOCKS * BLOCK_RATINGS;
 }
 

@@ -3,6 +3,7 @@
  * update is only a little more noise. */
 #include "train/modes/fused_blocks.h"
 #include "train/modes/race.h"
+#include "train/modes/traffic.h"
 #include "train/plan/asynchronous.h"
 #include "train/plan/threads.h"
 #include "train/step/hot_weights.h"
@@ -84,5 +85,6 @@ const struct mode drove_hogwild = {
     .init_shared = init_shared,
     .init_worker = init_worker,
     .run_epoch = run_epoch,
+    .fetched_bytes = drove_fetched_in_race,
     .simulate_epoch = drove_simulate_race,
 };

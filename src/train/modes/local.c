@@ -9,6 +9,7 @@
 #include "train/modes/mode.h"
 #include "train/modes/rounds.h"
 #include "train/modes/simulate.h"
+#include "train/modes/traffic.h"
 #include "train/plan/asynchronous.h"
 #include "train/plan/threads.h"
 #include "train/step/replica.h"
@@ -117,5 +118,6 @@ const struct mode drove_local = {
     .init_shared = init_shared,
     .init_worker = init_worker,
     .run_epoch = run_epoch,
+    .fetched_bytes = drove_fetched_in_rounds,
     .simulate_epoch = simulate_epoch,
 };

@@ -10,7 +10,8 @@ libinternal_la_SOURCES += \
 	src/train/modes/rounds.c src/train/modes/rounds.h \
 	src/train/modes/simulate.c src/train/modes/simulate.h \
 	src/train/modes/strata.c src/train/modes/strata.h \
-	src/train/modes/sync.c
+	src/train/modes/sync.c \
+	src/train/modes/traffic.c src/train/modes/traffic.h
 
 tests_train_run_SOURCES += \
 	tests/train/modes/test_delay.c \

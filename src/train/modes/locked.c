@@ -1,6 +1,7 @@
 /* The baseline of the Hogwild! paper: the same race, with each update made under one lock. No
  * update is lost, but the workers queue for the lock, and their gradients are still stale. */
 #include "train/modes/race.h"
+#include "train/modes/traffic.h"
 #include "train/plan/asynchronous.h"
 #include "train/plan/threads.h"
 
@@ -38,10 +39,11 @@ const struct mode drove_locked = {
     .averaging = STATE_MEAN,
     .check = drove_check_asynchronous,
     .adapt_recipe = drove_recipe_for_shared_weights,
-    .choose_threads = drove_threads_for_own_steps,
+    .choose_threads = drove_threads_under_one_lock,
     .divide = divide,
     .init_shared = drove_race_init_shared,
     .init_worker = drove_race_init_worker,
     .run_epoch = run_epoch,
+    .fetched_bytes = drove_fetched_in_race,
     .simulate_epoch = drove_simulate_race,
 };

@@ -2,6 +2,8 @@
 
 #include "models/gradient.h"
 
+#include <math.h>
+
 /* Costs on a current server core. Only their order of magnitude matters. */
 #define ROW_SECONDS 30e-9
 #define FETCH_SECONDS 0.15e-9        /* for a number of a dense row */
@@ -16,6 +18,10 @@
 #define LEAST_SPARSE_SHARD_SECONDS 40e-6
 #define LEAST_EPOCH_SECONDS 0.3e-3 /* of an asynchronous worker */
 #define LEAST_RUN_SECONDS 40e-3    /* to pay for finding the machine's layout */
+
+/* For work that one worker does at a time, on weights that another has just had. */
+#define HANDOVER_SECONDS 0.2e-6
+#define MOVED_WEIGHT_SECONDS 0.3e-9
 
 #define REGISTER_TILE_ROWS 6
 
@@ -47,6 +53,34 @@ double drove_step_seconds(const struct problem *problem)
     return row_seconds(problem) * (double)problem->settings.steps.batch;
 }
 
+/* One turn at all the weights that a step touches. */
+static double turn_seconds(const struct problem *problem)
+{
+    const struct model *model = &problem->model;
+    const struct tensor *embedding = feature_tensor(model);
+    double weights = (double)model->size;
+
+    if (has_embedding(model, &problem->training)) {
+        const double entries =
+            entries_per_row(&problem->profile) * (double)problem->settings.steps.batch;
+
+        weights = fmin(weights, (double)embedding->offset +
+                                    entries * (double)round_up(embedding->width, FLOATS_PER_LINE));
+    }
+    return HANDOVER_SECONDS + weights * MOVED_WEIGHT_SECONDS;
+}
+
+/* A reduction clause adds the workers' gradients one at a time, so W workers take
+ * step / W + W turn. That is least at the root of step / turn. */
+static size_t most_for_reduction(const struct problem *problem, size_t cores)
+{
+    if (problem->settings.parallel.reduction != REDUCE_CLAUSE) {
+        return cores;
+    }
+    return clamp((size_t)lround(sqrt(drove_step_seconds(problem) / turn_seconds(problem))), 1,
+                 cores);
+}
+
 static double epoch_seconds(const struct problem *problem)
 {
     return row_seconds(problem) * (double)problem->training.count;
@@ -65,8 +99,8 @@ size_t drove_threads_to_share_steps(const struct problem *problem, size_t cores,
                              ? LEAST_SPARSE_SHARD_SECONDS
                              : LEAST_DENSE_SHARD_SECONDS;
     const size_t batch = (size_t)((double)problem->settings.steps.batch * own_share);
-    const size_t by_time =
-        clamp((size_t)(drove_step_seconds(problem) * own_share / least), 1, cores);
+    const size_t by_time = clamp((size_t)(drove_step_seconds(problem) * own_share / least), 1,
+                                 most_for_reduction(problem, cores));
     const size_t by_rows = larger(batch / REGISTER_TILE_ROWS, 1);
 
     if (by_rows < by_time) {
@@ -86,4 +120,13 @@ size_t drove_threads_for_own_steps(const struct problem *problem, size_t cores,
 
     (void)warnings;
     return clamp(smaller(by_time, by_steps), 1, cores);
+}
+
+/* Once the lock is always held, further workers only queue. */
+size_t drove_threads_under_one_lock(const struct problem *problem, size_t cores,
+                                    const struct warnings *warnings)
+{
+    const size_t by_lock = (size_t)(drove_step_seconds(problem) / turn_seconds(problem));
+
+    return drove_threads_for_own_steps(problem, clamp(by_lock, 1, cores), warnings);
 }

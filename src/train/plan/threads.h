@@ -17,4 +17,8 @@ size_t drove_threads_to_share_steps(const struct problem *problem, size_t cores,
 size_t drove_threads_for_own_steps(const struct problem *problem, size_t cores,
                                    const struct warnings *warnings);
 
+/* The same where their updates take turns. */
+size_t drove_threads_under_one_lock(const struct problem *problem, size_t cores,
+                                    const struct warnings *warnings);
+
 #endif

@@ -29,25 +29,30 @@ void drove_exchange_init(struct exchange *exchange, const struct plan *plan, str
     exchange->bytes = drove_pool_take(pool, ranks, sizeof *exchange->bytes);
 }
 
-static size_t pack_rows(const struct worker *leader, float *record)
+/* Of the first so many workers. */
+static size_t count_rows(const struct worker *worker, size_t workers)
 {
-    const struct plan *plan = leader->plan;
-    const size_t width = feature_tensor(plan->model)->width;
     size_t count = 0;
 
-    for (size_t i = 0; i < plan->workers; i++) {
-        const struct sparse_gradient *rows = &sync_of(leader->shared->workers[i])->slice.rows;
-
-        for (size_t row = 0; row < rows->count; row++, record += RECORD_HEAD + width) {
-            memcpy(record, &rows->columns[row], sizeof(uint32_t));
-            record[1] = rows->hits[row];
-            for (size_t k = 0; k < width; k++) {
-                record[RECORD_HEAD + k] = rows->sums[row * width + k];
-            }
-        }
-        count += rows->count;
+    for (size_t i = 0; i < workers; i++) {
+        count += sync_of(worker->shared->workers[i])->slice.rows.count;
     }
     return count;
+}
+
+static void pack_own_rows(const struct exchange *exchange, const struct worker *worker)
+{
+    const struct sparse_gradient *rows = &sync_of(worker)->slice.rows;
+    const size_t width = feature_tensor(worker->plan->model)->width;
+    float *record = exchange->sent + count_rows(worker, worker->index) * (RECORD_HEAD + width);
+
+    for (size_t row = 0; row < rows->count; row++, record += RECORD_HEAD + width) {
+        memcpy(record, &rows->columns[row], sizeof(uint32_t));
+        record[1] = rows->hits[row];
+        for (size_t k = 0; k < width; k++) {
+            record[RECORD_HEAD + k] = rows->sums[row * width + k];
+        }
+    }
 }
 
 static void gather_rows(struct exchange *exchange, const struct worker *leader)
@@ -56,7 +61,7 @@ static void gather_rows(struct exchange *exchange, const struct worker *leader)
     const struct ranks *ranks = plan->ranks;
 
     memset(exchange->counts, 0, ranks->count * sizeof *exchange->counts);
-    exchange->counts[ranks->index] = (int64_t)pack_rows(leader, exchange->sent);
+    exchange->counts[ranks->index] = (int64_t)count_rows(leader, plan->workers);
     sum_over_ranks(ranks, exchange->counts, ranks->count, SUM_INT64S);
 
     exchange->records = 0;
@@ -97,6 +102,10 @@ void drove_sum_between_ranks(struct exchange *exchange, struct worker *worker)
     const struct plan *plan = worker->plan;
 
     wait_for_team(worker);
+    if (is_sparse(plan)) {
+        pack_own_rows(exchange, worker);
+        wait_for_team(worker);
+    }
     if (leads(worker)) {
         sum_over_ranks(plan->ranks, sync_of(worker)->slice.dense, plan->tiles.dense_size,
                        SUM_FLOATS);

@@ -1,5 +1,6 @@
 /* An automatic rate has to give a good model on awkward data too. */
 #include "support/training.h"
+#include "train/plan/problem.h"
 
 #include <math.h>
 
@@ -208,6 +209,35 @@ START_TEST(a_target_or_a_warm_up_that_the_run_does_not_reach_gets_a_warning)
     ck_assert_uint_eq(train(data, "--epochs 2 --warmup 1 --target-loss 9")->warnings.count, 0);
 }
 
+static size_t threads_on_128_cores(const struct dataset *data, const char *options)
+{
+    const struct job job = job_of(data, "%s", options);
+    struct problem problem;
+    drove_error error;
+
+    ck_assert(drove_problem_prepare(&problem, &job, &error));
+
+    const size_t threads =
+        problem.settings.parallel.mode->choose_threads(&problem, 128, &job.warnings);
+
+    drove_problem_free(&problem);
+    return threads;
+}
+
+START_TEST(work_that_takes_turns_gets_fewer_threads)
+{
+    const struct dataset *data =
+        generate((struct data_shape){LAYOUT_BYTES, 4000, 300, .classes = 3});
+    const size_t by_clause = threads_on_128_cores(data, "--hidden 256 --batch 512 --reduce clause");
+    const size_t locked = threads_on_128_cores(data, "--hidden 256 --batch 32 --mode locked");
+
+    ck_assert_uint_gt(by_clause, 1);
+    ck_assert_uint_lt(4 * by_clause, threads_on_128_cores(data, "--hidden 256 --batch 512"));
+    ck_assert_uint_gt(locked, 1);
+    ck_assert_uint_lt(4 * locked,
+                      threads_on_128_cores(data, "--hidden 256 --batch 32 --mode hogwild"));
+}
+
 TCase *defaults_tests(void)
 {
     TCase *tests = tcase_create("defaults");
@@ -226,6 +256,7 @@ TCase *defaults_tests(void)
     tcase_add_loop_test(tests, a_network_whose_workers_are_averaged_keeps_up, 0, 2);
     tcase_add_loop_test(tests, pca_finds_the_same_span_with_an_adaptive_optimiser, 0,
                         COUNT_OF(adaptive));
+    tcase_add_test(tests, work_that_takes_turns_gets_fewer_threads);
     tcase_add_test(tests, a_strong_penalty_does_not_blow_up_a_factorisation);
     tcase_add_test(tests, the_reported_rate_is_the_one_that_a_retreat_left);
     tcase_add_test(tests, sparse_features_of_very_different_sizes_get_advice);
