@@ -79,6 +79,17 @@ class Placement(ProgramTest):
             self.result("train table.csv --threads 2 --epochs 1")["cpus"], planned
         )
 
+    def test_a_column_that_is_new_to_a_warm_start_is_named(self):
+        with open("table.csv") as old, open("wider.csv", "w") as new:
+            new.write("age," + next(old))
+            new.writelines(f"{number % 7},{line}" for number, line in enumerate(old))
+        self.drove("train table.csv -o model")
+
+        warm = "train wider.csv --init model --epochs 1"
+        self.assertIn('the column "age" is ignored', self.drove(warm).stderr)
+        self.assertNotIn("ignored", self.drove(warm + " --drop age").stderr)
+        self.assertNotIn("ignored", self.drove("eval model wider.csv").stderr)
+
     def test_nothing_runs_outside_the_callers_binding(self):
         cpu = max(os.sched_getaffinity(0))
         bound = {"preexec_fn": lambda: os.sched_setaffinity(0, {cpu})}

@@ -108,6 +108,44 @@ static bool check_column(struct table *table, const struct column *column, size_
                    list);
 }
 
+/* Whoever trains on a column expects it to count. To predict, extra columns are usual. */
+static bool warn_of_new_columns(struct table *table, const size_t *places, drove_error *error)
+{
+    const struct read_request *request = table->request;
+
+    if (request->labels_optional || request->sink != NULL) {
+        return true;
+    }
+
+    bool *is_known = drove_allocate(table->frame.width, sizeof *is_known, error);
+    struct places dropped = {0};
+    drove_error absent; /* the training file's --drop may name a column that this one lacks */
+
+    if (is_known == NULL) {
+        return false;
+    }
+    drove_table_find_list(table, "--drop", request->settings->drop, &dropped, &absent);
+    for (size_t i = 0; i < dropped.count; i++) {
+        is_known[dropped.items[i]] = true;
+    }
+    for (size_t i = 0; i < request->schema->column_count; i++) {
+        if (places[i] < table->frame.width) {
+            is_known[places[i]] = true;
+        }
+    }
+    for (size_t place = 0; place < table->frame.width; place++) {
+        if (!is_known[place]) {
+            drove_warn(warnings_of(table),
+                       "%s: the column \"%.*s\" is ignored, since the model was made without it; "
+                       "train afresh to use it",
+                       table->path, SHOW(cell_of(name_at(&table->names, place))));
+        }
+    }
+    free(dropped.items);
+    free(is_known);
+    return true;
+}
+
 bool drove_table_bind(struct table *table, size_t *places, drove_error *error)
 {
     const struct schema *schema = table->request->schema;
@@ -131,5 +169,5 @@ bool drove_table_bind(struct table *table, size_t *places, drove_error *error)
             drove_table_sample_marks(table, places[i]);
         }
     }
-    return true;
+    return !has_names || warn_of_new_columns(table, places, error);
 }
