@@ -125,8 +125,13 @@ void drove_save_finish(struct control *control)
                 drove_save_parts(control, contents.parts, contents.count);
         drove_pool_free(&contents.pool);
     }
+
+    /* Nothing can be saved until the next pass ends, so a signal need not wait for it. Ranks do
+     * wait, in order to leave together. */
+    const bool lets_go = saved && rank_count(control->job->ranks) == 1;
+
     if (control->halt != HALT_FAILED) {
-        drove_heed_halt(control, saved, control->finish.has_ended);
+        drove_heed_halt(control, saved, control->finish.has_ended || lets_go);
     }
     control->monitor.epoch_started = seconds_now();
 }

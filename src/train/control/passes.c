@@ -113,6 +113,7 @@ void drove_end_pass(struct control *control)
     const double before = control->state.seconds;
     struct progress *progress = &control->monitor.progress;
 
+    drove_checkpoint_hold(control);
     drove_monitor_end_epoch(control);
     if (is_sound(control, &standing)) {
         note_ending(control, &standing);

@@ -304,6 +304,51 @@ START_TEST(a_stored_checkpoint_from_within_a_review_resumes)
     assert_near(distance_between(whole, resumed), 0, 1e-6);
 }
 
+struct signal_spy {
+    struct custom_model bowl;
+    struct interruption interruption;
+    size_t calls_while_saved;
+    size_t pass_ends_while_saved;
+};
+
+static double spy_on_gradient(void *context, const float *weights, const uint32_t *rows,
+                              size_t count, float *sums)
+{
+    struct signal_spy *spy = context;
+
+    spy->calls_while_saved += spy->interruption.work == WORK_SAVED;
+    return spy->bowl.gradient(spy->bowl.context, weights, rows, count, sums);
+}
+
+static void spy_on_pass_end(void *context, const struct progress *progress,
+                            struct steering *steering)
+{
+    struct signal_spy *spy = context;
+
+    (void)steering;
+    spy->pass_ends_while_saved += progress->epoch_ended && spy->interruption.work == WORK_SAVED;
+}
+
+START_TEST(a_signal_need_not_wait_for_a_pass_that_follows_a_save)
+{
+    const struct dataset *centres = generate((struct data_shape){LAYOUT_DENSE, 9, .features = 3});
+    struct bowl *bowl = bowl_of(centres);
+    struct signal_spy spy = {.bowl = bowl->model};
+
+    bowl->curvatures[0] = 10;
+    bowl->model.gradient = spy_on_gradient;
+    bowl->model.context = &spy;
+
+    struct job job = in_bowl(bowl, job_of(centres, "--optimizer lbfgs --epochs 2"));
+
+    job.checkpoint_path = "passes.checkpoint";
+    job.interruption = &spy.interruption;
+    job.observer = (struct observer){.observe = spy_on_pass_end, .context = &spy};
+    ck_assert_uint_eq(fit(job)->report.passes, 2);
+    ck_assert_uint_gt(spy.calls_while_saved, 0);
+    ck_assert_uint_eq(spy.pass_ends_while_saved, 0);
+}
+
 TCase *resume_tests(void)
 {
     TCase *tests = tcase_create("resume");
@@ -320,5 +365,6 @@ TCase *resume_tests(void)
     tcase_add_test(tests, a_failed_save_is_a_warning_and_later_ones_are_tried);
     tcase_add_loop_test(tests, a_long_review_is_broken_off_and_repeated_on_resuming, 0, 3);
     tcase_add_test(tests, a_stored_checkpoint_from_within_a_review_resumes);
+    tcase_add_test(tests, a_signal_need_not_wait_for_a_pass_that_follows_a_save);
     return tests;
 }
