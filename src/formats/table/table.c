@@ -12,12 +12,20 @@
 /* Each worker keeps some 300 bytes for each column. */
 #define MOST_COLUMNS_OF_ALL_WORKERS ((size_t)1 << 20)
 
+/* No text is like those below it, so that is no sign of a header. */
+static bool is_a_text_a_line(const struct table *table, const struct schema *expected)
+{
+    return expected != NULL && expected->derived.vocabulary_count > 0 &&
+           table->frame.sample.usual_extent == 1;
+}
+
 static bool find_frame(struct table *table, const struct schema *expected, drove_error *error)
 {
     struct header_hints hints = {.names = {.folding = FOLD_NAME}};
-    const bool found =
-        drove_table_expect_names(table->request->settings, expected, &hints, error) &&
-        drove_frame_find(&table->frame, &hints, error);
+    bool found = drove_table_expect_names(table->request->settings, expected, &hints, error);
+
+    hints.by_shape = hints.by_shape && !is_a_text_a_line(table, expected);
+    found = found && drove_frame_find(&table->frame, &hints, error);
 
     drove_folded_free(&hints.names);
     return found;
