@@ -22,6 +22,7 @@ EXTRA_DIST += \
 	bench/peers/pytorch_layers.py \
 	bench/peers/scikit.py \
 	bench/peers/scikit_exact.py \
+	bench/peers/scikit_pca.py \
 	bench/peers/wabbit.py \
 	bench/rivals.py \
 	bench/rows_dense.py \

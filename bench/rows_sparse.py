@@ -9,6 +9,7 @@ COST = 10  # LIBLINEAR's C, which is 1 / (l2 rows)
 EPOCHS = 10
 BYTES_PER_NONZERO = 8
 RANK = 32
+COMPONENTS = 10
 SAME_ACCURACY = 0.004
 
 
@@ -106,6 +107,20 @@ def many_classes(setting: Setting) -> list[Row]:
     return [
         Row(work, "epoch", ours, scalar, at_least=2),
         Row(work, "epoch", ours, narrow, at_most=8),
+    ]
+
+
+def principal_components(setting: Setting) -> list[Row]:
+    data = setting.sparse
+    ours = setting.train(data, f"--model pca --rank {COMPONENTS}")
+    theirs = rivals.python_script(
+        "scikit-learn", "scikit-learn", "scikit_pca.py", data.train, COMPONENTS
+    )
+    work = f"{data.name}, PCA at rank {COMPONENTS}"
+
+    return [
+        Row(f"{work}, fit", "fit", ours, theirs, at_least=1),
+        Row(f"{work}, file to model", "total", ours, theirs, at_least=1),
     ]
 
 

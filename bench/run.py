@@ -36,6 +36,7 @@ GROUPS: dict[str, Callable[[Setting], list[table.Row]]] = {
     "tall": rows_optimum.against_scikit_learn,
     "text": rows_text.raw_text,
     "classes": rows_sparse.many_classes,
+    "pca": rows_sparse.principal_components,
     "mf": rows_sparse.factorisation,
     "packed": rows_sparse.packed,
     "serving": rows_serving.one_request,
