@@ -23,7 +23,7 @@ dist_doc_DATA = \
 	docs/serving.md \
 	docs/sparse-and-arrays.md \
 	docs/text.md \
-	docs/theory.md \
+	docs/theory.md docs/theory.svg \
 	docs/tuning.md \
 	docs/updating.md
 

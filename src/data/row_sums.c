@@ -1,6 +1,7 @@
 #include "data/row_sums.h"
 
 #include "machine/team.h"
+#include "machine/thread_limit.h"
 
 #include <string.h>
 
@@ -108,12 +109,14 @@ bool drove_sum_rows(const struct row_sum *sum, const struct view *view, size_t t
 
     /* A file that does not fit in memory is paged in for one reader that goes in order. */
     const bool is_paged = sum->reads_rows && mapping != NULL && mapping->window_blocks > 0;
-    const size_t workers = is_paged ? 1 : smaller(drove_workers_for(operations, threads), chunks);
+    const size_t useful = is_paged ? 1 : smaller(drove_workers_for(operations, threads), chunks);
+    const size_t at_hand = smaller(drove_threads_at_hand(), threads != 0 ? threads : MAX_WORKERS);
+    const size_t workers = useful > 1 ? larger(useful, at_hand) : 1;
     struct pool pool = {.error = error};
     struct summing summing = {
         .sum = sum,
         .view = view,
-        .chunks = sum->is_exact ? workers : chunks,
+        .chunks = sum->is_exact ? useful : chunks,
         .stride = round_up(sum->sums + sum->maxima, CACHE_LINE / sizeof(double)),
         .results = results,
     };

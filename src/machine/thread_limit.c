@@ -136,11 +136,16 @@ static bool require_more(size_t present, size_t workers, drove_error *error)
                 possible, workers, stack / 1e6);
 }
 
+size_t drove_threads_at_hand(void)
+{
+    return omp_get_level() > 0 ? 1 : 1 + kept_threads;
+}
+
 bool drove_threads_require(size_t workers, drove_error *error)
 {
     const size_t granted = smaller(workers, (size_t)omp_get_thread_limit());
     const bool is_nested = omp_get_level() > 0;
-    const size_t present = 1 + (is_nested ? 0 : kept_threads);
+    const size_t present = drove_threads_at_hand();
 
     if (granted == 1 || omp_get_active_level() >= omp_get_max_active_levels()) {
         return true;

@@ -71,7 +71,7 @@ static void take(void *state, const struct solve_task *task, const struct crew *
 
     *general = (struct general){0};
     drove_full_gradient_take(&general->full, task, crew, pool);
-    drove_lbfgs_take(&general->lbfgs, space, count_pairs(task->model), pool);
+    drove_lbfgs_take(&general->lbfgs, space, count_pairs(task->model), FEWEST_PAIRS, pool);
     general->weights = take_vector(space, pool);
     general->gradient = take_vector(space, pool);
     general->direction = take_vector(space, pool);

@@ -11,12 +11,10 @@
 
 #include <float.h>
 
-/* An easy problem is solved with the first few pairs, and never touches the others. */
-void drove_lbfgs_take(struct lbfgs *lbfgs, const struct space *space, size_t capacity,
+void drove_lbfgs_take(struct lbfgs *lbfgs, const struct space *space, size_t capacity, size_t first,
                       struct pool *pool)
 {
     const size_t stride = round_up(space->size, DOUBLES_PER_LINE) + DOUBLES_PER_LINE;
-    const size_t first = smaller(capacity, FEWEST_KEPT_PAIRS);
     double *of_first = drove_pool_take(pool, 2 * first, stride * sizeof(double));
     double *of_others =
         drove_pool_take_spare(pool, 2 * (capacity - first), stride * sizeof(double));

@@ -5,7 +5,6 @@
 #include "train/solve/algebra/vectors.h"
 #include "train/solve/solver.h"
 
-#define FEWEST_KEPT_PAIRS ((size_t)3)
 #define MOST_PAIRS ((size_t)32)
 
 /* Which places hold pairs. Each member has a copy. */
@@ -33,7 +32,8 @@ struct preconditioner {
     void *context;
 };
 
-void drove_lbfgs_take(struct lbfgs *lbfgs, const struct space *space, size_t capacity,
+/* An easy problem is solved with the `first` pairs, and the others then cost no memory. */
+void drove_lbfgs_take(struct lbfgs *lbfgs, const struct space *space, size_t capacity, size_t first,
                       struct pool *pool);
 
 static inline void lbfgs_forget(struct lbfgs *lbfgs)

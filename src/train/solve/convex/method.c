@@ -25,6 +25,7 @@
 #define WEIGHT_COST 200
 #define PAIR_COST 40 /* for each weight */
 
+#define FEWEST_PAIRS 3
 #define PAIRS_SHARE 0.15 /* of a pass's cost */
 #define PASSES_PER_PAIR 8
 #define MOST_PAIRS_BYTES 128e6
@@ -70,7 +71,7 @@ size_t drove_wanted_pairs(const struct convex *convex)
                               (PAIR_COST * parameters_of(&convex->objective.problem));
     const size_t earned = (size_t)convex->now.standing.passes / PASSES_PER_PAIR;
 
-    return smaller(larger(larger((size_t)affordable, earned), FEWEST_KEPT_PAIRS),
+    return smaller(larger(larger((size_t)affordable, earned), FEWEST_PAIRS),
                    convex->lbfgs.capacity);
 }
 
@@ -168,7 +169,7 @@ static size_t most_pairs(const struct convex_problem *problem)
 {
     const double fitting = MOST_PAIRS_BYTES / (2 * sizeof(double) * parameters_of(problem));
 
-    return clamp((size_t)fitting, FEWEST_KEPT_PAIRS, MOST_PAIRS);
+    return clamp((size_t)fitting, FEWEST_PAIRS, MOST_PAIRS);
 }
 
 static struct choice choose(const struct convex_problem *problem)
@@ -220,7 +221,9 @@ void drove_choose_method(struct convex *convex, struct pool *pool)
     convex->pass_cost = plain_pass_cost(&objective->problem);
     convex->diagonal.means = take_vector(&objective->space, pool);
     convex->diagonal.inverses = take_vector(&objective->space, pool);
-    drove_lbfgs_take(&convex->lbfgs, &objective->space, choice.pairs, pool);
+    convex->lbfgs.capacity = choice.pairs;
+    drove_lbfgs_take(&convex->lbfgs, &objective->space, choice.pairs, drove_wanted_pairs(convex),
+                     pool);
 
     if (choice.hessian.squares > 0) {
         drove_hessian_take(&convex->hessian, objective, &choice.hessian, pool);
