@@ -1,8 +1,10 @@
 #include "train/server/claims.h"
 
+#include "train/server/post.h"
 #include "train/step/async.h"
 
 #define MOST_LAPS 2
+#define GRACE_SECONDS 0.05
 
 void drove_open_claims(const struct worker *leader)
 {
@@ -13,6 +15,7 @@ void drove_open_claims(const struct worker *leader)
     server->position = epoch->start;
     server->own_rows = 0;
     server->own_chunks = own.first / leader->plan->division.chunk_rows;
+    server->second_lap = 0;
     server->finished_workers = 0;
     server->is_over = false;
     for (size_t i = 0; i < server->shard_count; i++) {
@@ -37,6 +40,20 @@ static struct range next_own_chunk(const struct worker *worker)
     return (struct range){first, smaller(size, rows - first)};
 }
 
+/* A rank that has lost its core for a moment is late, not slow. Without this wait, the system's
+ * scheduler would decide which rows a short epoch meets. */
+static void wait_before_repeating(struct worker *worker)
+{
+    struct server *server = server_of(worker);
+    double unset = 0;
+
+    atomic_compare_exchange_strong(&server->second_lap, &unset, seconds_now() + GRACE_SECONDS);
+    while (drove_has_unclaimed_rows(worker) && seconds_now() < server->second_lap) {
+        drove_serve_or_yield(worker);
+    }
+    lap(&worker->stopwatch, PHASE_WAITING);
+}
+
 bool drove_claim_rows(struct worker *worker)
 {
     const struct plan *plan = worker->plan;
@@ -44,6 +61,9 @@ bool drove_claim_rows(struct worker *worker)
     struct server *server = server_of(worker);
     const bool is_alone = rank_count(plan->ranks) == 1;
 
+    if (!is_alone && plan->rows->count > 0 && server->own_rows >= plan->rows->count) {
+        wait_before_repeating(worker);
+    }
     if (server->own_rows >= MOST_LAPS * plan->rows->count || !drove_has_unclaimed_rows(worker)) {
         return false;
     }

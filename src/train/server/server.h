@@ -29,6 +29,7 @@ struct server {
     _Alignas(CACHE_LINE) atomic_size_t position; /* counts every row known to be claimed */
     atomic_size_t own_rows;                      /* that this rank has claimed */
     atomic_size_t own_chunks;                    /* likewise */
+    _Atomic double second_lap;                   /* when it may repeat its rows; 0 if not yet set */
     atomic_size_t finished_workers;
     atomic_bool is_over; /* another rank has said so */
 };
