@@ -50,6 +50,10 @@ bool drove_read_for_model(struct dataset *set, struct read_request request,
                           const drove_model *model, const struct drove_options *options,
                           drove_error *error);
 
+/* Loads the model that --update names, if it can be updated. Free it also after a failure. */
+bool drove_load_for_update(struct predictor *old, const struct drove_options *options,
+                           drove_error *error);
+
 /* What drove_read_for_training does for --update. */
 bool drove_read_for_update(struct dataset *set, struct read_request request,
                            const struct drove_options *options, drove_error *error);
@@ -103,10 +107,6 @@ struct inputs {
 bool drove_inputs_prepare(struct inputs *inputs, const struct drove_options *options,
                           const drove_data *data, const drove_data *validation, drove_error *error);
 void drove_inputs_free(struct inputs *inputs);
-
-/* Loads the model that --update names, and grows its schema by the data's. */
-bool drove_prepare_update(struct inputs *inputs, const struct drove_options *options,
-                          const drove_data *data, drove_error *error);
 
 /* drove_trainer_check_gradient is defined in src/study, which finds the options here. */
 const struct drove_options *drove_trainer_options(const drove_trainer *trainer);

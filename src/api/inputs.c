@@ -46,12 +46,26 @@ static bool prepare_custom(struct inputs *inputs, const struct drove_options *op
     return true;
 }
 
+static bool prepare_update(struct inputs *inputs, const struct drove_options *options,
+                           const drove_data *data, drove_error *error)
+{
+    struct predictor *old = &inputs->start;
+    struct model_update *update = &inputs->update;
+
+    update->old = old;
+    inputs->job.start = old;
+    inputs->job.update = update;
+    return drove_load_for_update(old, options, error) &&
+           drove_adapt_to_task(&inputs->training, data, old->schema.task, error) &&
+           drove_grow(&update->growth, inputs->training.set, old, error);
+}
+
 static bool prepare_training(struct inputs *inputs, const struct drove_options *options,
                              const struct read_settings *reading, const drove_data *data,
                              drove_error *error)
 {
     if (options->paths.update != NULL) {
-        return drove_prepare_update(inputs, options, data, error);
+        return prepare_update(inputs, options, data, error);
     }
     if (options->paths.init == NULL) {
         return drove_adapt_to_task(&inputs->training, data, reading->task, error);

@@ -1,4 +1,4 @@
-/* --update: reading new rows for a model, and making the trainer's job of the two. */
+/* --update: loading the model, and reading new rows for it. */
 #include "api/handles.h"
 #include "store/model_file.h"
 
@@ -11,8 +11,7 @@ static bool can_be_read_twice(const char *path)
     return strcmp(path, "-") != 0 && (stat(path, &status) != 0 || !S_ISFIFO(status.st_mode));
 }
 
-/* Free the model also after a failure. */
-static bool load_old_model(struct predictor *old, const struct drove_options *options,
+bool drove_load_for_update(struct predictor *old, const struct drove_options *options,
                            drove_error *error)
 {
     const char *path = options->paths.update;
@@ -62,23 +61,9 @@ bool drove_read_for_update(struct dataset *set, struct read_request request,
                            const struct drove_options *options, drove_error *error)
 {
     struct predictor old;
-    const bool done =
-        load_old_model(&old, options, error) && read_for(set, request, *options, &old, error);
+    const bool done = drove_load_for_update(&old, options, error) &&
+                      read_for(set, request, *options, &old, error);
 
     drove_predictor_free(&old);
     return done;
-}
-
-bool drove_prepare_update(struct inputs *inputs, const struct drove_options *options,
-                          const drove_data *data, drove_error *error)
-{
-    struct predictor *old = &inputs->start;
-    struct model_update *update = &inputs->update;
-
-    update->old = old;
-    inputs->job.start = old;
-    inputs->job.update = update;
-    return load_old_model(old, options, error) &&
-           drove_adapt_to_task(&inputs->training, data, old->schema.task, error) &&
-           drove_grow(&update->growth, inputs->training.set, old, error);
 }

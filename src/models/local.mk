@@ -1,5 +1,6 @@
 libinternal_la_SOURCES += \
 	src/models/eigen.c src/models/eigen.h \
+	src/models/evidence.h \
 	src/models/folded.c src/models/folded.h \
 	src/models/fused.h \
 	src/models/gradient.c src/models/gradient.h \

@@ -7,7 +7,8 @@ void drove_predictor_free(struct predictor *predictor)
     drove_schema_free(&predictor->schema);
     drove_scaling_free(&predictor->scaling);
     drove_model_free(&predictor->model);
-    free(predictor->evidence.curvature);
+    free(predictor->evidence.curvature.diagonal);
+    free(predictor->evidence.curvature.couplings);
     free(predictor->evidence.uses);
     predictor->evidence = (struct evidence){0};
 }

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 
-#include <math.h>
+#include <float.h>
 #include <string.h>
 
 #define KEY "evidence"
@@ -15,6 +15,27 @@ static struct tensor_form curvature_form(const struct tensor *tensor, char name[
     return (struct tensor_form){name, ELEMENT_F32, tensor->rows, tensor->width};
 }
 
+static struct tensor_form couplings_form(const struct tensor *weights)
+{
+    return (struct tensor_form){KEY ".couplings", ELEMENT_F32, weights->rows, weights->width};
+}
+
+static void draft_curvature(struct draft *draft, const struct model *model,
+                            const struct weight_curvature *curvature)
+{
+    const struct tensor *weights = feature_tensor(model);
+    char name[TENSOR_NAME_BYTES];
+
+    for (size_t i = 0; i < model->tensor_count; i++) {
+        const struct tensor *tensor = &model->tensors[i];
+
+        drove_draft_tensor(draft, curvature_form(tensor, name),
+                           curvature->diagonal + tensor->offset);
+    }
+    drove_draft_tensor(draft, couplings_form(weights), curvature->couplings + weights->offset);
+    drove_draft_needs_version(draft, 2);
+}
+
 static struct tensor_form uses_form(const struct predictor *predictor)
 {
     return (struct tensor_form){USES, ELEMENT_F32, predictor->schema.features, 0};
@@ -23,8 +44,6 @@ static struct tensor_form uses_form(const struct predictor *predictor)
 void drove_draft_evidence(struct draft *draft, const struct predictor *predictor)
 {
     const struct evidence *evidence = &predictor->evidence;
-    const struct model *model = &predictor->model;
-    char name[TENSOR_NAME_BYTES];
 
     if (evidence->rows == 0) {
         return;
@@ -33,16 +52,11 @@ void drove_draft_evidence(struct draft *draft, const struct predictor *predictor
                      json_pack("{sfsfsb}", "rows", evidence->rows, "row_weight",
                                evidence->row_weight, "default_l2", evidence->has_default_l2));
 
-    for (size_t i = 0; evidence->curvature != NULL && i < model->tensor_count; i++) {
-        const struct tensor *tensor = &model->tensors[i];
-
-        drove_draft_tensor(draft, curvature_form(tensor, name),
-                           evidence->curvature + tensor->offset);
+    if (evidence->curvature.diagonal != NULL) {
+        draft_curvature(draft, &predictor->model, &evidence->curvature);
     }
     if (evidence->uses != NULL) {
         drove_draft_tensor(draft, uses_form(predictor), evidence->uses);
-    }
-    if (evidence->curvature != NULL || evidence->uses != NULL) {
         drove_draft_needs_version(draft, 2);
     }
 }
@@ -65,7 +79,8 @@ static bool read_counts(const struct safetensors *file, struct evidence *evidenc
            DAMAGED(file, "its evidence counts no rows");
 }
 
-static bool read_amounts(struct safetensors *file, struct tensor_form form, float *amounts)
+static bool read_amounts(struct safetensors *file, struct tensor_form form, float least,
+                         float *amounts)
 {
     const void *stored = drove_safetensors_take(file, form);
     const size_t count = tensor_bytes(&form) / sizeof *amounts;
@@ -76,29 +91,32 @@ static bool read_amounts(struct safetensors *file, struct tensor_form form, floa
     }
     memcpy(amounts, stored, count * sizeof *amounts);
     for (size_t i = 0; i < count; i++) {
-        is_sound &= amounts[i] >= 0 && amounts[i] < INFINITY;
+        is_sound &= amounts[i] >= least && amounts[i] <= FLT_MAX;
     }
-    return is_sound ||
-           DAMAGED(file, "tensor \"%s\" holds a number that is negative or not finite", form.name);
+    return is_sound || DAMAGED(file, "tensor \"%s\" holds a number out of range", form.name);
 }
 
-static bool read_curvature(struct safetensors *file, struct predictor *predictor)
+static bool read_curvature(struct safetensors *file, const struct model *model,
+                           struct weight_curvature *curvature)
 {
-    const struct model *model = &predictor->model;
+    const struct tensor *weights = feature_tensor(model);
     char name[TENSOR_NAME_BYTES];
 
-    if (!drove_safetensors_has(file, curvature_form(feature_tensor(model), name).name)) {
+    if (!drove_safetensors_has(file, couplings_form(weights).name)) {
         return true;
     }
+    curvature->diagonal = drove_allocate(model->size, sizeof(float), file->error);
+    curvature->couplings = drove_allocate(model->size, sizeof(float), file->error);
 
-    float *curvature = drove_allocate(model->size, sizeof *curvature, file->error);
-    bool done = curvature != NULL;
+    bool done = curvature->diagonal != NULL && curvature->couplings != NULL &&
+                read_amounts(file, couplings_form(weights), -FLT_MAX,
+                             curvature->couplings + weights->offset);
 
-    predictor->evidence.curvature = curvature;
     for (size_t i = 0; done && i < model->tensor_count; i++) {
         const struct tensor *tensor = &model->tensors[i];
 
-        done = read_amounts(file, curvature_form(tensor, name), curvature + tensor->offset);
+        done = read_amounts(file, curvature_form(tensor, name), 0,
+                            curvature->diagonal + tensor->offset);
     }
     return done;
 }
@@ -111,12 +129,13 @@ static bool read_uses(struct safetensors *file, struct predictor *predictor)
         return true;
     }
     *uses = drove_allocate(predictor->schema.features, sizeof **uses, file->error);
-    return *uses != NULL && read_amounts(file, uses_form(predictor), *uses);
+    return *uses != NULL && read_amounts(file, uses_form(predictor), 0, *uses);
 }
 
 bool drove_read_evidence(struct safetensors *file, struct predictor *predictor)
 {
     return json_object_get(file->metadata, KEY) == NULL ||
-           (read_counts(file, &predictor->evidence) && read_curvature(file, predictor) &&
+           (read_counts(file, &predictor->evidence) &&
+            read_curvature(file, &predictor->model, &predictor->evidence.curvature) &&
             read_uses(file, predictor));
 }

@@ -39,8 +39,8 @@ static void conclude(struct control *control, struct worker *worker, void *state
     }
     problem->solver->write(state, problem->model.parameters);
     drove_measure(control, worker, problem->model.parameters, false);
-    if (problem->measured_curvature != NULL) {
-        problem->solver->measure_curvature(state, NULL, problem->measured_curvature);
+    if (problem->measured.diagonal != NULL) {
+        problem->solver->measure_curvature(state, NULL, &problem->measured);
     }
     let_leader(control, worker->member, drove_report_finish);
 }
@@ -49,7 +49,7 @@ static void settle_prior(struct control *control)
 {
     const struct problem *problem = control->plan.problem;
 
-    drove_prior_settle(&problem->prior, problem->measured_curvature);
+    drove_prior_settle(&problem->prior, &problem->measured);
 }
 
 static void find_prior(struct control *control, const struct member *member, void *state)
@@ -58,7 +58,7 @@ static void find_prior(struct control *control, const struct member *member, voi
 
     if (problem->prior.is_assumed) {
         problem->solver->measure_curvature(state, problem->inheritance.parameters,
-                                           problem->measured_curvature);
+                                           &problem->measured);
     }
     let_leader(control, member, settle_prior);
 }

@@ -106,7 +106,7 @@ static bool descend(struct problem *problem, const struct job *job, struct repor
         drove_fill_report(&run.control);
     }
     if (!run.control.finish.is_reported) {
-        problem->measured_curvature = NULL;
+        problem->measured = (struct weight_curvature){0};
     }
     drove_control_free(&run.control);
     return succeeded;
@@ -121,10 +121,10 @@ static bool weigh_evidence(struct problem *problem, const struct job *job,
         .counts = &problem->counts,
         .inheritance = &problem->inheritance,
         .frequencies = problem->profile.frequencies,
-        .curvature = problem->measured_curvature,
+        .curvature = problem->measured,
     };
 
-    if (job->update != NULL && sources.curvature == NULL) {
+    if (job->update != NULL && sources.curvature.diagonal == NULL) {
         drove_blend(&problem->model, sources.inheritance, sources.counts, sources.frequencies);
     }
     return problem->model.settings.kind->project != NULL ||

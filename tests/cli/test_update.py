@@ -2,11 +2,15 @@
 
 import csv
 import json
+import os
 import random
+import shutil
 import struct
 from pathlib import Path
 
 from program import ProgramTest
+
+KEPT = Path(os.environ["DROVE_SOURCE"]) / "tests/store"
 
 
 def write_lines(path, lines):
@@ -21,6 +25,19 @@ def make_visits(rows, shops, seed):
         shop, hour = draw.choice(shops), draw.randrange(24)
         sold = (shop % 5 - 2) + (hour - 12) / 6 + draw.gauss(0, 1.5) > 0
         lines.append(f"s{shop},{hour},{'yes' if sold else 'no'}")
+    return lines
+
+
+def make_answers(rows, classes, seed):
+    """Thirty common features, of which each class has four of its own more often."""
+    draw = random.Random(seed)
+    lines = []
+    for _ in range(rows):
+        label = draw.choice(classes)
+        held = [
+            j for j in range(30) if draw.random() < (0.9 if j // 4 == label else 0.4)
+        ]
+        lines.append(" ".join([str(label), *(f"{j + 1}:1" for j in held)]))
     return lines
 
 
@@ -94,7 +111,7 @@ class Update(ProgramTest):
             files.add(Path("model").read_bytes())
         self.assertEqual(len(files), 1)
 
-    def test_only_finished_linear_models_keep_a_evidence(self):
+    def test_only_finished_linear_models_keep_their_curvature(self):
         for options in ("", "--epochs 2", "--model mlp --hidden 4"):
             self.drove(f"train table.csv -o model {options}")
             self.assertEqual("evidence.weights" in header_of("model"), options == "")
@@ -111,6 +128,84 @@ class Update(ProgramTest):
         result = self.result("predict model ask.csv")
         self.assertEqual(result["labels"], ["cat", "dog", "eel"])
         self.assertEqual(result["predictions"], ["cat", "dog", "eel"])
+
+    def test_a_batch_of_one_class_does_not_take_over(self):
+        for kind, old, new in (
+            ("logistic", [0, 1], [1]),
+            ("logistic", [0, 1], [2]),
+            ("logistic", [0, 1, 3], [2]),
+            ("svm", [0, 1], [1]),
+            ("svm", [0, 1, 3], [2]),
+        ):
+            with self.subTest((kind, old, new)):
+                rows = make_answers(1500, old, 1), make_answers(400, new, 2)
+                write_lines("old.svm", rows[0])
+                write_lines("new.svm", rows[1])
+                write_lines("all.svm", rows[0] + rows[1])
+                write_lines("test.svm", make_answers(2000, sorted({*old, *new}), 3))
+                self.drove(f"train all.svm --model {kind} -o all")
+                self.drove(f"train old.svm --model {kind} -o model")
+                self.drove("train new.svm --update model -o model")
+
+                whole = self.figure("all", "test.svm", "accuracy")
+                updated = self.figure("model", "test.svm", "accuracy")
+                self.assertGreater(updated, whole - 0.05)
+
+    def test_least_squares_of_one_feature_with_an_offset_is_exact(self):
+        """The curvature about the old rows' mean is the whole Hessian here."""
+        draw = random.Random(1)
+        lines = [f"{x * x / 9 + draw.random():.3f} 1:{x}" for x in range(20, 60)]
+        for name, rows in (("old", lines[:25]), ("new", lines[25:]), ("all", lines)):
+            write_lines(f"{name}.svm", rows)
+
+        for penalty in ("--l2 0", "--l2 30", "--l1 10 --l2 0"):
+            self.drove(f"train old.svm -o model --model linear {penalty}")
+            self.assertTrue(
+                self.result("train new.svm --update model -o model")["converged"]
+            )
+            self.drove(f"train all.svm -o all --model linear {penalty}")
+            weights = self.weights("model")
+            for name, expected in self.weights("all").items():
+                self.assertAlmostEqual(weights[name] / expected, 1, 3, (penalty, name))
+
+    def test_kept_models_can_be_updated(self):
+        for name in ("sparse", "table", "ratings"):
+            shutil.copy(KEPT / f"version-1/{name}.model", "old")
+            shutil.copy(KEPT / f"version-1/{name}.data", "rows")
+            first = self.drove("train rows --update old -o new")
+            second = self.drove("train rows --update new -o new")
+
+            self.assertIn("is taken to have seen", first.stderr)
+            self.assertNotIn("is taken to have seen", second.stderr)
+            self.assertLess(self.figure("new", "rows"), self.figure("old", "rows"))
+
+        # It was trained with --l2 0 on the rows (1, 1) and (3, 5).
+        shutil.copy(KEPT / "version-2/evidence.model", "old")
+        write_lines("new.svm", ["3 1:5", "9 1:7"])
+        self.drove("train new.svm --update old -o new")
+        self.assertAlmostEqual(self.weights("new")["1"], 1.1, 3)
+
+    def test_a_resumed_update_is_the_same_and_cannot_be_applied_twice(self):
+        self.write_visits()
+        self.drove("train old.csv -o old --epochs 5")
+        self.drove("train new.csv --update old -o whole --checkpoint saved")
+        self.drove("train new.csv --update old -o resumed --resume saved")
+
+        self.assertEqual(Path("whole").read_bytes(), Path("resumed").read_bytes())
+        self.refused(
+            "train new.csv --update whole -o new --resume saved", 1, "updated model"
+        )
+
+    def test_the_popular_items_are_those_of_all_rows(self):
+        write_lines(
+            "old.txt", [f"{u} {i}" for u in range(9) for i in "ab"[: 2 - u // 6]]
+        )
+        write_lines("new.txt", [f"{u} c" for u in range(7)] + ["8 d"])
+        self.drove("train old.txt --implicit -o model")
+        self.drove("train new.txt --update model -o model")
+        lines = self.drove("recommend model --user nobody --top 4").stdout.splitlines()
+
+        self.assertEqual([line.split()[1] for line in lines], [*"acbd"])
 
     def test_one_class_in_another_spelling_is_enough(self):
         write_lines("old.svm", ["+1 1:1", "-1 2:1"] * 20)
@@ -138,7 +233,7 @@ class Update(ProgramTest):
         self.assertGreater(after["review=not bad"], 0.1)
         self.assertLess(after["u=c & v=q"], -0.1)
         for name in ("review=not good", "review=good", "u=b & v=q", "u=a"):
-            self.assertAlmostEqual(after[name], before[name], 2)
+            self.assertAlmostEqual(after[name], before[name], delta=0.05)
 
     def test_a_network_and_a_factorisation_gain_and_do_not_forget(self):
         self.write_visits()

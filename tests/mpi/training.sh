@@ -43,6 +43,13 @@ holds "abs($(objective 4 sorted --l2 1e-3 --mode downpour --epochs 20) - $optimu
 holds "abs($(objective 2 sorted --l2 1e-3 --mode downpour --optimizer adarevision --threads 2 \
     --epochs 20) - $optimum) < 5e-3"
 
+# An update: the ranks agree on what is new, and on the curvature that they keep.
+head -n 50 table >early
+drove train early -o first --quiet
+agree 1e-6 3 table --update first
+on 3 drove train early -o first-of-three --quiet
+holds "abs($(objective 1 table --update first-of-three) - $(objective 1 table --update first)) < 1e-5"
+
 # One rank writes, and what it reports is of all rows.
 on 2 drove train sorted --validate shuffled --batch 32 --epochs 3 --log log -o model --json \
     >result 2>progress

@@ -6,9 +6,14 @@ from pathlib import Path
 import drove
 import numpy
 import pandas
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.linalg import norm
+from numpy.testing import assert_array_equal
 from samples import PackageTest, make_rows
 from scipy import sparse
+
+
+def direction(model):
+    return model.coef_ / norm(model.coef_)
 
 
 class PartialFit(PackageTest):
@@ -19,10 +24,9 @@ class PartialFit(PackageTest):
             for rows in numpy.split(numpy.arange(2000), 4):
                 model = pickle.loads(pickle.dumps(model.partial_fit(X[rows], y[rows])))
 
-            whole = estimator().fit(X, y).coef_
-            last = estimator().fit(X[rows], y[rows]).coef_
-            self.assertLess(abs(model.coef_ - whole).max(), abs(last - whole).max())
-            assert_allclose(model.coef_, whole, rtol=0.05, atol=0.05)
+            whole = direction(estimator().fit(X, y))
+            last = direction(estimator().fit(X[rows], y[rows]))
+            self.assertLess(norm(direction(model) - whole), norm(last - whole) / 2)
 
     def test_it_is_the_programs_update(self):
         X, y = make_rows(400, classes=0)

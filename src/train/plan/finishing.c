@@ -95,6 +95,7 @@ struct solve_task drove_solve_task(const struct problem *problem)
         .may_start_on_minibatch = !problem->settings.is_experiment,
         .precisions = problem->prior.precisions,
         .centres = problem->prior.centres,
+        .means = problem->prior.means,
     };
 
     /* A proof is about the penalties that are reported, and not about the nearest floats. */

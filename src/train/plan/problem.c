@@ -267,8 +267,7 @@ static bool take_evidence_room(struct problem *problem, const struct job *job, d
     if (problem->solver == NULL || problem->solver->measure_curvature == NULL) {
         return true;
     }
-    problem->measured_curvature =
-        drove_pool_take_zeroed(&problem->pool, problem->model.size, sizeof(float));
+    problem->measured = take_curvature(&problem->model, &problem->pool);
     if (job->update != NULL) {
         drove_prior_take(&problem->prior, &problem->model, &problem->inheritance, &problem->counts,
                          problem->settings.objective.l2, &problem->pool);

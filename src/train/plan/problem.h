@@ -32,7 +32,7 @@ struct problem {
     struct row_counts counts;
     struct inheritance inheritance;
     struct prior prior;
-    float *measured_curvature; /* NULL, or [model.size] for the solver to fill */
+    struct weight_curvature measured; /* for the solver to fill, if it can */
 
     bool rate_is_chosen; /* and not the user's */
     size_t chunk_rows;   /* from the model's recipe */

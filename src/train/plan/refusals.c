@@ -43,8 +43,14 @@ static bool check_warm_start(const struct model_settings *given, const struct mo
                              drove_error *error)
 {
     const struct model_settings *start = &model->settings;
+    const struct model_kind *kind = NULL;
+
+    if (!drove_kind_asked(given, &kind, error)) {
+        return false;
+    }
+
     const struct rule rules[] = {
-        {given->kind != NULL && given->kind != start->kind,
+        {kind != NULL && kind != start->kind,
          "--model differs from the model that training starts from"},
         {given->hidden.count > 0 && differ(&given->hidden, &start->hidden),
          "--hidden differs from the model that training starts from"},

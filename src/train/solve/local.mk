@@ -17,6 +17,7 @@ libinternal_la_SOURCES += \
 	src/train/solve/algebra/vectors.c src/train/solve/algebra/vectors.h \
 	src/train/solve/convex/audit.c src/train/solve/convex/audit.h \
 	src/train/solve/convex/balance.c src/train/solve/convex/balance.h \
+	src/train/solve/convex/centred.c src/train/solve/convex/centred.h \
 	src/train/solve/convex/convex.c src/train/solve/convex/convex.h \
 	src/train/solve/convex/directions/diagonal.c src/train/solve/convex/directions/diagonal.h \
 	src/train/solve/convex/directions/hessian.c src/train/solve/convex/directions/hessian.h \

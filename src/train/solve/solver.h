@@ -8,6 +8,7 @@
 #define DROVE_TRAIN_SOLVE_SOLVER_H
 
 #include "data/profile.h"
+#include "models/evidence.h"
 #include "models/model.h"
 #include "train/solve/algebra/crew.h"
 
@@ -26,10 +27,11 @@ struct solve_task {
     double tolerance;
     bool may_start_on_minibatch;
 
-    /* Both NULL, or a linear model's prior in place of its L2 penalty; see update/prior.h. They may
+    /* All NULL, or a linear model's prior in place of its L2 penalty; see update/prior.h. They may
      * be filled in until `start` or `resume`. */
     const double *precisions;
     const double *centres;
+    const double *means;
 };
 
 #define DEFAULT_TOLERANCE 1e-3
@@ -92,10 +94,11 @@ struct solver {
     /* Optional, after the last pass: makes the standing that of the weights that `write` gives. */
     void (*conclude)(void *state);
 
-    /* Optional: writes curvature[size], the diagonal of the mean loss's Hessian, and ends with a
+    /* Optional: writes the curvature of the mean loss, and ends with a
      * barrier. With a prior it may be asked about any parameters before the start. After the last
      * `write` it may be given NULL, for the final weights. */
-    void (*measure_curvature)(void *state, const float *parameters, float *curvature);
+    void (*measure_curvature)(void *state, const float *parameters,
+                              const struct weight_curvature *curvature);
 
     /* All that the next pass depends on. An array's size may depend on those before it. */
     struct saved_array (*saved_array)(void *state, size_t index);

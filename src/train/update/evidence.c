@@ -65,20 +65,28 @@ double drove_l2_of_all_rows(const struct predictor *old, const struct row_counts
     return drove_recorded_number(old, "l2") * (falls ? old_share : 1);
 }
 
-static bool add_curvature(struct evidence *evidence, const struct evidence_sources *sources,
+/* `old` may be NULL. */
+static float *add_rows(const float *old, const float *mean, const struct evidence_sources *sources,
+                       drove_error *error)
+{
+    float *sums = drove_allocate(sources->model->size, sizeof *sums, error);
+
+    for (size_t i = 0; sums != NULL && i < sources->model->size; i++) {
+        const double sum = sources->counts->new_rows * mean[i] + (old != NULL ? old[i] : 0);
+
+        sums[i] = (float)(fabs(sum) < FLT_MAX ? sum : copysign(FLT_MAX, sum));
+    }
+    return sums;
+}
+
+static bool add_curvature(struct weight_curvature *sums, const struct evidence_sources *sources,
                           drove_error *error)
 {
-    const float *old = sources->inheritance->curvature;
-    const size_t size = sources->model->size;
+    const struct weight_curvature *old = &sources->inheritance->curvature;
 
-    evidence->curvature = drove_allocate(size, sizeof *evidence->curvature, error);
-    for (size_t i = 0; evidence->curvature != NULL && i < size; i++) {
-        const double sum =
-            sources->counts->new_rows * sources->curvature[i] + (old != NULL ? old[i] : 0);
-
-        evidence->curvature[i] = sum < FLT_MAX ? (float)sum : FLT_MAX;
-    }
-    return evidence->curvature != NULL;
+    sums->diagonal = add_rows(old->diagonal, sources->curvature.diagonal, sources, error);
+    sums->couplings = add_rows(old->couplings, sources->curvature.couplings, sources, error);
+    return sums->diagonal != NULL && sums->couplings != NULL;
 }
 
 static bool add_uses(struct evidence *evidence, const struct evidence_sources *sources,
@@ -107,6 +115,7 @@ bool drove_gather_evidence(struct evidence *evidence, const struct evidence_sour
         .row_weight = counts->row_weight,
         .has_default_l2 = counts->has_default_l2,
     };
-    return (sources->curvature == NULL || add_curvature(evidence, sources, error)) &&
+    return (sources->curvature.diagonal == NULL ||
+            add_curvature(&evidence->curvature, sources, error)) &&
            (!knows_uses || add_uses(evidence, sources, error));
 }

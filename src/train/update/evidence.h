@@ -26,8 +26,8 @@ struct evidence_sources {
     const struct inheritance *inheritance;
     const uint32_t *frequencies; /* of this run's rows */
 
-    /* NULL, or [size]: the mean over this run's rows, at the final weights. */
-    const float *curvature;
+    struct weight_curvature
+        curvature; /* of the mean loss of this run's rows, at the final weights */
 };
 
 /* Free the evidence also after a failure. */

@@ -105,6 +105,7 @@ static struct move plan_move(const struct model *model, const struct model_updat
 static void move_tensor(const struct inheritance *inheritance, struct move move)
 {
     const struct predictor *old = inheritance->old;
+    const struct weight_curvature *curvature = &old->evidence.curvature;
     const bool splits = move.split > 0;
     const size_t columns = splits ? 2 : move.from->width;
 
@@ -119,8 +120,9 @@ static void move_tensor(const struct inheritance *inheritance, struct move move)
 
             inheritance->is_old[to] = true;
             inheritance->parameters[to] = share * old->model.parameters[from];
-            if (inheritance->curvature != NULL) {
-                inheritance->curvature[to] = old->evidence.curvature[from];
+            if (curvature->diagonal != NULL) {
+                inheritance->curvature.diagonal[to] = curvature->diagonal[from];
+                inheritance->curvature.couplings[to] = curvature->couplings[from];
             }
         }
     }
@@ -130,6 +132,7 @@ bool drove_inherit_weights(struct inheritance *inheritance, struct model *model,
                            const struct model_update *update, struct pool *pool)
 {
     const struct predictor *old = update->old;
+    const float *old_uses = old->evidence.uses;
     const size_t features = update->growth.set.schema.features;
 
     *inheritance = (struct inheritance){
@@ -137,10 +140,10 @@ bool drove_inherit_weights(struct inheritance *inheritance, struct model *model,
         .parameters = drove_pool_take(pool, model->size, sizeof(float)),
         .is_old = drove_pool_take_zeroed(pool, model->size, sizeof(bool)),
     };
-    if (old->evidence.curvature != NULL) {
-        inheritance->curvature = drove_pool_take_zeroed(pool, model->size, sizeof(float));
+    if (old->evidence.curvature.diagonal != NULL) {
+        inheritance->curvature = take_curvature(model, pool);
     }
-    if (old->evidence.uses != NULL) {
+    if (old_uses != NULL) {
         inheritance->uses = drove_pool_take_zeroed(pool, features, sizeof(float));
     }
     if (pool->failed) {
@@ -153,8 +156,8 @@ bool drove_inherit_weights(struct inheritance *inheritance, struct model *model,
     }
     memcpy(model->parameters, inheritance->parameters, model->size * sizeof(float));
 
-    for (size_t j = 0; inheritance->uses != NULL && j < old->schema.features; j++) {
-        inheritance->uses[update->growth.features[j]] = old->evidence.uses[j];
+    for (size_t j = 0; old_uses != NULL && j < old->schema.features; j++) {
+        inheritance->uses[update->growth.features[j]] = old_uses[j];
     }
     return true;
 }

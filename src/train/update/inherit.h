@@ -13,9 +13,16 @@ struct inheritance {
     bool *is_old;      /* [size] */
 
     /* NULL where the old evidence has none: */
-    float *curvature; /* [size] */
-    float *uses;      /* [features] */
+    struct weight_curvature curvature;
+    float *uses;
 };
+
+/* All zeros. */
+static inline struct weight_curvature take_curvature(const struct model *model, struct pool *pool)
+{
+    return (struct weight_curvature){drove_pool_take_zeroed(pool, model->size, sizeof(float)),
+                                     drove_pool_take_zeroed(pool, model->size, sizeof(float))};
+}
 
 /* The number under which a model recorded an option, or 0. */
 double drove_recorded_number(const struct predictor *old, const char *option);

@@ -15,6 +15,7 @@ struct prior {
     /* [(features + 1) x outputs], the intercepts last, for the mean loss of the new rows. */
     double *precisions;
     double *centres;
+    double *means; /* to be taken off the features, before the other two apply */
 };
 
 /* Takes the memory, also for any curvature that the inheritance lacks. `l2` is the option's. */
@@ -24,7 +25,7 @@ void drove_prior_take(struct prior *prior, const struct model *model,
 
 /* Fills in the arrays. `measured` is the new rows' mean curvature at the old weights, and is read
  * only if the prior is assumed. */
-void drove_prior_settle(const struct prior *prior, const float *measured);
+void drove_prior_settle(const struct prior *prior, const struct weight_curvature *measured);
 
 /* The solver's mean is over the new rows, and its L1 penalty has to stand for all. */
 static inline double prior_l1_factor(const struct prior *prior)

@@ -2,6 +2,7 @@
  * proof, and stopping.c the end. */
 #include "train/solve/convex/convex.h"
 
+#include "train/solve/convex/centred.h"
 #include "train/solve/convex/linear.h"
 #include "train/solve/convex/measure.h"
 #include "train/solve/convex/minibatch.h"
@@ -133,7 +134,7 @@ static void move_from_zero(struct convex *convex)
     struct objective *objective = &convex->objective;
     const struct range own = own_scores(objective);
 
-    drove_matrix_multiply(&objective->matrix, &objective->crew, convex->direction, convex->moves);
+    drove_centred_multiply(objective, convex->direction, convex->moves);
 
     const struct risk risk = drove_risk(objective, &(struct score_line){.scores = convex->moves});
 
@@ -196,6 +197,7 @@ static void start(void *state, const float *parameters)
     struct objective *objective = &convex->objective;
 
     drove_read_linear_weights(objective, convex->model, parameters, convex->direction);
+    drove_centre_intercepts(objective, 1, convex->direction);
     drove_centre_classes(convex, convex->direction);
 
     const bool is_warm = drove_vector_dot(&objective->crew, &objective->space, convex->direction,
@@ -232,6 +234,7 @@ static void write_weights(void *state, float *parameters)
     struct convex *convex = state;
 
     drove_round_weights(convex);
+    drove_centre_intercepts(&convex->objective, -1, convex->direction);
     drove_write_linear_weights(&convex->objective, convex->model, convex->direction, parameters);
     crew_wait(&convex->objective.crew);
 }
@@ -249,7 +252,8 @@ static void conclude(void *state)
     }
 }
 
-static void measure_curvature(void *state, const float *parameters, float *curvature)
+static void measure_curvature(void *state, const float *parameters,
+                              const struct weight_curvature *curvature)
 {
     struct convex *convex = state;
     struct objective *objective = &convex->objective;
@@ -261,7 +265,8 @@ static void measure_curvature(void *state, const float *parameters, float *curva
     }
     drove_measure_curvature(objective, parameters != NULL ? convex->moves : convex->scores,
                             convex->spare, convex->direction);
-    drove_write_linear_weights(objective, convex->model, convex->direction, curvature);
+    drove_write_linear_weights(objective, convex->model, convex->direction, curvature->diagonal);
+    drove_write_linear_weights(objective, convex->model, convex->spare, curvature->couplings);
     crew_wait(&objective->crew);
 }
 

@@ -9,6 +9,7 @@
 #include "train/solve/convex/gap.h"
 
 #include "train/solve/convex/balance.h"
+#include "train/solve/convex/centred.h"
 
 /* Covers what the sums lose to rounding. */
 #define ROUNDING_ALLOWANCE 1e-12
@@ -119,8 +120,8 @@ double drove_lower_bound(struct objective *objective, const double *scores, doub
 {
     const double height = drove_balanced_tangents(objective, scores);
 
-    drove_matrix_sum_columns(&objective->matrix, &objective->crew,
-                             &(struct column_sums){.by_row = objective->slopes, .sums = room});
+    drove_centred_sum_columns(objective,
+                              &(struct column_sums){.by_row = objective->slopes, .sums = room});
     return drove_bound_of_plane(objective, height, room);
 }
 

@@ -13,7 +13,8 @@ struct convex_problem drove_linear_problem(const struct solve_task *task)
         .penalty = {.l2 = task->first_penalty.l2,
                     .l1 = task->first_penalty.l1,
                     .precisions = task->precisions,
-                    .centres = task->centres},
+                    .centres = task->centres,
+                    .means = task->means},
         .tolerance = task->tolerance,
     };
 }

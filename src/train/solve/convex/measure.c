@@ -55,7 +55,7 @@ static void spread_kinks(struct objective *objective, const double *scores)
     }
 }
 
-void drove_measure_curvature(struct objective *objective, const double *scores, double *room,
+void drove_measure_curvature(struct objective *objective, const double *scores, double *couplings,
                              double *diagonal)
 {
     if (objective->problem.loss->expand != NULL) {
@@ -64,5 +64,5 @@ void drove_measure_curvature(struct objective *objective, const double *scores, 
         spread_kinks(objective, scores);
     }
     drove_matrix_sum_columns(&objective->matrix, &objective->crew,
-                             &(struct column_sums){objective->curvatures, room, diagonal});
+                             &(struct column_sums){objective->curvatures, couplings, diagonal});
 }

@@ -4,9 +4,9 @@
 
 #include "train/solve/convex/objective.h"
 
-/* Leaves the diagonal of the risk's Hessian at these scores in the vector `diagonal`. It overwrites
- * the objective's slopes and curvatures, and the vector `room`. */
-void drove_measure_curvature(struct objective *objective, const double *scores, double *room,
+/* Leaves parts of the risk's Hessian at these scores in two vectors: the intercepts' rows, and the
+ * diagonal. No means are taken off. It overwrites the objective's slopes and curvatures. */
+void drove_measure_curvature(struct objective *objective, const double *scores, double *couplings,
                              double *diagonal);
 
 #endif

@@ -21,6 +21,10 @@ struct convex_penalty {
      * intercepts' precisions are all 0 or all positive. */
     const double *precisions;
     const double *centres;
+
+    /* NULL, or what is taken off each feature for each output, so that the intercepts are the
+     * scores of those rows; see centred.h. */
+    const double *means;
 };
 
 /* What a user of the solver states. Everything is on the scaled data. */

@@ -3,6 +3,7 @@
  * The scores z = X w are kept. At w + t d they are z + t X d, and the penalty is a parabola in t,
  * so a try of the line search costs the rows and not their entries. */
 #include "train/solve/algebra/doubles.h"
+#include "train/solve/convex/centred.h"
 #include "train/solve/convex/state.h"
 #include "train/solve/line_search.h"
 
@@ -109,9 +110,8 @@ void drove_convex_gradient(struct convex *convex)
     struct objective *objective = &convex->objective;
     double sums[GRADIENT_SUMS];
 
-    drove_matrix_sum_columns(
-        &objective->matrix, &objective->crew,
-        &(struct column_sums){.by_row = objective->slopes, .sums = convex->gradient});
+    drove_centred_sum_columns(
+        objective, &(struct column_sums){.by_row = objective->slopes, .sums = convex->gradient});
     drove_crew_sum(&objective->crew, &objective->space.blocks, penalize_block, convex,
                    GRADIENT_SUMS, sums);
     convex->now.penalty = sums[PENALTY];
@@ -162,7 +162,7 @@ static double take_step(struct convex *convex)
         .noise = ROUNDING * (convex->now.risk.exact + convex->now.penalty),
     };
 
-    drove_matrix_multiply(&objective->matrix, &objective->crew, convex->direction, convex->moves);
+    drove_centred_multiply(objective, convex->direction, convex->moves);
 
     const double step = drove_search_line(&line).step;
 

@@ -1,5 +1,6 @@
 /* The gap is proved for the model that the user gets. Its weights are floats, and its scores are
  * worked out afresh, so neither rounding nor drift in the kept scores can flatter it. */
+#include "train/solve/convex/centred.h"
 #include "train/solve/convex/gap.h"
 #include "train/solve/convex/state.h"
 
@@ -47,7 +48,7 @@ static struct standing standing_of_rounded(struct convex *convex, double inflati
 
     convex->now.inflation = inflation;
     drove_round_weights(convex);
-    drove_matrix_multiply(&objective->matrix, &objective->crew, convex->direction, convex->moves);
+    drove_centred_multiply(objective, convex->direction, convex->moves);
     standing.loss = drove_risk(objective, &(struct score_line){.scores = convex->moves}).exact;
     standing.objective = standing.loss + drove_penalty_of(objective, convex->direction);
     return standing;

@@ -12,6 +12,8 @@
  * The curvatures move as the weights do: an outlier that is fitted stops counting. */
 #include "train/solve/convex/directions/diagonal.h"
 
+#include "train/solve/convex/centred.h"
+
 /* A variance below this share of the mean square is rounding. */
 #define LEAST_VARIANCE 1e-14
 
@@ -31,8 +33,8 @@ void drove_diagonal_refresh(const struct diagonal *diagonal)
     const size_t end = features_end(objective, own);
     double *inverse_totals = objective->notes;
 
-    drove_matrix_sum_columns(
-        &objective->matrix, &objective->crew,
+    drove_centred_sum_columns(
+        objective,
         &(struct column_sums){objective->curvatures, diagonal->means, diagonal->inverses});
 
     for (size_t k = 0, j = objective->intercept; k < outputs; k++, j++) {

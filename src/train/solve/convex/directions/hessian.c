@@ -95,6 +95,17 @@ static double mean_at(const struct hessian *hessian, size_t square, size_t place
     return index < hessian->diagonal->objective->intercept ? hessian->diagonal->means[index] : 0;
 }
 
+/* The same for a row as it is fetched, with the penalty's means still in it. */
+static double raw_mean_at(const struct hessian *hessian, size_t square, size_t place)
+{
+    const struct objective *objective = hessian->diagonal->objective;
+    const double *means = objective->problem.penalty.means;
+    const size_t index = drove_hessian_index(hessian, square, place);
+
+    return mean_at(hessian, square, place) +
+           (means != NULL && index < objective->intercept ? means[index] : 0);
+}
+
 /* Some rows of a square, from their diagonal rightwards, and the member's room for making them. */
 struct band {
     const struct hessian *hessian;
@@ -246,7 +257,7 @@ static void do_task(const struct hessian *hessian, size_t task)
 
     memset(first_row, 0, band.places.count * shape->order * sizeof(double));
     for (size_t place = band.places.first; place < shape->order; place++) {
-        band.means[place] = mean_at(hessian, band.square, place);
+        band.means[place] = raw_mean_at(hessian, band.square, place);
     }
     sum_band(&band, share_of(objective->problem.view->count, task % copies / shape->squares,
                              hessian->groups));
