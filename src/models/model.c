@@ -1,5 +1,8 @@
 #include "models/model.h"
 
+#include "data/row_sums.h"
+#include "machine/tasks.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,13 +29,37 @@ const struct tensor *drove_model_tensor(const struct model *model, const char *n
     return NULL;
 }
 
-void drove_model_randomize(struct model *model, const struct tensor *tensor, uint64_t seed,
-                           double bound)
-{
-    const uint64_t key = random_key(seed, FOR_WEIGHTS, tensor->layer);
-    float *values = model->parameters + tensor->offset;
+struct randomizing {
+    float *values;
+    size_t count;
+    size_t parts;
+    uint64_t key;
+    double bound;
+};
 
-    for (size_t i = 0; i < tensor->rows * tensor->width; i++) {
-        values[i] = (float)(bound * (2 * random_uniform(key, i) - 1));
+static bool randomize_part(void *context, size_t part, drove_error *error)
+{
+    const struct randomizing *all = context;
+    const struct range own = share_of(all->count, part, all->parts);
+
+    (void)error;
+    for (size_t i = own.first; i < own.first + own.count; i++) {
+        all->values[i] = (float)(all->bound * (2 * random_uniform(all->key, i) - 1));
     }
+    return true;
+}
+
+bool drove_model_randomize(struct model *model, const struct tensor *tensor, double bound,
+                           const struct start_query *query, drove_error *error)
+{
+    const size_t count = tensor->rows * tensor->width;
+    struct randomizing all = {
+        .values = model->parameters + tensor->offset,
+        .count = count,
+        .parts = drove_workers_for((double)count, query->threads),
+        .key = random_key(query->seed, FOR_WEIGHTS, tensor->layer),
+        .bound = bound,
+    };
+
+    return drove_run_tasks(all.parts, all.parts, randomize_part, &all, error);
 }

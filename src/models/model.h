@@ -115,12 +115,6 @@ enum model_input {
     INPUT_RATINGS, /* rows of user, item and rating */
 };
 
-/* Which weights the workers keep copies of, and average. */
-enum averaged_weights {
-    HOT_WEIGHTS,
-    ALL_WEIGHTS,
-};
-
 struct block_step;
 struct curvature_bound;
 struct folding;
@@ -131,6 +125,15 @@ struct profile;
 struct rate_query;
 struct recipe;
 struct row_step;
+
+/* What the starting weights may depend on. */
+struct start_query {
+    const struct view *view;
+    const struct profile *profile;
+    const struct ranks *ranks;
+    uint64_t seed;
+    size_t threads; /* that may share the work; 0 for all usable cores */
+};
 
 /* A kind of model. It needs `shape`, `recipe` and `choose_rate`, and either `forward` and
  * `backward` or `sum_gradient`. Every other hook may be NULL. */
@@ -148,8 +151,7 @@ struct model_kind {
     bool (*extend_rows)(struct view *view, struct profile *profile, struct pool *pool);
 
     /* The starting weights, which are otherwise zero. */
-    bool (*start)(struct model *model, const struct view *view, uint64_t seed,
-                  const struct ranks *ranks, drove_error *error);
+    bool (*start)(struct model *model, const struct start_query *query, drove_error *error);
 
     /* The defaults that suit this model on such data. */
     struct recipe (*recipe)(const struct model *model, const struct profile *profile);
@@ -161,7 +163,7 @@ struct model_kind {
 
     /* Averaging takes the noise out of the workers' steps, and dilutes what few of them have
      * learnt. This is the factor by which an automatic, adaptive rate can make up for that. */
-    double (*averaging_gain)(double workers, enum averaged_weights which);
+    double (*averaging_gain)(double workers);
 
     /* Scores and losses; then, for training, the deltas. See pass.h. */
     void (*forward)(const struct pass *pass);
@@ -248,7 +250,7 @@ static inline const struct tensor *feature_tensor(const struct model *model)
 void drove_model_add_tensor(struct model *model, struct tensor tensor);
 
 /* For a kind's `start`: fills a tensor uniformly between -bound and bound. */
-void drove_model_randomize(struct model *model, const struct tensor *tensor, uint64_t seed,
-                           double bound);
+bool drove_model_randomize(struct model *model, const struct tensor *tensor, double bound,
+                           const struct start_query *query, drove_error *error);
 
 #endif

@@ -213,9 +213,10 @@ static struct reference *train_reference(const struct job *job)
     drove_error error;
 
     net->data = job->training.data;
-    assert_succeeds(drove_model_create(model, &job->settings.model, &net->data->schema, &error) &&
-                        model->settings.kind->start(model, NULL, 1, NULL, &error),
-                    error);
+    assert_succeeds(
+        drove_model_create(model, &job->settings.model, &net->data->schema, &error) &&
+            model->settings.kind->start(model, &(struct start_query){.seed = 1}, &error),
+        error);
     net->parameters = lasting(model->size, sizeof(double));
     for (size_t i = 0; i < model->size; i++) {
         net->parameters[i] = model->parameters[i];

@@ -74,7 +74,8 @@ static struct recommender set_up(size_t workers)
     predictor.scaling = (struct scaling){.factor = 1, .target_shift = 3, .target_scale = 2};
     assert_succeeds(drove_model_create(&predictor.model, &settings, &predictor.schema, &error),
                     error);
-    drove_model_randomize(&predictor.model, feature_tensor(&predictor.model), 1, 1);
+    ck_assert(drove_model_randomize(&predictor.model, feature_tensor(&predictor.model), 1,
+                                    &(struct start_query){.seed = 1}, &error));
     predictor.model.parameters[0] = 0.25F;
 
     write_seen();

@@ -21,24 +21,10 @@ static bool shape(struct model *model, const struct schema *schema, drove_error 
     return drove_shape_factors(model, schema, error);
 }
 
-static float mean_target(const struct view *view, const struct ranks *ranks)
+static bool start(struct model *model, const struct start_query *query, drove_error *error)
 {
-    double sum_and_count[2] = {0, (double)view->count};
-
-    for (size_t position = 0; position < view->count; position++) {
-        sum_and_count[0] += view_target(view, view_row(view, position));
-    }
-    sum_over_ranks(ranks, sum_and_count, 2, SUM_DOUBLES);
-    return (float)(sum_and_count[0] / sum_and_count[1]);
-}
-
-static bool start(struct model *model, const struct view *view, uint64_t seed,
-                  const struct ranks *ranks, drove_error *error)
-{
-    (void)error;
-    model->parameters[0] = mean_target(view, ranks);
-    drove_randomize_factors(model, seed);
-    return true;
+    model->parameters[0] = (float)query->profile->target_mean;
+    return drove_randomize_factors(model, query, error);
 }
 
 static struct recipe recipe(const struct model *model, const struct profile *profile)

@@ -29,15 +29,19 @@ bool drove_shape_factors(struct model *model, const struct schema *schema, drove
     return true;
 }
 
-void drove_randomize_factors(struct model *model, uint64_t seed)
+bool drove_randomize_factors(struct model *model, const struct start_query *query,
+                             drove_error *error)
 {
     const struct tensor *factors = feature_tensor(model);
     const size_t rank = model->settings.rank;
 
-    drove_model_randomize(model, factors, seed, 0.3 / sqrt((double)rank));
+    if (!drove_model_randomize(model, factors, 0.3 / sqrt((double)rank), query, error)) {
+        return false;
+    }
     for (size_t row = 0; row < factors->rows; row++) {
         model->parameters[factors->offset + row * factors->width + rank] = 0;
     }
+    return true;
 }
 
 size_t drove_safe_factor_batch(const struct profile *profile)

@@ -12,7 +12,8 @@
 bool drove_shape_factors(struct model *model, const struct schema *schema, drove_error *error);
 
 /* Small factors, and no biases. */
-void drove_randomize_factors(struct model *model, uint64_t seed);
+bool drove_randomize_factors(struct model *model, const struct start_query *query,
+                             drove_error *error);
 
 size_t drove_safe_factor_batch(const struct profile *profile);
 

@@ -38,16 +38,6 @@ static bool extend_rows(struct view *view, struct profile *profile, struct pool 
     return view->negatives != NULL;
 }
 
-static bool start(struct model *model, const struct view *view, uint64_t seed,
-                  const struct ranks *ranks, drove_error *error)
-{
-    (void)view;
-    (void)ranks;
-    (void)error;
-    drove_randomize_factors(model, seed);
-    return true;
-}
-
 static struct recipe recipe(const struct model *model, const struct profile *profile)
 {
     (void)model;
@@ -217,7 +207,7 @@ const struct model_kind drove_implicit = {
     .input = INPUT_RATINGS,
     .shape = shape,
     .extend_rows = extend_rows,
-    .start = start,
+    .start = drove_randomize_factors,
     .recipe = recipe,
     .choose_rate = choose_rate,
     .forward = forward,

@@ -16,9 +16,6 @@
 
 #define SAMPLED_TARGETS 512
 
-#define PLAIN_WORKERS 16 /* with no more replicas than this, the usual rate does best */
-#define MOST_AVERAGING_GAIN 4
-
 static void shape_with(struct model *model, const struct schema *schema, const struct loss *usual)
 {
     const struct model_settings *asked = &model->settings;
@@ -147,11 +144,6 @@ static bool bound_curvature(const struct rate_query *query, struct curvature_bou
     return found;
 }
 
-static double averaging_gain(double workers, enum averaged_weights which)
-{
-    return which == ALL_WEIGHTS ? fmin(fmax(workers / PLAIN_WORKERS, 1), MOST_AVERAGING_GAIN) : 1;
-}
-
 static void fold(const struct predictor *predictor, struct folded *folded)
 {
     const struct data_units units = drove_units(predictor->model.loss, &predictor->scaling);
@@ -174,9 +166,8 @@ static const struct folding folding = {"weight", fold, name_output};
 
 #define LINEAR_MODEL                                                      \
     .is_convex = true, .recipe = recipe, .choose_rate = choose_rate,      \
-    .bound_curvature = bound_curvature, .averaging_gain = averaging_gain, \
-    .forward = drove_network_forward, .backward = drove_network_backward, \
-    .row_step = &drove_linear_step, .folding = &folding
+    .bound_curvature = bound_curvature, .forward = drove_network_forward, \
+    .backward = drove_network_backward, .row_step = &drove_linear_step, .folding = &folding
 
 const struct model_kind drove_logistic = {
     .name = "logistic",

@@ -37,19 +37,15 @@ static bool shape(struct model *model, const struct schema *schema, drove_error 
 }
 
 /* Glorot and Bengio's uniform start, which keeps signals about as large from layer to layer. */
-static bool start(struct model *model, const struct view *view, uint64_t seed,
-                  const struct ranks *ranks, drove_error *error)
+static bool start(struct model *model, const struct start_query *query, drove_error *error)
 {
-    (void)view;
-    (void)ranks;
-    (void)error;
-
     for (size_t t = 0; t < model->tensor_count; t++) {
         const struct tensor *tensor = &model->tensors[t];
+        const double bound = sqrt(6 / (double)(tensor->rows + tensor->width));
 
-        if (tensor->role == TENSOR_WEIGHTS) {
-            drove_model_randomize(model, tensor, seed,
-                                  sqrt(6 / (double)(tensor->rows + tensor->width)));
+        if (tensor->role == TENSOR_WEIGHTS &&
+            !drove_model_randomize(model, tensor, bound, query, error)) {
+            return false;
         }
     }
     for (size_t i = 0; i < model->stack_size; i++) {
@@ -121,9 +117,8 @@ static bool choose_rate(const struct rate_query *query, double *rate, drove_erro
     return true;
 }
 
-static double averaging_gain(double workers, enum averaged_weights which)
+static double averaging_gain(double workers)
 {
-    (void)which;
     return fmin(sqrt(workers), MOST_AVERAGING_GAIN);
 }
 

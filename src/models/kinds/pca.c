@@ -102,22 +102,24 @@ static void sum_rows(const struct row_reader *reader, double *sums)
     }
 }
 
-static bool start(struct model *model, const struct view *view, uint64_t seed,
-                  const struct ranks *ranks, drove_error *error)
+static bool start(struct model *model, const struct start_query *query, drove_error *error)
 {
     const size_t features = model->widths[0];
     struct pool pool = {.error = error};
     double *sums = drove_pool_take_zeroed(&pool, features + 1, sizeof *sums);
     struct row_reader reader;
-    const bool ready = ranks_agree(ranks, drove_row_reader_open(&reader, view, &pool), error);
+    const bool ready =
+        ranks_agree(query->ranks,
+                    drove_row_reader_open(&reader, query->view, &pool) &&
+                        drove_model_randomize(model, feature_tensor(model), 1, query, error),
+                    error);
 
     if (ready) {
         sum_rows(&reader, sums);
-        sum_over_ranks(ranks, sums, features + 1, SUM_DOUBLES);
+        sum_over_ranks(query->ranks, sums, features + 1, SUM_DOUBLES);
         for (size_t j = 0; j < features; j++) {
             model->parameters[j] = (float)(sums[j] / sums[features]);
         }
-        drove_model_randomize(model, feature_tensor(model), seed, 1);
         project(model, drove_kernels_choose("scalar", error), model->parameters);
     }
     drove_pool_free(&pool);

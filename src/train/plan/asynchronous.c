@@ -68,13 +68,13 @@ void drove_recipe_for_shared_weights(const struct problem *problem, const struct
 }
 
 /* Only an adaptive optimiser stays stable at a higher rate. */
-void drove_make_up_for_averaging(struct plan *plan, size_t workers, enum averaged_weights which)
+void drove_make_up_for_averaging(struct plan *plan, size_t workers)
 {
     struct step_settings *steps = &plan->settings.steps;
     const struct model_kind *kind = plan->model->settings.kind;
 
     if (plan->problem->rate_is_chosen && steps->optimizer->find_divisors != NULL &&
         kind->averaging_gain != NULL) {
-        steps->rate *= kind->averaging_gain((double)workers, which);
+        steps->rate *= kind->averaging_gain((double)workers);
     }
 }

@@ -235,7 +235,11 @@ static bool start_model(struct problem *problem, const struct job *job, drove_er
     if (kind->start == NULL) {
         return true;
     }
-    if (!kind->start(model, &problem->training, problem->settings.steps.seed, job->ranks, error)) {
+
+    const struct start_query query = {&problem->training, &problem->profile, job->ranks,
+                                      problem->settings.steps.seed, setup_threads(job)};
+
+    if (!ranks_agree(job->ranks, kind->start(model, &query, error), error)) {
         return false;
     }
     clear_absent_features(problem);

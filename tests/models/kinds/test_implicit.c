@@ -28,7 +28,8 @@ static void open_sample(struct sample *sample, const char *text)
     assert_succeeds(drove_read(&request, &sample->data, &error), error);
     assert_succeeds(drove_model_create(&sample->model, &settings, &sample->data.schema, &error),
                     error);
-    drove_model_randomize(&sample->model, feature_tensor(&sample->model), 1, 1);
+    ck_assert(drove_model_randomize(&sample->model, feature_tensor(&sample->model), 1,
+                                    &(struct start_query){.seed = 1}, &error));
     sample->pool = (struct pool){.error = &error};
     sample->view = drove_view_of(&sample->data, NO_SCALING);
 
