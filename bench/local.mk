@@ -33,6 +33,7 @@ EXTRA_DIST += \
 	bench/rows_text.py \
 	bench/run.py \
 	bench/scaling.py \
+	bench/server_study.py \
 	bench/setting.py \
 	bench/table.py
 
@@ -44,3 +45,9 @@ endif
 .PHONY: bench
 bench: drove$(EXEEXT) bench/limits$(EXEEXT) bench/serving$(EXEEXT)
 	@python3 -B $(srcdir)/bench/run.py $(bench_mpi) $(BENCH)
+
+# make server-study STUDY='--machine server.xml --threads 1,16,64'
+.PHONY: server-study
+CLEANFILES += server-study.html
+server-study: drove$(EXEEXT)
+	@python3 -B $(srcdir)/bench/server_study.py $(STUDY)

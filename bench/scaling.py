@@ -1,4 +1,4 @@
-"""Run the study of docs/scaling-study.md, draw its figure, fit its cost model and print its tables.
+"""Compare the modes for docs/scaling-study.md, draw its figure and print its tables.
 
     python3 bench/scaling.py --build build --sparse imdb.train --figure docs/scaling.svg
 
@@ -7,11 +7,10 @@ With --page, each study also replaces what stands between that page's lines `<!-
 """
 
 import argparse
-import math
 import statistics
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +18,8 @@ from measuring import Failure, Word, execute
 from pages import replace_section
 
 Row = dict[str, Any]
-Growth = Callable[[int], float]
 
 PHASES = ("gradient", "reduction", "update", "waiting")
-PROJECTED_CORES = (16, 64)
 BUSY_SPREAD = 0.25
 
 STAND_IN = "sparse --rows 25000 --features 400000 --nonzeros 300"
@@ -33,70 +30,11 @@ DENSE = "--model mlp --hidden 256 --batch 256 --epochs 3 --mode sync,local --red
 SIMULATED = "--epochs 5 --simulate --threads 1,16,64 --mode hogwild,local --hot 0,auto --repeats 1"
 
 
-def sharing(workers: int) -> float:
-    """The chance that another core wrote a cache line last."""
-    return 1 - 1 / workers
-
-
-def barriers(workers: int) -> float:
-    """Every worker loses a time that grows with the depth of a tree."""
-    return workers * math.log2(workers)
-
-
-def queueing(workers: int) -> float:
-    """Every worker waits while each of the others takes its turn."""
-    return workers * (workers - 1)
-
-
-def growth_of(row: Row, phase: str) -> Growth:
-    if row["reduce"] == "clause" and phase in ("reduction", "waiting"):
-        return queueing
-    if phase == "waiting" and row["mode"] == "sync":
-        return barriers
-    return sharing
-
-
-def work(row: Row, phase: str) -> float:
-    """The seconds an epoch that all workers together spend in a phase."""
-    return float(row[f"{phase}_share"] * row["seconds_per_epoch"] * row["threads"])
-
-
-def fitted_work(family: list[Row], phase: str, workers: int) -> float:
-    """work(1) + c growth(workers), with c >= 0 fitted by least squares."""
-    serial, *parallel = family
-    growth = growth_of(serial, phase)
-    base = work(serial, phase)
-    products = sum(
-        (work(row, phase) - base) * growth(row["threads"]) for row in parallel
-    )
-    squares = sum(growth(row["threads"]) ** 2 for row in parallel)
-    return base + max(products / squares, 0) * growth(workers)
-
-
-def projected_speedup(family: list[Row], workers: int) -> float:
-    seconds = sum(fitted_work(family, phase, workers) for phase in PHASES) / workers
-    if family[0]["mode"] == "locked":
-        seconds = max(seconds, fitted_work(family, "update", workers))
-    return float(family[0]["seconds_per_epoch"] / seconds)
-
-
 def name_of(row: Row) -> str:
     options = [
         f"--{key} {row[key]}" for key in ("reduce", "hot") if row[key] is not None
     ]
     return f"`{' '.join([row['mode'], *options])}`"
-
-
-def families_of(rows: list[Row]) -> list[list[Row]]:
-    """Rows that differ only in threads, where there is a serial one and a real parallel one."""
-    families: dict[tuple[Any, ...], list[Row]] = {}
-    for row in rows:
-        if not row["oversubscribed"] and not row["simulated"]:
-            key = (name_of(row), row["batch"], row["period"], row["pin"], row["rows"])
-            families.setdefault(key, []).append(row)
-    return [
-        each for each in families.values() if len(each) > 1 and each[0]["threads"] == 1
-    ]
 
 
 def shown(value: float | None, form: str) -> str:
@@ -124,22 +62,6 @@ def measured_table(rows: list[Row]) -> str:
         (
             [name_of(row), *(shown(row[key], form) for _, key, form in columns)]
             for row in rows
-        ),
-    )
-
-
-def projected_table(families: list[list[Row]]) -> str:
-    return table(
-        [
-            "setting",
-            *(f"projected speed-up, {cores} cores" for cores in PROJECTED_CORES),
-        ],
-        (
-            [
-                name_of(each[0]),
-                *(f"{projected_speedup(each, n):.2g}" for n in PROJECTED_CORES),
-            ]
-            for each in families
         ),
     )
 
@@ -175,9 +97,7 @@ def render(study: Row) -> str:
     if spread > BUSY_SPREAD:
         method += f" **The machine was busy: runs differ by {spread:.0%}, so all times are rough.**"
 
-    families = families_of(rows)
-    projection = [projected_table(families)] if families else []
-    return "\n\n".join([method, measured_table(rows), *projection])
+    return f"{method}\n\n{measured_table(rows)}"
 
 
 def run_studies(arguments: argparse.Namespace, scratch: Path) -> dict[str, Row]:

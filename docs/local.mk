@@ -19,7 +19,7 @@ dist_doc_DATA = \
 	docs/python.md \
 	docs/recommending.md \
 	docs/scaling.md \
-	docs/scaling-study.md docs/scaling.svg \
+	docs/scaling-study.md docs/default-fits.svg docs/scaling.svg \
 	docs/serving.md \
 	docs/sparse-and-arrays.md \
 	docs/text.md \
