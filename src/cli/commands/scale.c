@@ -17,12 +17,12 @@
 #define PREDICTED_CORES 64
 
 static const struct flag flags[] = {
-    {"critical-path", NULL, "predict the speed-up of train on more cores than there are here"},
-    {"machine", "FILE.xml", "with it, add the cost of traffic on this server (from lstopo)"},
+    {"critical-path", NULL, "predict train's speed-up on more cores than are here"},
+    {"machine", "FILE.xml", "with it, add the traffic on this server (from lstopo)"},
     {"csv", "FILE", "write the table here too, with every column"},
-    {"plot", "FILE", "draw speed-up, loss against time and where the time goes (.png, .svg, .pdf)"},
+    {"plot", "FILE", "draw speed-up, loss and time spent: .png, .svg or .pdf"},
     {"repeats", "N", "timed runs of each setting, after a warm-up (default: 3)"},
-    {"rows", "N,N", "train on this many rows; with several, compare validation loss"},
+    {"rows", "N,N", "train on so many rows; a list compares validation loss"},
     {"weak", NULL, "give each thread the same work: rows and sync's batch grow with the threads"},
     {NULL, NULL, NULL},
 };

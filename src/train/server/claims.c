@@ -61,7 +61,10 @@ bool drove_claim_rows(struct worker *worker)
     struct server *server = server_of(worker);
     const bool is_alone = rank_count(plan->ranks) == 1;
 
-    if (!is_alone && plan->rows->count > 0 && server->own_rows >= plan->rows->count) {
+    if (plan->rows->count == 0) {
+        return false;
+    }
+    if (!is_alone && server->own_rows >= plan->rows->count) {
         wait_before_repeating(worker);
     }
     if (server->own_rows >= MOST_LAPS * plan->rows->count || !drove_has_unclaimed_rows(worker)) {
