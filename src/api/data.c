@@ -68,12 +68,8 @@ static bool check_classes(const char *const *classes, drove_error *error)
 {
     for (size_t i = 0; classes != NULL && classes[i] != NULL; i++) {
         const size_t length = strlen(classes[i]);
-        size_t sound = 0;
 
-        if (!drove_check_utf8(classes[i], length, &sound, error)) {
-            return false;
-        }
-        if (sound < length) {
+        if (drove_sound_length(classes[i], length) < length) {
             return FAIL(error, DROVE_BAD_INPUT, "classes[%zu] is not UTF-8", i);
         }
     }

@@ -8,26 +8,20 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static bool is_utf8(struct cell text, bool *answer, drove_error *error)
+static bool is_utf8(struct cell text)
 {
-    size_t sound = 0;
-    const bool checked = drove_check_utf8(text.text, text.length, &sound, error);
-
-    *answer = sound == text.length;
-    return checked;
+    return drove_sound_length(text.text, text.length) == text.length;
 }
 
 static bool check_column(const drove_column *column, size_t index, const char *path,
                          drove_error *error)
 {
-    bool is_sound = false;
-
     if (column->name == NULL || (column->numbers == NULL) == (column->texts == NULL)) {
         return FAIL(error, DROVE_BAD_OPTION, "columns[%zu] needs a name, and numbers or else texts",
                     index);
     }
-    return is_utf8(cell_of(column->name), &is_sound, error) &&
-           (is_sound || FAIL_AT(error, path, 0, "the name of columns[%zu] is not UTF-8", index));
+    return is_utf8(cell_of(column->name)) ||
+           FAIL_AT(error, path, 0, "the name of columns[%zu] is not UTF-8", index);
 }
 
 bool drove_columns_check(const struct named_columns *given, const char *path, drove_error *error)
@@ -85,17 +79,15 @@ static struct cell spell_number(double number, char room[NUMBER_TEXT_SIZE])
 bool drove_column_cell(const drove_column *column, size_t row, char room[NUMBER_TEXT_SIZE],
                        struct cell *cell, const char *path, drove_error *error)
 {
-    bool is_sound = false;
-
     if (column->numbers != NULL) {
         *cell = spell_number(column->numbers[row], room);
         return true;
     }
 
     *cell = cell_of(column->texts[row] != NULL ? column->texts[row] : "");
-    if (!is_utf8(*cell, &is_sound, error)) {
-        return false;
-    }
+
+    const bool is_sound = is_utf8(*cell);
+
     *cell = drove_cell_trim(*cell);
     return is_sound || FAIL_AT(error, path, row + 1, "the text in the column \"%.*s\" is not UTF-8",
                                SHOW(cell_of(column->name)));

@@ -96,11 +96,11 @@ static void fetch(const struct reader *reader, size_t worker)
         slot->failed = !drove_block_at(block, reader->stream, (reader->blocks + worker) * size,
                                        size, &slot->error);
     }
-    if (slot->failed || !drove_check_text(block->text, block->length, &slot->check, &slot->error)) {
-        slot->failed = true;
-        slot->check = (struct text_check){0};
+    if (slot->failed) {
         block->text = "";
+        block->length = 0;
     }
+    slot->check = drove_check_text(block->text, block->length);
     block->length = slot->check.length;
     slot->whole = whole_records(reader, block, false);
 }
@@ -109,8 +109,6 @@ static void fetch(const struct reader *reader, size_t worker)
 static bool take_from_carry(struct text_block *carry, size_t length, struct text_block *block,
                             drove_error *error)
 {
-    struct text_check rest;
-
     block->length = 0;
     if (length == 0) {
         return true;
@@ -120,11 +118,8 @@ static bool take_from_carry(struct text_block *carry, size_t length, struct text
     }
     carry->length -= length;
     memmove(carry->buffer, carry->buffer + length, carry->length);
-    if (!drove_check_text(block->text, block->length, &rest, error)) {
-        return false;
-    }
     block->first_line = carry->first_line;
-    carry->first_line += rest.lines;
+    carry->first_line += drove_check_text(block->text, block->length).lines;
     return true;
 }
 

@@ -7,6 +7,7 @@
 #include <iconv.h>
 #include <stdint.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #define MAX_QUOTED 40
 
@@ -15,6 +16,9 @@
 
 /* Line ends are counted in runs so short that a byte holds the count, which vectorises well. */
 #define RUN_BYTES 240
+
+/* Most text is ASCII between its accents, and runs so long are passed without decoding. */
+#define ASCII_RUN_BYTES 64
 
 /* `previous` is the byte before the text, or 0. */
 static size_t count_line_ends(const char *text, size_t length, char previous)
@@ -38,7 +42,7 @@ static size_t count_line_ends(const char *text, size_t length, char previous)
     return count;
 }
 
-/* Whether every byte is from 1 to 127, so that there is nothing for iconv to check. */
+/* Whether every byte is from 1 to 127, so that there is nothing to decode. */
 static bool is_ascii(const char *text, size_t length)
 {
     uint8_t bits = 0;
@@ -109,52 +113,47 @@ static bool open_converter(iconv_t *converter, const char *encoding, drove_error
     return FAIL_SYSTEM(error, encoding, "start converting text");
 }
 
-bool drove_check_utf8(const char *text, size_t length, size_t *sound, drove_error *error)
+size_t drove_sound_length(const char *text, size_t length)
 {
-    iconv_t converter = NULL;
-    char *next = (char *)text;
-    size_t left = length;
-    bool more = true;
+    size_t at = 0;
 
-    *sound = length;
-    if (is_ascii(text, length)) {
-        return true;
-    }
-    if (!open_converter(&converter, "UTF-8", error)) {
-        return false;
-    }
-    while (more) {
-        char scratch[16384];
-        char *out = scratch;
-        size_t room = sizeof scratch;
+    while (at < length) {
+        const size_t end = smaller(at + ASCII_RUN_BYTES, length);
 
-        more = iconv(converter, &next, &left, &out, &room) == (size_t)-1 && errno == E2BIG;
+        at = is_ascii(text + at, end - at) ? end : at;
+        while (at < end) {
+            utf8proc_int32_t character = 0;
+            const utf8proc_ssize_t bytes = utf8proc_iterate(
+                (const utf8proc_uint8_t *)text + at, (utf8proc_ssize_t)(length - at), &character);
+
+            if (bytes <= 0 || character == 0) {
+                return at;
+            }
+            at += (size_t)bytes;
+        }
     }
-    iconv_close(converter);
-    *sound = usable_length(text, length - left);
-    return true;
+    return length;
 }
 
-bool drove_check_text(const char *text, size_t length, struct text_check *check, drove_error *error)
+struct text_check drove_check_text(const char *text, size_t length)
 {
-    size_t sound = length;
+    struct text_check check = {.length = length};
 
-    *check = (struct text_check){.length = length};
-    if (count_plain_lines(text, length, &check->lines)) {
-        return true;
+    if (count_plain_lines(text, length, &check.lines)) {
+        return check;
     }
-    if (!drove_check_utf8(text, length, &sound, error)) {
-        return false;
-    }
+
+    size_t sound = drove_sound_length(text, length);
+
     if (sound < length) {
-        check->flaw = text[sound] == '\0' ? FLAW_ZERO_BYTE : FLAW_ENCODING;
+        check.flaw = text[sound] == '\0' ? FLAW_ZERO_BYTE : FLAW_ENCODING;
     }
     while (sound > 0 && !is_line_end(text[sound - 1])) {
         sound--;
     }
-    check->length = sound;
-    check->lines = count_line_ends(text, sound, 0);
-    return true;
+    check.length = sound;
+    check.lines = count_line_ends(text, sound, 0);
+    return check;
 }
 
 void drove_fail_flaw(drove_error *error, const char *path, size_t line, enum flaw flaw,

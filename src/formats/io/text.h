@@ -37,8 +37,8 @@ static inline const char *skip_mark(const char *line, const char *end)
     return end - line >= mark && memcmp(line, BYTE_ORDER_MARK, mark) == 0 ? line + mark : line;
 }
 
-/* Sets `*sound` to the length of the text up to its first byte that is zero or not UTF-8. */
-bool drove_check_utf8(const char *text, size_t length, size_t *sound, drove_error *error);
+/* The length of the text up to its first byte that is zero or not UTF-8. */
+size_t drove_sound_length(const char *text, size_t length);
 
 enum flaw {
     NO_FLAW,
@@ -54,8 +54,7 @@ struct text_check {
 };
 
 /* The text is whole lines. */
-bool drove_check_text(const char *text, size_t length, struct text_check *check,
-                      drove_error *error);
+struct text_check drove_check_text(const char *text, size_t length);
 
 /* Says that a line is not text in `encoding`, which is NULL for UTF-8. */
 void drove_fail_flaw(drove_error *error, const char *path, size_t line, enum flaw flaw,
