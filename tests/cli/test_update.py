@@ -125,6 +125,7 @@ class Update(ProgramTest):
         run = self.drove("train - --update model -o model", input="\n".join(new))
 
         self.assertIn('"size" is new', run.stderr)
+        self.assertNotIn("ignored", run.stderr)
         result = self.result("predict model ask.csv")
         self.assertEqual(result["labels"], ["cat", "dog", "eel"])
         self.assertEqual(result["predictions"], ["cat", "dog", "eel"])
@@ -256,6 +257,10 @@ class Update(ProgramTest):
                 for model in ("old", "updated", "started")
             )
             self.assertLess(updated, min(old, started), kind)
+
+    def test_a_warm_start_points_here(self):
+        self.drove("train table.csv -o model")
+        self.assertIn("--update", self.drove("train table.csv --init model").stderr)
 
     def test_what_cannot_be_updated_is_refused(self):
         self.drove("train table.csv -o model")

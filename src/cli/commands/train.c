@@ -106,6 +106,9 @@ static bool fit(struct session *session, drove_error *error)
     if (flag_text(arguments, "output") == NULL) {
         print_note("the model will not be saved; -o FILE would keep it");
     }
+    if (options->paths.init != NULL) {
+        print_note("--init fits these rows alone; --update would keep what the model has learnt");
+    }
     drove_trainer_on_progress(session->trainer, watch, session);
     return drove_trainer_fit(&session->model, session->trainer, session->data, NULL, error) ==
            DROVE_OK;

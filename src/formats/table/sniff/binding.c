@@ -108,12 +108,13 @@ static bool check_column(struct table *table, const struct column *column, size_
                    list);
 }
 
-/* Whoever trains on a column expects it to count. To predict, extra columns are usual. */
+/* Whoever trains on a column expects it to count. To predict, extra columns are usual, and an
+ * update takes them in. */
 static bool warn_of_new_columns(struct table *table, const size_t *places, drove_error *error)
 {
     const struct read_request *request = table->request;
 
-    if (request->labels_optional || request->sink != NULL) {
+    if (request->labels_optional || request->sink != NULL || request->growing != NULL) {
         return true;
     }
 
@@ -137,7 +138,7 @@ static bool warn_of_new_columns(struct table *table, const size_t *places, drove
         if (!is_known[place]) {
             drove_warn(warnings_of(table),
                        "%s: the column \"%.*s\" is ignored, since the model was made without it; "
-                       "train afresh to use it",
+                       "--update would learn it",
                        table->path, SHOW(cell_of(name_at(&table->names, place))));
         }
     }
