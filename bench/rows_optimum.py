@@ -149,16 +149,19 @@ def against_liblinear(setting: Setting) -> list[Row]:
 def against_scikit_learn(setting: Setting) -> list[Row]:
     count = 500000
     table = setting.generate("tall.csv", f"dense --rows {count} --features 50")
-    solvers = ["lbfgs", "newton-cg"]
+    iterative = ["lbfgs", "newton-cg"]
     rows = []
     panels = []
 
     # The images' Hessian is too large for newton-cholesky.
-    for problem, own_solvers in (
-        (Problem("500,000 x 50", table, "logistic", 1 / count), ["newton-cholesky"]),
-        (Problem("Fashion-MNIST softmax", setting.images, "logistic", 1e-4), []),
+    for problem, solvers in (
+        (
+            Problem("500,000 x 50", table, "logistic", 1 / count),
+            [*iterative, "newton-cholesky"],
+        ),
+        (Problem("Fashion-MNIST softmax", setting.images, "logistic", 1e-4), iterative),
     ):
-        ladders = [scikit_learn(problem, name) for name in solvers + own_solvers]
+        ladders = [scikit_learn(problem, name) for name in solvers]
         result = race(setting, problem, ladders, "fit")
         work = f"{problem.name}, fit to optimum"
         row = Row(work, "fit", result.ours, result.theirs, at_least=10)

@@ -29,7 +29,7 @@
 #define PAIRS_SHARE 0.15 /* of a pass's cost */
 #define PASSES_PER_PAIR 8
 #define MOST_PAIRS_BYTES 128e6
-#define LONGEST_REFRESH_GAP 16.0
+#define LONGEST_REFRESH_GAP 48.0
 
 static double parameters_of(const struct convex_problem *problem)
 {
@@ -88,17 +88,18 @@ static void factor_hessian(struct convex *convex)
     convex->now.uses_hessian = true;
 }
 
-/* The curvature changes most at first, so the gaps between refreshes double. */
+/* The curvature changes most at first, so the gaps between refreshes grow. A fresh Hessian gains
+ * more than a fresh diagonal, and comes more often if it is cheap. */
 static void refresh_preconditioner(struct convex *convex)
 {
     const double passes = (double)convex->now.standing.passes;
     const double cost = drove_hessian_cost(&convex->hessian.shape);
     const bool is_earned = cost <= NEGLIGIBLE_COST + (passes + 1) * convex->pass_cost;
-    double gap = fmin(fmax(passes, 2), LONGEST_REFRESH_GAP);
+    double gap = fmin(fmax(3 * passes, 2), LONGEST_REFRESH_GAP);
 
     if (convex->hessian.squares.count > 0 && (is_earned || convex->now.uses_hessian)) {
         factor_hessian(convex);
-        gap = fmax(gap, 2 * cost / convex->pass_cost);
+        gap = fmax(fmax(gap / 3, 2), 2 * cost / convex->pass_cost);
     } else {
         drove_diagonal_refresh(&convex->diagonal);
     }
