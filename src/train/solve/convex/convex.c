@@ -83,9 +83,9 @@ static void take(void *state, const struct solve_task *task, const struct crew *
     convex->model = task->model;
     if (has_start(task, &problem) && drove_minibatch_problem(&problem, &sampled, pool)) {
         convex->minibatch = drove_pool_take(pool, 1, sizeof *convex->minibatch);
-    }
-    if (convex->minibatch != NULL) {
-        take_arrays(convex->minibatch, &sampled, crew, pool);
+        if (convex->minibatch != NULL) {
+            take_arrays(convex->minibatch, &sampled, crew, pool);
+        }
     }
 }
 
