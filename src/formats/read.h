@@ -27,10 +27,10 @@ struct read_settings {
     const char *counts_for; /* NULL, or a loss that takes no negative label, and no offset */
     bool ratings;           /* text is "user item rating", or with TASK_NONE "user item [count]" */
     bool only_pairs;        /* in that second case, ignore any third column */
-    size_t threads;         /* 0 for all usable cores; the result does not depend on it */
 
-    /* Use that many threads even where there are fewer cores, to study a larger machine. */
+    /* Use all of `threads` even where there are fewer cores, to study a larger machine. */
     bool oversubscribe;
+    size_t threads; /* 0 for all usable cores; the result does not depend on it */
 
     /* For tests, which want many blocks of a small file. Unless it is 0, `threads` is also taken
      * at its word, and not cut down to suit the cores and the file. */

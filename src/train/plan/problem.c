@@ -223,6 +223,11 @@ static void clear_absent_features(struct problem *problem)
     }
 }
 
+static bool leaves_start_to_solver(const struct problem *problem)
+{
+    return !problem->takes_steps && problem->solver->finds_own_start;
+}
+
 static bool start_model(struct problem *problem, const struct job *job, drove_error *error)
 {
     struct model *model = &problem->model;
@@ -232,7 +237,7 @@ static bool start_model(struct problem *problem, const struct job *job, drove_er
         memcpy(model->parameters, job->start->model.parameters, model->size * sizeof(float));
         return true;
     }
-    if (kind->start == NULL) {
+    if (kind->start == NULL || leaves_start_to_solver(problem)) {
         return true;
     }
 
@@ -303,6 +308,15 @@ static bool open_checkpoint(struct problem *problem, const struct job *job, drov
     return true;
 }
 
+/* Without the memory for its solver a run falls back on SGD, which needs a start. */
+static bool settle_finish(struct problem *problem, const struct job *job, drove_error *error)
+{
+    const bool has_start = !leaves_start_to_solver(problem);
+
+    return drove_settle_finish(problem, job, error) &&
+           (has_start || start_model(problem, job, error));
+}
+
 bool drove_problem_prepare(struct problem *problem, const struct job *job, drove_error *error)
 {
     *problem = (struct problem){.settings = job->settings, .pool.error = error};
@@ -314,7 +328,7 @@ bool drove_problem_prepare(struct problem *problem, const struct job *job, drove
            drove_check_combinations(problem, job, error) && open_checkpoint(problem, job, error) &&
            drove_choose_solver(problem, job, error) && study_rows(problem, job, error) &&
            extend_rows(problem, job, error) && start_model(problem, job, error) &&
-           inherit(problem, job, error) && drove_settle_finish(problem, job, error) &&
+           inherit(problem, job, error) && settle_finish(problem, job, error) &&
            take_evidence_room(problem, job, error) && drove_choose_defaults(problem, job, error);
 }
 

@@ -70,6 +70,7 @@ struct solver {
     bool (*suits)(const struct model *model);
     bool is_default; /* it runs unless the user asks for SGD, and not only on request */
     bool takes_l1;
+    bool finds_own_start; /* from parameters that are all zeros, so the model need not be started */
 
     struct solve_needs (*needs)(const struct solve_task *task);
 

@@ -1,5 +1,6 @@
 #include "train/solve/subspace/covariance.h"
 
+#include "base/random.h"
 #include "train/solve/algebra/doubles.h"
 #include "train/solve/algebra/fetch.h"
 
@@ -188,4 +189,43 @@ void drove_covariance_multiply(const struct covariance *covariance, struct crew 
     weigh_scores(covariance, crew);
     drove_matrix_sum_columns(&covariance->matrix, crew, &sums);
     centre_products(covariance, crew, products);
+}
+
+/* Random numbers in the columns before `of_mean`, and ones in that. */
+static void draw_scores(const struct covariance *covariance, const struct crew *crew,
+                        size_t of_mean)
+{
+    const struct matrix *matrix = &covariance->matrix;
+    const struct range own = drove_crew_part(crew, &matrix->rows);
+    const uint64_t key = random_key(rank_index(crew->ranks), FOR_WEIGHTS, 0);
+
+    for (size_t i = own.first * matrix->width; i < range_end(own) * matrix->width; i++) {
+        const size_t k = i % matrix->width;
+
+        covariance->scores[i] = k < of_mean ? 2 * random_uniform(key, i) - 1 : k == of_mean;
+    }
+}
+
+void drove_covariance_start(const struct covariance *covariance, struct crew *crew, size_t count,
+                            double *sketch)
+{
+    const struct matrix *matrix = &covariance->matrix;
+    const struct range own = drove_crew_part(crew, &covariance->features);
+    const struct column_sums sums = {.by_row = covariance->scores, .sums = sketch};
+    const size_t of_mean = count - 1;
+
+    draw_scores(covariance, crew, of_mean);
+    weigh_scores(covariance, crew);
+    drove_matrix_sum_columns(matrix, crew, &sums);
+
+    const double weight = sketch[matrix->features * matrix->width + of_mean];
+
+    for (size_t j = own.first; j < range_end(own); j++) {
+        covariance->mean[j] = (float)(sketch[j * matrix->width + of_mean] / weight);
+    }
+    centre_products(covariance, crew, sketch);
+    for (size_t j = own.first; j < range_end(own); j++) {
+        sketch[j * matrix->width + of_mean] = 0;
+    }
+    crew_wait(crew);
 }

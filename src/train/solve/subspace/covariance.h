@@ -11,13 +11,19 @@
 struct covariance {
     struct matrix matrix;
     struct blocks features;
-    double *mean;   /* [features], for the caller to fill in */
+    double *mean;   /* [features], rounded to floats as the model holds it */
     double *scores; /* [rows x width] */
 };
 
 void drove_covariance_take(struct covariance *covariance, const struct view *view,
                            const struct profile *profile, size_t width, struct crew *crew,
                            struct pool *pool);
+
+/* Finds the mean. The same product gives count - 1 random sums of the centred rows, which lean to
+ * the directions of most variance. They lead sketch[(features + 1) x width], and the other columns
+ * are zeros. */
+void drove_covariance_start(const struct covariance *covariance, struct crew *crew, size_t count,
+                            double *sketch);
 
 double drove_mean_squared(const struct covariance *covariance, struct crew *crew);
 

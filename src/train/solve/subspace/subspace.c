@@ -4,8 +4,9 @@
  *     V'CV = Q diag(variances) Q'        V <- V Q        next span: (C - shift) V
  *
  * The basis has a few more vectors than there are components, so each component converges at the
- * ratio of its variance to one far down the list, however close its neighbours are. The shift, half
- * of the basis's least variance, improves that ratio and cannot favour an unwanted direction.
+ * ratio of its variance to one far down the list, however close its neighbours are. Successive
+ * shifts are the roots of a Chebyshev polynomial, which is as small as can be on the variances
+ * below the basis's least.
  *
  * Each component is judged against its own variance. The objective would not do: beside a dominant
  * component or a long tail, it hardly tells a right component from a wrong one. */
@@ -27,7 +28,7 @@
  * are not told apart to the full tolerance. */
 #define LEAST_SEPARATION 0.25
 
-/* The basis's least variance stands in for the greatest outside it, and starts lower. */
+/* The threshold stands in for the greatest variance outside the basis, and starts lower. */
 #define ERROR_MARGIN 2
 
 #define ROUNDING 1e-14
@@ -38,6 +39,8 @@ struct subspace_scalars {
     struct standing standing;
     double total_variance;
     double mean_squared;
+    double threshold; /* the most that the basis's least variance has been */
+    uint64_t iterations;
 };
 
 struct subspace {
@@ -150,9 +153,11 @@ static void rayleigh_ritz(const struct subspace *subspace)
     drove_basis_combine(space, crew, subspace->products, subspace->rotation, subspace->products);
 }
 
-static double least_variance(const struct subspace *subspace)
+static double next_shift(const struct subspace *subspace)
 {
-    return subspace->variances[subspace->space.count - 1];
+    static const double roots[] = {0.067, 0.5, 0.933};
+
+    return roots[subspace->now.iterations % COUNT_OF(roots)] * subspace->now.threshold;
 }
 
 /* Sums the squares of each residual C v - variance v, and shifts the products. */
@@ -161,7 +166,7 @@ static void measure_and_shift(const void *context, struct range features, double
     const struct subspace *subspace = context;
     const size_t width = subspace->space.width;
     const double *variances = subspace->variances;
-    const double shift = least_variance(subspace) / 2;
+    const double shift = next_shift(subspace);
 
     for (size_t j = features.first; j < range_end(features); j++) {
         const double *basis = subspace->basis + j * width;
@@ -189,7 +194,7 @@ static double largest_error(const struct subspace *subspace, const double *squar
         const double variance = subspace->variances[k];
         const double residual = sqrt(squared_residuals[k]);
         const double separation =
-            fmax(variance - least_variance(subspace), LEAST_SEPARATION * variance);
+            fmax(variance - subspace->now.threshold, LEAST_SEPARATION * variance);
 
         if (residual > noise && greatest > 0) {
             largest = fmax(largest, fmin(residual / separation, 1));
@@ -208,33 +213,57 @@ static void iterate(struct subspace *subspace)
     drove_basis_orthonormalize(&subspace->space, crew, subspace->products, subspace->basis);
     drove_covariance_multiply(&subspace->covariance, crew, subspace->basis, subspace->products);
     rayleigh_ritz(subspace);
+    subspace->now.threshold =
+        fmax(subspace->now.threshold, subspace->variances[subspace->space.count - 1]);
     drove_crew_sum(crew, &subspace->space.blocks, measure_and_shift, subspace,
                    subspace->space.width, crew->scratch);
 
     for (size_t k = 0; k < subspace->task->model->outputs; k++) {
         unexplained -= subspace->variances[k];
     }
+    subspace->now.iterations++;
     standing->distance = largest_error(subspace, crew->scratch);
     standing->objective = standing->loss = unexplained < 0 ? 0 : unexplained / 2;
 }
 
-/* The spare vectors start as zeros, and so become random. The mean leads the parameters. */
+struct given_components {
+    const float *values;
+    size_t rank;
+};
+
+static void add_magnitudes(const void *context, struct range features, double *sum)
+{
+    const struct given_components *given = context;
+
+    for (size_t i = features.first * given->rank; i < range_end(features) * given->rank; i++) {
+        *sum += fabsf(given->values[i]);
+    }
+}
+
+/* Those that SGD or an earlier run has found, if they are not all zeros. */
+static void adopt_components(struct subspace *subspace, const float *parameters)
+{
+    const struct tensor *tensor = feature_tensor(subspace->task->model);
+    const struct given_components given = {parameters + tensor->offset, tensor->width};
+    const struct basis_space *space = &subspace->space;
+    const struct range own = drove_crew_part(&subspace->crew, &space->blocks);
+    double magnitude = 0;
+
+    drove_crew_sum(&subspace->crew, &space->blocks, add_magnitudes, &given, 1, &magnitude);
+    for (size_t j = own.first; magnitude > 0 && j < range_end(own); j++) {
+        for (size_t k = 0; k < given.rank; k++) {
+            subspace->products[j * space->width + k] = given.values[j * given.rank + k];
+        }
+    }
+}
+
 static void start(void *state, const float *parameters)
 {
     struct subspace *subspace = state;
-    const struct tensor *components = feature_tensor(subspace->task->model);
-    const struct range own = drove_crew_part(&subspace->crew, &subspace->space.blocks);
-    const size_t width = subspace->space.width;
 
-    for (size_t j = own.first; j < range_end(own); j++) {
-        const float *row = parameters + components->offset + j * components->width;
-
-        subspace->covariance.mean[j] = parameters[j];
-        for (size_t k = 0; k < width; k++) {
-            subspace->products[j * width + k] = k < components->width ? row[k] : 0;
-        }
-    }
-    crew_wait(&subspace->crew);
+    drove_covariance_start(&subspace->covariance, &subspace->crew, subspace->space.count,
+                           subspace->products);
+    adopt_components(subspace, parameters);
 
     subspace->now = (struct subspace_scalars){
         .standing = {.gap = NAN, .gradient_norm = NAN, .step = 1},
@@ -304,6 +333,7 @@ const struct solver drove_subspace_solver = {
     .state_size = sizeof(struct subspace),
     .suits = suits,
     .is_default = true,
+    .finds_own_start = true,
     .needs = needs,
     .take = take,
     .join = join,
