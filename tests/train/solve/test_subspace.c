@@ -72,6 +72,17 @@ START_TEST(components_are_right_behind_a_dominant_one_and_far_from_zero)
 }
 END_TEST
 
+START_TEST(the_passes_go_on_from_the_components_that_they_are_given)
+{
+    struct job job = job_of(ellipsoid(1, 0), "--model pca --rank %zu", RANK);
+    const struct outcome *cold = fit(job);
+
+    job.start = &cold->predictor;
+    ck_assert_uint_gt(cold->report.passes, 1);
+    ck_assert_uint_eq(fit(job)->report.passes, 1);
+}
+END_TEST
+
 static double *written_out_covariance(const struct dataset *data)
 {
     double *covariance = lasting(FEATURES * FEATURES, sizeof(double));
@@ -179,5 +190,6 @@ TCase *subspace_tests(void)
         tests, weighted_rows_of_any_layout_give_the_eigenvectors_of_their_covariance, 0, 3);
     tcase_add_test(tests, fewer_rows_than_components_leave_nothing_unexplained);
     tcase_add_test(tests, sparse_rows_get_the_scores_and_losses_of_dense_ones);
+    tcase_add_test(tests, the_passes_go_on_from_the_components_that_they_are_given);
     return tests;
 }
