@@ -121,6 +121,7 @@ static bool weigh_evidence(struct problem *problem, const struct job *job,
         .counts = &problem->counts,
         .inheritance = &problem->inheritance,
         .frequencies = problem->profile.frequencies,
+        .threads = problem->settings.parallel.simulate ? 1 : problem->settings.parallel.threads,
         .curvature = problem->measured,
     };
 

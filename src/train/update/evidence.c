@@ -1,10 +1,16 @@
 #include "train/update/evidence.h"
 
+#include "data/row_sums.h"
+#include "machine/team.h"
+
 #include <float.h>
 #include <math.h>
 
 /* Where nothing tells how many rows a model has seen: so many for each new one. */
 #define ASSUMED_OLD_PER_NEW 3
+
+/* Of adding up its curvature, with the first touch of its pages. */
+#define OPERATIONS_PER_WEIGHT 10
 
 /* Such a model pays its penalty with each row, so its default l2 does not fall as rows are added.
  */
@@ -66,27 +72,46 @@ double drove_l2_of_all_rows(const struct predictor *old, const struct row_counts
 }
 
 /* `old` may be NULL. */
-static float *add_rows(const float *old, const float *mean, const struct evidence_sources *sources,
-                       drove_error *error)
+static void add_rows(const float *old, const float *mean, double rows, struct range own,
+                     float *sums)
 {
-    float *sums = drove_allocate(sources->model->size, sizeof *sums, error);
-
-    for (size_t i = 0; sums != NULL && i < sources->model->size; i++) {
-        const double sum = sources->counts->new_rows * mean[i] + (old != NULL ? old[i] : 0);
+    for (size_t i = own.first; i < own.first + own.count; i++) {
+        const double sum = rows * mean[i] + (old != NULL ? old[i] : 0);
 
         sums[i] = (float)(fabs(sum) < FLT_MAX ? sum : copysign(FLT_MAX, sum));
     }
-    return sums;
+}
+
+struct curvature_sum {
+    const struct evidence_sources *sources;
+    const struct weight_curvature *sums;
+};
+
+static void add_own_curvature(const struct member *member, void *context)
+{
+    const struct curvature_sum *job = context;
+    const struct weight_curvature *old = &job->sources->inheritance->curvature;
+    const struct weight_curvature *mean = &job->sources->curvature;
+    const struct range own = share_of(job->sources->model->size, member->index, member->count);
+    const double rows = job->sources->counts->new_rows;
+
+    add_rows(old->diagonal, mean->diagonal, rows, own, job->sums->diagonal);
+    add_rows(old->couplings, mean->couplings, rows, own, job->sums->couplings);
 }
 
 static bool add_curvature(struct weight_curvature *sums, const struct evidence_sources *sources,
                           drove_error *error)
 {
-    const struct weight_curvature *old = &sources->inheritance->curvature;
+    const size_t size = sources->model->size;
+    const struct team_job team = {
+        .workers = drove_workers_for((double)size * OPERATIONS_PER_WEIGHT, sources->threads),
+        .work = add_own_curvature,
+        .context = &(struct curvature_sum){sources, sums},
+    };
 
-    sums->diagonal = add_rows(old->diagonal, sources->curvature.diagonal, sources, error);
-    sums->couplings = add_rows(old->couplings, sources->curvature.couplings, sources, error);
-    return sums->diagonal != NULL && sums->couplings != NULL;
+    sums->diagonal = drove_allocate(size, sizeof(float), error);
+    sums->couplings = drove_allocate(size, sizeof(float), error);
+    return sums->diagonal != NULL && sums->couplings != NULL && drove_team_run(&team, error);
 }
 
 static bool add_uses(struct evidence *evidence, const struct evidence_sources *sources,

@@ -25,6 +25,7 @@ struct evidence_sources {
     const struct row_counts *counts;
     const struct inheritance *inheritance;
     const uint32_t *frequencies; /* of this run's rows */
+    size_t threads;
 
     struct weight_curvature
         curvature; /* of the mean loss of this run's rows, at the final weights */
