@@ -38,6 +38,13 @@ def from_python(setting: Setting) -> list[Row]:
         wheel.extractall(package)
 
     ours = runner("drove", package)
-    theirs = runner("dual LogisticRegression, scikit-learn", "dual")
     work = f"{data.name}, fit of a matrix in Python"
-    return [Row(work, "fit", ours, theirs, at_least=1.5, may_trail_by=SAME_ACCURACY)]
+    # scikit-learn's default, and LIBLINEAR's, which is enough to reach drove's objective.
+    peers = [
+        runner(f"dual LogisticRegression, tol={tolerance}", f"dual={tolerance}")
+        for tolerance in (1e-4, 0.1)
+    ]
+    return [
+        Row(work, "fit", ours, theirs, at_least=1.5, may_trail_by=SAME_ACCURACY)
+        for theirs in peers
+    ]

@@ -1,7 +1,7 @@
 """Logistic regression on a matrix in memory: fit_in_python.py TRAIN TEST COST THREADS WHO
 
-WHO is "dual", for scikit-learn's fastest solver on wide rows, or the folder of the unpacked wheel.
-Each gets the matrix as scikit-learn loads it.
+WHO is "dual=TOLERANCE", for scikit-learn's fastest solver on wide rows, or the folder of the
+unpacked wheel. Each gets the matrix as scikit-learn loads it.
 """
 
 import importlib
@@ -16,8 +16,9 @@ from sklearn.linear_model import LogisticRegression
 
 
 def make_estimator(who: str, cost: float, rows: int, threads: int) -> Any:
-    if who == "dual":
-        return LogisticRegression(C=cost, solver="liblinear", dual=True)
+    if who.startswith("dual="):
+        tolerance = float(who.removeprefix("dual="))
+        return LogisticRegression(C=cost, solver="liblinear", dual=True, tol=tolerance)
     sys.path.insert(0, who)
     drove = importlib.import_module("drove")
     return drove.Classifier(l2=1 / (cost * rows), threads=threads)
