@@ -254,6 +254,9 @@ bool drove_check_gradient(const struct problem *problem, struct gradient_check *
     };
 
     *check = (struct gradient_check){0};
+    if (problem->training.count == 0) {
+        return true; /* a rank with no rows has nothing to compare */
+    }
     if (!drove_memory_require(2.25 * sizeof(float) * (double)size, "the gradient check", error)) {
         return false;
     }
