@@ -163,7 +163,7 @@ struct model_kind {
 
     /* Averaging takes the noise out of the workers' steps, and dilutes what few of them have
      * learnt. This is the factor by which an automatic, adaptive rate can make up for that. */
-    double (*averaging_gain)(double workers);
+    double (*averaging_gain)(double workers, const struct rate_query *query);
 
     /* Scores and losses; then, for training, the deltas. See pass.h. */
     void (*forward)(const struct pass *pass);

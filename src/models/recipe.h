@@ -23,6 +23,7 @@ struct rate_query {
     size_t batch;
     double l2;
     const float *diagonal; /* NULL, or the preconditioner, as in data/curvature.h */
+    bool averages_all;     /* the workers average all their weights, and not only the hot ones */
 };
 
 /* A diagonal matrix that bounds the Hessian of a linear model's mean loss. A feature that the share

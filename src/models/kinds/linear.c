@@ -16,6 +16,9 @@
 
 #define SAMPLED_TARGETS 512
 
+#define PLAIN_WORKERS 16 /* with no more replicas than this, the usual rate does best */
+#define MOST_AVERAGING_GAIN 2
+
 static void shape_with(struct model *model, const struct schema *schema, const struct loss *usual)
 {
     const struct model_settings *asked = &model->settings;
@@ -144,6 +147,17 @@ static bool bound_curvature(const struct rate_query *query, struct curvature_bou
     return found;
 }
 
+/* Dense rows teach every worker every weight, so nothing is diluted. AdaptiveRevision's first steps
+ * are short, and it can bear more. */
+static double averaging_gain(double workers, const struct rate_query *query)
+{
+    const double most = query->optimizer->revises ? 2 * MOST_AVERAGING_GAIN : MOST_AVERAGING_GAIN;
+
+    return query->profile->frequencies != NULL && query->averages_all
+               ? fmin(fmax(workers / PLAIN_WORKERS, 1), most)
+               : 1;
+}
+
 static void fold(const struct predictor *predictor, struct folded *folded)
 {
     const struct data_units units = drove_units(predictor->model.loss, &predictor->scaling);
@@ -166,8 +180,9 @@ static const struct folding folding = {"weight", fold, name_output};
 
 #define LINEAR_MODEL                                                      \
     .is_convex = true, .recipe = recipe, .choose_rate = choose_rate,      \
-    .bound_curvature = bound_curvature, .forward = drove_network_forward, \
-    .backward = drove_network_backward, .row_step = &drove_linear_step, .folding = &folding
+    .bound_curvature = bound_curvature, .averaging_gain = averaging_gain, \
+    .forward = drove_network_forward, .backward = drove_network_backward, \
+    .row_step = &drove_linear_step, .folding = &folding
 
 const struct model_kind drove_logistic = {
     .name = "logistic",

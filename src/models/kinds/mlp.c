@@ -117,8 +117,9 @@ static bool choose_rate(const struct rate_query *query, double *rate, drove_erro
     return true;
 }
 
-static double averaging_gain(double workers)
+static double averaging_gain(double workers, const struct rate_query *query)
 {
+    (void)query;
     return fmin(sqrt(workers), MOST_AVERAGING_GAIN);
 }
 

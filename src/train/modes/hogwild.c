@@ -50,7 +50,7 @@ static void divide(struct plan *plan)
     drove_divide_into_chunks(plan);
     drove_choose_hot_weights(plan);
     if (plan->settings.parallel.hot > 0 && rank_count(plan->ranks) == 1) {
-        drove_make_up_for_averaging(plan, plan->workers);
+        drove_make_up_for_averaging(plan, plan->workers, false);
     }
 }
 

@@ -85,7 +85,7 @@ static void divide(struct plan *plan)
     plan->division.replica_size = plan->model->size;
     plan->division.replica_rows = feature_tensor(plan->model)->rows;
     plan->settings.parallel.hot = 0;
-    drove_make_up_for_averaging(plan, plan->total_workers);
+    drove_make_up_for_averaging(plan, plan->total_workers, true);
 }
 
 static void *init_shared(const struct plan *plan, const struct weight_state *state,

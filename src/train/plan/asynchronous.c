@@ -68,13 +68,18 @@ void drove_recipe_for_shared_weights(const struct problem *problem, const struct
 }
 
 /* Only an adaptive optimiser stays stable at a higher rate. */
-void drove_make_up_for_averaging(struct plan *plan, size_t workers)
+void drove_make_up_for_averaging(struct plan *plan, size_t workers, bool averages_all)
 {
     struct step_settings *steps = &plan->settings.steps;
     const struct model_kind *kind = plan->model->settings.kind;
+    const struct rate_query query = {
+        .profile = &plan->problem->profile,
+        .optimizer = steps->optimizer,
+        .averages_all = averages_all,
+    };
 
     if (plan->problem->rate_is_chosen && steps->optimizer->find_divisors != NULL &&
         kind->averaging_gain != NULL) {
-        steps->rate *= kind->averaging_gain((double)workers);
+        steps->rate *= kind->averaging_gain((double)workers, &query);
     }
 }

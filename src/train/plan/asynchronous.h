@@ -13,6 +13,6 @@ void drove_recipe_for_shared_weights(const struct problem *problem, const struct
                                      struct recipe *recipe);
 
 /* Raises an automatic rate, for this many workers whose copies are averaged. */
-void drove_make_up_for_averaging(struct plan *plan, size_t workers);
+void drove_make_up_for_averaging(struct plan *plan, size_t workers, bool averages_all);
 
 #endif
