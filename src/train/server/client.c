@@ -10,6 +10,8 @@
 #include <string.h>
 
 #define PATIENCE_SECONDS 1e-3
+#define LONG_PATIENCE_SECONDS 0.05
+#define FEWEST_STEPS_OF_EPOCH 8
 
 double drove_client_bytes(const struct plan *plan)
 {
@@ -177,7 +179,7 @@ static void write_request(struct worker *worker, const struct server_shard *shar
     }
 
     link->is_fetching = link->owes_fetch;
-    link->owes_fetch = link->is_late = false;
+    link->owes_fetch = link->is_late = link->is_overdue = false;
     link->state = LINK_WRITTEN;
 }
 
@@ -241,6 +243,24 @@ static void read_late_answers(const struct worker *worker)
     }
 }
 
+/* A shard takes one step for all that a late link holds back. A whole epoch can pass while another
+ * rank has lost its core for a moment, and would then come to a single step. */
+static void wait_if_far_ahead(struct worker *worker)
+{
+    const size_t most_rows =
+        worker->plan->rows->count / worker->plan->workers / FEWEST_STEPS_OF_EPOCH;
+
+    for (size_t i = 0; i < server_of(worker)->shard_count; i++) {
+        struct link *link = &client_of(worker)->links[i];
+
+        if (link->state != LINK_IDLE && !link->is_overdue && link->push.rows > most_rows) {
+            link->is_overdue = true;
+            wait_for_answer(worker, i, seconds_now() + LONG_PATIENCE_SECONDS);
+            lap(&worker->stopwatch, PHASE_COMMUNICATION);
+        }
+    }
+}
+
 /* Either kind */
 
 static void want(struct link *links, size_t shards, uint32_t column)
@@ -283,6 +303,7 @@ void drove_fetch(struct worker *worker)
     const struct server *server = server_of(worker);
     struct link *links = client_of(worker)->links;
 
+    wait_if_far_ahead(worker);
     read_late_answers(worker);
     for (size_t i = 0; i < server->shard_count; i++) {
         links[i].owes_fetch = links[i].state == LINK_IDLE;

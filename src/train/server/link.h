@@ -23,7 +23,8 @@ struct link {
     /* To a shard on another rank: */
     _Atomic enum link_state state;
     bool is_fetching;
-    bool is_late; /* its answer has been waited for once, in vain */
+    bool is_late;    /* its answer has been waited for once, in vain */
+    bool is_overdue; /* and once more, for longer */
     struct message request;
     struct message answer;
 };

@@ -53,13 +53,17 @@ struct server *drove_server_take(const struct plan *plan, struct pool *pool)
 }
 
 /* Downpour applies the sum of the steps' gradients. Their mean keeps the penalty in proportion, and
- * to an adaptive optimiser it is all one; the others make up for it in their rate. */
+ * to an adaptive optimiser it is all one; the others make up for it in their rate. So does
+ * every optimiser where a late link has held back several pushes, which then come as one. */
 static struct step step_of(const struct plan *plan, const struct push *push)
 {
+    const size_t period = plan->settings.parallel.push;
     struct step step = push->last_step;
 
     if (plan->settings.steps.optimizer->find_divisors == NULL) {
         step.rate *= (float)push->steps;
+    } else if (push->steps > period) {
+        step.rate *= (float)push->steps / (float)period;
     }
     return step;
 }
