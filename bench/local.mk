@@ -27,6 +27,7 @@ EXTRA_DIST += \
 	bench/rivals.py \
 	bench/rows_dense.py \
 	bench/rows_optimum.py \
+	bench/rows_release.py \
 	bench/rows_robustness.py \
 	bench/rows_serving.py \
 	bench/rows_sparse.py \

@@ -127,7 +127,7 @@ def race(
 def against_liblinear(setting: Setting) -> list[Row]:
     data = setting.sparse
     unit = 1 / count_bytes(data.train, b"\n")  # the penalty at LIBLINEAR's C = 1
-    rows = []
+    rows: list[Row] = []
     panels = []
 
     for problem, solver, usual, target in (
@@ -139,36 +139,42 @@ def against_liblinear(setting: Setting) -> list[Row]:
         result = race(setting, problem, [ladder], "total")
         work = f"{problem.name}, file to optimum"
         row = Row(work, "total", result.ours, result.theirs, at_least=target)
-        rows.append(replace(row, shown=Shown.IN_MANUAL))
+        shown = Shown.IN_MANUAL if rows else Shown.IN_README
+        rows.append(replace(row, shown=shown))
         panels.append(result.panel)
 
     gap_plot.draw(panels, "seconds from file to model", setting, "gaps-sparse.svg")
     return [*rows, Row(f"{data.name}, memory", "memory", rows[0].ours, at_most=190)]
 
 
-def against_scikit_learn(setting: Setting) -> list[Row]:
+def against_scikit_learn(
+    setting: Setting, problem: Problem, solvers: Sequence[str], picture: str
+) -> list[Row]:
+    ladders = [scikit_learn(problem, name) for name in solvers]
+    result = race(setting, problem, ladders, "fit")
+    runners = result.ours, result.theirs
+
+    gap_plot.draw([result.panel], "seconds of fitting", setting, picture)
+    return [
+        Row(f"{problem.name}, fit to optimum", "fit", *runners, at_least=10),
+        Row(f"{problem.name}, file to optimum", "total", *runners),
+    ]
+
+
+def tall_table(setting: Setting) -> list[Row]:
     count = 500000
     table = setting.generate("tall.csv", f"dense --rows {count} --features 50")
-    iterative = ["lbfgs", "newton-cg"]
-    rows = []
-    panels = []
+    problem = Problem("500,000 x 50", table, "logistic", 1 / count)
+    solvers = ["lbfgs", "newton-cg", "newton-cholesky"]
+    fit, whole = against_scikit_learn(setting, problem, solvers, "gaps-tall.svg")
 
-    # The images' Hessian is too large for newton-cholesky.
-    for problem, solvers in (
-        (
-            Problem("500,000 x 50", table, "logistic", 1 / count),
-            [*iterative, "newton-cholesky"],
-        ),
-        (Problem("Fashion-MNIST softmax", setting.images, "logistic", 1e-4), iterative),
-    ):
-        ladders = [scikit_learn(problem, name) for name in solvers]
-        result = race(setting, problem, ladders, "fit")
-        work = f"{problem.name}, fit to optimum"
-        row = Row(work, "fit", result.ours, result.theirs, at_least=10)
-        rows.append(replace(row, shown=Shown.IN_MANUAL))
-        work = f"{problem.name}, file to optimum"
-        rows.append(Row(work, "total", result.ours, result.theirs))
-        panels.append(result.panel)
+    return [replace(fit, shown=Shown.IN_MANUAL), whole]
 
-    gap_plot.draw(panels, "seconds of fitting", setting, "gaps-dense.svg")
-    return rows
+
+def softmax_on_images(setting: Setting) -> list[Row]:
+    """The Hessian is too large for newton-cholesky."""
+    problem = Problem("Fashion-MNIST softmax", setting.images, "logistic", 1e-4)
+
+    return against_scikit_learn(
+        setting, problem, ["lbfgs", "newton-cg"], "gaps-softmax.svg"
+    )

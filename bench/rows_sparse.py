@@ -76,7 +76,6 @@ def file_to_model(setting: Setting) -> list[Row]:
             liblinear,
             at_least=5,
             may_trail_by=SAME_ACCURACY,
-            shown=Shown.IN_README,
         ),
         Row(quickly, "total", quick, liblinear, at_least=8, may_trail_by=SAME_ACCURACY),
         Row(

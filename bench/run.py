@@ -15,6 +15,7 @@ import pages
 import rivals
 import rows_dense
 import rows_optimum
+import rows_release
 import rows_robustness
 import rows_serving
 import rows_sparse
@@ -33,7 +34,7 @@ GROUPS: dict[str, Callable[[Setting], list[table.Row]]] = {
     "threads": rows_sparse.against_one_thread,
     "file": rows_sparse.file_to_model,
     "optimum": rows_optimum.against_liblinear,
-    "tall": rows_optimum.against_scikit_learn,
+    "tall": rows_optimum.tall_table,
     "text": rows_text.raw_text,
     "classes": rows_sparse.many_classes,
     "pca": rows_sparse.principal_components,
@@ -46,7 +47,12 @@ GROUPS: dict[str, Callable[[Setting], list[table.Row]]] = {
     "auto": rows_robustness.automatic_threads,
     "crowded": rows_robustness.crowded_cores,
     "growth": rows_robustness.ten_times_the_rows,
+    "release": rows_release.against_release,
+    "softmax": rows_optimum.softmax_on_images,
 }
+
+# scikit-learn takes some ten minutes over the last, which therefore runs only when it is named.
+USUAL_GROUPS = [name for name in GROUPS if name != "softmax"]
 
 
 def positive(text: str) -> int:
@@ -93,7 +99,7 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--only",
         type=group_names,
-        default=list(GROUPS),
+        default=USUAL_GROUPS,
         metavar="A,B",
         help=f"of {', '.join(GROUPS)}",
     )
@@ -130,10 +136,11 @@ def parse_arguments() -> argparse.Namespace:
         action="store_true",
         help="run the manual's rows, and write their tables and picture",
     )
+    add("--release", type=existing, metavar="PROGRAM", help="an older drove")
     add("--mpi", action="store_true", help="drove was built with MPI")
 
     arguments = parser.parse_args()
-    if arguments.publish and arguments.only != list(GROUPS):
+    if arguments.publish and arguments.only != USUAL_GROUPS:
         parser.error("--publish rewrites whole tables, so it cannot take --only")
     arguments.build = arguments.build.resolve()
     return arguments
@@ -190,8 +197,10 @@ def run_group(name: str, setting: Setting) -> bool:
 def publish(setting: Setting) -> None:
     figures = []
 
-    for group in GROUPS.values():
-        rows = [row for row in group(setting) if row.shown is not table.Shown.NOWHERE]
+    for name in USUAL_GROUPS:
+        rows = [
+            row for row in GROUPS[name](setting) if row.shown is not table.Shown.NOWHERE
+        ]
         samples, _ = table.run_interleaved(rows, setting.arguments.repeats)
         for row in rows:
             table.print_line(table.cells_of(row, samples))

@@ -128,22 +128,24 @@ class Setting:
         threads: Word | None = None,
         scored: bool = False,
         launcher: Sequence[Word] = (),
+        program: Path | None = None,
     ) -> Runner:
         model = self.scratch / "model.drove"
-        command = [*launcher, self.program, "train", data.train, *data.train_options]
+        command = [*launcher, program or self.program, "train", data.train]
+        command += data.train_options
         command += [*shlex.split(options), "--threads", threads or self.threads]
         command += ["-o", model, "--quiet", "--json"]
 
         def run() -> Sample:
             finished = execute(command)
             result = finished.json()
-            rounds = result["epochs"] + result["passes"]
+            rounds = result["epochs"] + result.get("passes", 0)
             sample = {
                 "epoch": result["train_seconds"] / rounds,
                 "load": result["load_seconds"],
                 "fit": finished.seconds - result["load_seconds"],
                 "objective": result["objective"],
-                "gap": math.nan if result["gap"] is None else result["gap"],
+                "gap": math.nan if result.get("gap") is None else result["gap"],
                 "total": finished.seconds,
                 "threads": result["threads"],
                 "memory": finished.megabytes,

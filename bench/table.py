@@ -109,6 +109,12 @@ def trails(row: Row, samples: Samples) -> bool:
     return ours < theirs - row.may_trail_by
 
 
+def is_too_noisy(row: Row, ratios: list[float]) -> bool:
+    """Some rounds met the target, and others missed it."""
+    bound = row.at_least if row.at_least is not None else row.at_most
+    return bool(ratios) and bound is not None and min(ratios) < bound < max(ratios)
+
+
 def describe_target(row: Row, ratios: list[float], samples: Samples) -> str:
     if row.at_least is not None:
         target = f"at least {row.at_least:g}x"
@@ -124,6 +130,8 @@ def describe_target(row: Row, ratios: list[float], samples: Samples) -> str:
         missed = ours is not None and middle(ours, row.quantity) > row.at_most
     if trails(row, samples):
         return f"{target}, **missed**: a lower score"
+    if is_too_noisy(row, ratios):
+        return f"{target}, too noisy to tell"
     return target + (", **missed**" if missed else "")
 
 
