@@ -14,7 +14,11 @@
 #include <string.h>
 
 #define MOST_SEARCHES 30
+#define MOST_TRIES 60 /* in one search */
 #define ROUNDING 1e-14
+
+/* Each try reads every score. The bound holds after any number, so a lone bound has few. */
+#define TRIES_OF_A_BRIEF_PROBLEM 16
 
 /* The optimal intercept of a class with no rows is minus infinity. This is as good. */
 #define IMPOSSIBLE_SCORE (-1e100)
@@ -42,6 +46,7 @@ struct intercept_search {
     double *origin;
     double *direction;
     double *sums; /* at the shifts */
+    int tries_left;
 };
 
 static double *sums_of(double *sums, size_t output)
@@ -130,6 +135,7 @@ static struct line_point try_step(void *context, double step)
         search->shifts[k] = search->origin[k] + step * search->direction[k];
     }
     tally(search);
+    search->tries_left--;
     return point_at(search, step);
 }
 
@@ -179,7 +185,8 @@ static void solve_for_intercept(struct intercept_search *search)
     const double wanted = fmax(fmin(worst_imbalance(search), tolerance) / 100, ROUNDING);
     double size = 0;
 
-    for (int i = 0; i < MOST_SEARCHES && worst_imbalance(search) > wanted; i++) {
+    for (int i = 0; i < MOST_SEARCHES && search->tries_left > 0 && worst_imbalance(search) > wanted;
+         i++) {
         size = turn(search, size);
 
         const struct line line = {
@@ -189,7 +196,7 @@ static void solve_for_intercept(struct intercept_search *search)
             .first_step = 1,
             .longest_step = INFINITY,
             .flatness = 0.1,
-            .most_tries = 60,
+            .most_tries = search->tries_left < MOST_TRIES ? search->tries_left : MOST_TRIES,
             .noise = ROUNDING * fabs(search->sums[RISK]),
         };
 
@@ -276,6 +283,8 @@ double drove_balanced_tangents(struct objective *objective, const double *scores
         .origin = objective->notes + outputs,
         .direction = objective->notes + 2 * outputs,
         .sums = objective->notes + 3 * outputs,
+        .tries_left =
+            objective->problem.is_brief ? TRIES_OF_A_BRIEF_PROBLEM : MOST_SEARCHES * MOST_TRIES,
     };
 
     memset(objective->notes, 0, 3 * outputs * sizeof(double));
