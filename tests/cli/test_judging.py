@@ -97,3 +97,9 @@ class Judging(ProgramTest):
         self.refused("tune rare.csv --metric auc:fraud", 2, "take a class")
         words = "tune rare.csv --model svm --l2 1,2 --metric calibration-error"
         self.refused(words, 2, "undefined for this svm model")
+
+    def test_implicit_feedback_is_offered_no_metric_of_pca(self):
+        with open("pairs.txt", "w") as pairs:
+            pairs.writelines(f"{i % 7} {i % 11}\n" for i in range(30))
+        run = self.refused("tune pairs.txt --implicit --metric recall", 2, "from loss")
+        self.assertNotIn("explained_variance", run.stderr)

@@ -33,7 +33,8 @@ static const struct choice choices[] = {
 static bool suits(const struct choice *choice, const struct schema *schema)
 {
     return (choice->task == TASK_AUTO || choice->task == schema->task) &&
-           (!choice->needs_two_classes || schema->classes.count == 2);
+           (!choice->needs_two_classes || schema->classes.count == 2) &&
+           (choice->task != TASK_NONE || !is_implicit_feedback(schema));
 }
 
 /* Options are spelled with hyphens, so a hyphen stands for an underscore here. */
