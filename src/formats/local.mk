@@ -71,6 +71,7 @@ libinternal_la_SOURCES += \
 	src/formats/table/sniff/header.c \
 	src/formats/table/sniff/learn.c \
 	src/formats/table/sniff/lookup.c \
+	src/formats/table/sniff/overruled.c \
 	src/formats/table/sniff/roles.c \
 	src/formats/table/sniff/sample.c src/formats/table/sniff/sample.h \
 	src/formats/table/sniff/spellings.c src/formats/table/sniff/spellings.h \

@@ -258,6 +258,31 @@ class Update(ProgramTest):
             )
             self.assertLess(updated, min(old, started), kind)
 
+    def test_options_that_would_change_the_columns_are_warned_of(self):
+        rows = ["a,p,r,1,2,very good,yes", "b,q,s,3,1,not good,no"] * 10
+        write_lines("old.csv", ["t,u,v,x,w,review,label", *rows])
+        first = "--text review --ngrams 2 --cross u:t --weight w --categorical v"
+        self.drove(f"train old.csv {first} -o model")
+        update = "train old.csv --update model"
+
+        self.assertNotIn("warning", self.drove(f"{update} {first}").stderr)
+        for options, warning in {
+            "--drop x": '--drop has no effect on the column "x"',
+            "--weight x": '--weight has no effect on the column "x"',
+            "--categorical x": '--categorical has no effect on the column "x"',
+            "--text v": '--text has no effect on the column "v"',
+            "--text review --ngrams 3": "stays 2",
+            "--cross u:v": "--cross adds no crosses",
+        }.items():
+            self.assertIn(warning, self.drove(f"{update} {options}").stderr)
+
+    def test_new_rows_without_the_weights_are_warned_of(self):
+        write_lines("old.csv", ["x,w,y", *["1,200,10", "-1,200,-10"] * 10])
+        write_lines("new.csv", ["x,y", *["1,20", "-1,-20"] * 10])
+        self.drove("train old.csv --weight w --task regress -o model")
+
+        self.assertIn("weighs 1", self.drove("train new.csv --update model").stderr)
+
     def test_a_warm_start_points_here(self):
         self.drove("train table.csv -o model")
         self.assertIn("--update", self.drove("train table.csv --init model").stderr)

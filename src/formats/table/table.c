@@ -94,6 +94,7 @@ static bool read_rows(struct table *table, struct dataset *dataset, drove_error 
 
     const bool done = (given == NULL || drove_table_bind(table, places, error)) &&
                       (!grows || drove_table_extend(table, places, error)) &&
+                      (!grows || drove_table_warn_of_overruled(table, places, error)) &&
                       drove_table_encode(table, schema, places, dataset, error);
 
     free(places);

@@ -122,6 +122,11 @@ bool drove_table_add_crosses(const struct table *table, struct schema *schema, d
 /* Fills places[column_count] with where each of the model's columns is in this file. */
 bool drove_table_bind(struct table *table, size_t *places, drove_error *error);
 
+/* ---- sniff/overruled.c ---- */
+
+/* For an update, once its schema has grown. */
+bool drove_table_warn_of_overruled(struct table *table, const size_t *places, drove_error *error);
+
 /* ---- parse/missing_label.c ---- */
 
 bool drove_table_lacks_label(const struct table *table, const struct record *row, size_t place);
