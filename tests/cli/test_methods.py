@@ -108,6 +108,20 @@ class Difficulty(ProgramTest):
         self.refused(f"train graded.csv {CURRICULUM} --resume saved", 1, "fingerprint")
 
 
+class Weights(ProgramTest):
+    def test_validation_weighs_rows_as_eval_does(self):
+        add_column("w", lambda i: (0, 1, 30)[i % 3])
+        train = "train graded.csv --weight w --l2 1 --validate graded.csv -o model"
+        for options, metric in (
+            ("--label price", "rmse"),
+            ("--label animal", "accuracy"),
+            ("--label animal --class-weight balanced", "accuracy"),
+        ):
+            trained = self.result(f"{train} {options}")
+            judged = self.result("eval model graded.csv")
+            self.assertAlmostEqual(trained[f"validation_{metric}"], judged[metric], 4)
+
+
 class Scale(ProgramTest):
     def test_downpour_stands_beside_the_other_modes(self):
         modes = "--mode sync,hogwild,local,downpour --fetch 1,5 --batch 2"

@@ -48,18 +48,21 @@ static void add_row(struct scorer *scorer, size_t row, const float *outputs, flo
     const struct view *view = scorer->view;
     const enum task task =
         scorer->model.settings.kind->task == TASK_NONE ? TASK_NONE : view->data->schema.task;
+    const float *own_weights = view->data->rows.weights;
+    const float own_weight = own_weights != NULL ? own_weights[row] * view->weight_factor : 1;
     struct scores *scores = scorer->scores;
 
+    exact_sum_add(&scores->own_weights, own_weight);
     if (task == TASK_REGRESS) {
         const float miss = (float)value_for(scorer->model.loss, *outputs) - view_target(view, row);
 
-        exact_sum_add(&scores->metric, miss * miss);
+        exact_sum_add(&scores->metric, own_weight * miss * miss);
     } else if (task == TASK_CLASSIFY && view_target(view, row) == UNSEEN_CLASS) {
         return;
     } else if (task == TASK_CLASSIFY) {
         const size_t best = drove_best_class(outputs, scorer->model.outputs);
 
-        exact_sum_add(&scores->metric, (float)best == view_target(view, row) ? 1.0F : 0.0F);
+        exact_sum_add(&scores->metric, (float)best == view_target(view, row) ? own_weight : 0.0F);
     }
     exact_sum_add(&scores->losses, loss);
     exact_sum_add(&scores->weights, view_weight(view, row));
@@ -67,7 +70,6 @@ static void add_row(struct scorer *scorer, size_t row, const float *outputs, flo
 
 static bool score_block(struct scorer *scorer, struct range block, drove_error *error)
 {
-    scorer->scores->rows += (int64_t)block.count;
     if (gives_only_gradients(&scorer->model)) {
         score_by_gradient(scorer, block);
         return true;
@@ -143,7 +145,7 @@ static struct evaluation sum_up(struct control *control, size_t members)
         drove_exact_sum_merge(&all.losses, &part->losses);
         drove_exact_sum_merge(&all.weights, &part->weights);
         drove_exact_sum_merge(&all.metric, &part->metric);
-        all.rows += part->rows;
+        drove_exact_sum_merge(&all.own_weights, &part->own_weights);
         all.broken_off += part->broken_off;
     }
     sum_over_ranks(control->job->ranks, &all, sizeof all / sizeof(int64_t), SUM_INT64S);
@@ -153,7 +155,8 @@ static struct evaluation sum_up(struct control *control, size_t members)
     }
 
     const double weight = drove_exact_sum_value(&all.weights);
-    const double mean_metric = drove_exact_sum_value(&all.metric) / (double)all.rows;
+    const double mean_metric =
+        drove_exact_sum_value(&all.metric) / drove_exact_sum_value(&all.own_weights);
     struct evaluation evaluation = {
         .loss = weight > 0 ? drove_exact_sum_value(&all.losses) / weight : 0,
         .score = NAN,

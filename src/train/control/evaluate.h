@@ -8,9 +8,9 @@
 struct scores {
     struct exact_sum losses;
     struct exact_sum weights;
-    struct exact_sum metric; /* a row adds 1 for the right class, or its squared error */
-    int64_t rows;
-    int64_t broken_off; /* 1 if it left rows out, for an interruption */
+    struct exact_sum metric;      /* right classes or squared errors, by the rows' own weights */
+    struct exact_sum own_weights; /* without the classes' */
+    int64_t broken_off;           /* 1 if it left rows out, for an interruption */
 };
 
 struct evaluation {
