@@ -121,6 +121,12 @@ class Weights(ProgramTest):
             judged = self.result("eval model graded.csv")
             self.assertAlmostEqual(trained[f"validation_{metric}"], judged[metric], 4)
 
+    def test_batch_norm_warns_of_weight_0(self):
+        for least, layers, warns in ((0, LAYERS, 1), (1, LAYERS, 0), (0, "", 0)):
+            add_column("w", lambda i, least=least: least if i == 150 else 2)
+            run = self.drove(f"train graded.csv --weight w {layers}")
+            self.assertEqual(run.stderr.count("rows of weight 0"), warns)
+
 
 class Scale(ProgramTest):
     def test_downpour_stands_beside_the_other_modes(self):

@@ -66,6 +66,18 @@ static double spread_of_sizes(const struct view *view)
     return largest / smallest;
 }
 
+static bool has_weightless_rows(const struct view *view)
+{
+    const float *weights = view->data->rows.weights;
+
+    for (size_t i = 0; weights != NULL && i < view->count; i++) {
+        if (weights[view_row(view, i)] == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void drove_advise(const struct problem *problem, const struct job *job)
 {
     const struct train_settings *settings = &problem->settings;
@@ -83,6 +95,11 @@ void drove_advise(const struct problem *problem, const struct job *job)
                    "some features are %.0f times the size of others, which slows descent; --scale "
                    "standard may give a better model",
                    spread);
+    }
+    if (problem->model.couples_rows && has_weightless_rows(&problem->training)) {
+        drove_warn(&job->warnings,
+                   "rows of weight 0 still count in the statistics of --batch-norm; "
+                   "take them out of the data if they are unlike the others");
     }
     if (settings->steps.warmup > (double)settings->stop.epochs) {
         drove_warn(&job->warnings,

@@ -4,7 +4,7 @@
 
 #include "train/plan/problem.h"
 
-/* For a problem whose defaults are chosen. It looks at a sample of this rank's rows. */
+/* For a problem whose defaults are chosen. It looks only at this rank's rows. */
 void drove_advise(const struct problem *problem, const struct job *job);
 
 #endif
