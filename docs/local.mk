@@ -25,7 +25,8 @@ dist_doc_DATA = \
 	docs/text.md \
 	docs/theory.md docs/theory.svg \
 	docs/tuning.md \
-	docs/updating.md
+	docs/updating.md \
+	docs/upgrading.md
 
 examplesdir = $(docdir)/examples
 dist_examples_DATA = \
