@@ -23,7 +23,7 @@ bool drove_tally_append(struct tally *tally, struct frequency frequency, drove_e
 static inline bool tally_note(struct tally *tally, uint32_t number, uint32_t row,
                               drove_error *error)
 {
-    if (number == tally->count) {
+    if (number >= tally->count) {
         return drove_tally_append(tally, (struct frequency){1, row}, error);
     }
     tally->items[number].rows += tally->items[number].last_row != row;

@@ -106,7 +106,7 @@ static bool merge_part(struct names *words, struct tally *tally, struct text_par
         const uint32_t number = drove_names_add(words, word, strlen(word), error);
 
         if (number == NO_NAME ||
-            (number == tally->count && !drove_tally_append(tally, (struct frequency){0}, error))) {
+            (number >= tally->count && !drove_tally_append(tally, (struct frequency){0}, error))) {
             return false;
         }
         tally->items[number].rows += part->tally.items[i].rows;
@@ -130,7 +130,7 @@ static bool keep_words(struct learner *learner, struct tally *frequencies,
         learner->kept_numbers[i] = NO_TERM;
     }
 
-    for (size_t term = 0; term < ranking->count; term++) {
+    for (size_t term = 0; term < smaller(ranking->count, words->count); term++) {
         const struct keyed ranked = ranking->items[term];
         const char *word = name_at(words, ranked.value);
 

@@ -31,7 +31,7 @@ static const double powers_of_ten[] = {
 
 static const char *skip_sign(const char *text, const char *end, bool *negative)
 {
-    const char first = text < end ? *text : '\0';
+    const int first = text < end ? (unsigned char)*text : 0;
 
     /* Signs come at random, so this has no branch on them. */
     *negative = first == '-';

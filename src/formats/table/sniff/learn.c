@@ -166,8 +166,8 @@ static void warn_of_column(struct learner *learner, size_t place, enum finding f
     static const char *const fates[] = {
         [FOUND_CATEGORIES] = "is read as categories",
         [FOUND_IDS] = "is left out: it holds ids (--categorical keeps it)",
-        [FOUND_TEXT] = "is left out: it holds ids or free text (--text reads its words, and "
-                       "--categorical keeps it)",
+        [FOUND_TEXT] = ("is left out: it holds ids or free text (--text reads its words, and "
+                        "--categorical keeps it)"),
         [FOUND_DATES] = "is left out: it holds dates or times (--categorical keeps it)",
         [FOUND_ONE_WORD] = "is left out: it is the same in every row",
         [FOUND_NOTHING] = "is left out: it is empty",
