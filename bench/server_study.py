@@ -25,9 +25,9 @@ TABLE = "dense --rows 500000 --features 50"
 RATINGS = "ratings --rows 5000000 --users 100000 --items 5000"
 
 CURVES = {
-    "critical_path_speedup": "with lines dashtype 2 title 'predicted: critical path'",
-    "machine_speedup": "with lines dashtype 4 title 'predicted: with traffic'",
-    "measured_speedup": "with linespoints pointtype 7 title 'measured'",
+    "critical_path_speedup": "with lines lw 2 dt 2 title 'predicted: critical path'",
+    "machine_speedup": "with lines lw 2 dt 4 title 'predicted: with traffic'",
+    "measured_speedup": "with linespoints lw 2 pt 7 title 'measured'",
 }
 
 COLUMNS = {
@@ -114,7 +114,7 @@ def draw(studies: dict[str, list[Row]], scratch: Path) -> str:
 
     for name, rows in studies.items():
         keys = [key for key in CURVES if any(row[key] for row in rows)]
-        plots = ", ".join(f"'-' linewidth 2 {CURVES[key]}" for key in keys)
+        plots = ", ".join(f"'-' {CURVES[key]}" for key in keys)
         lines += [
             f"set title '{name}'",
             f"plot {plots}, x linecolor 'gray' title 'ideal'",
