@@ -48,7 +48,7 @@ set terminal svg size 960,640 font 'sans-serif,11' background 'white' noenhanced
 set logscale xy 2
 set xlabel 'threads'
 set ylabel 'speed-up of the fit'
-set key top left Left reverse
+set key at screen 0.72, 0.35 left Left reverse
 set grid
 set multiplot layout 2,3
 """
