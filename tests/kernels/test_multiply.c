@@ -5,7 +5,7 @@
 #define TRIALS 300
 
 /* Around the edges of every set's vectors, panels, tiles and depth blocks. */
-static const size_t row_counts[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 11, 13, 19};
+static const size_t row_counts[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 11, 13, 19, 50};
 static const size_t column_counts[] = {1,  1,  2,  3,  4,  5,  7,  8,  9,   10, 15,
                                        16, 17, 32, 37, 48, 63, 64, 65, 100, 131};
 static const size_t depths[] = {0, 1, 2, 3, 4, 5, 10, 16, 37, 63, 64, 65, 67, 128, 150, 261};
@@ -44,8 +44,10 @@ static void draw_right(struct trial *trial)
     struct product *product = &trial->product;
     const size_t rows = trial->transposed ? product->columns : product->depth;
     const size_t columns = trial->transposed ? product->depth : product->columns;
+    const size_t gap = draw_below(&trial->operands, 4);
 
-    product->right_stride = columns + draw_below(&trial->operands, 3);
+    /* Rows that would crowd the cache's sets take a path of their own. */
+    product->right_stride = gap < 3 ? columns + gap : round_up(columns, 128);
     product->right = take_floats(&trial->operands, extent(rows, product->right_stride, columns, 1));
 }
 

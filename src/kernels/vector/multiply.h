@@ -10,12 +10,17 @@
 #include "kernels/kernels.h"
 #include "kernels/vector/vector.h"
 
+#include <string.h>
+
 #define TILE_ROWS 6
+#define STEPS_AHEAD 6
+#define BLOCK_FLOATS ((size_t)4096) /* of `right`, copied into L1 */
 
 struct tile {
     size_t first_row;
-    size_t rows;    /* a constant */
-    size_t vectors; /* a constant */
+    size_t rows;     /* a constant */
+    bool prefetches; /* a constant */
+    size_t vectors;  /* a constant */
     size_t columns;
 };
 
@@ -64,6 +69,9 @@ INLINE void multiply_tile(const struct product *panel, struct tile tile)
     for (size_t step = 0; step < depth; step++) {
         vector terms[PANEL_VECTORS];
 
+        if (tile.prefetches) {
+            __builtin_prefetch(left + (step + STEPS_AHEAD) * depth_stride + tile.rows - 1);
+        }
         UNROLLED
         for (size_t i = 0; i < tile.vectors; i++) {
             terms[i] = load_part(right + step * right_stride, i, tile.vectors, tile.columns);
@@ -82,28 +90,35 @@ INLINE void multiply_tile(const struct product *panel, struct tile tile)
     store_tile(panel, tile, sums);
 }
 
-INLINE void multiply_any_width(const struct product *panel, size_t first_row, size_t rows)
+INLINE struct tile of_width(struct tile tile, size_t vectors, size_t columns)
+{
+    tile.vectors = vectors;
+    tile.columns = columns;
+    return tile;
+}
+
+INLINE void multiply_any_width(const struct product *panel, struct tile tile)
 {
     const size_t columns = panel->columns;
 
     if (columns == PANEL_COLUMNS) {
-        multiply_tile(panel, (struct tile){first_row, rows, PANEL_VECTORS, PANEL_COLUMNS});
+        multiply_tile(panel, of_width(tile, PANEL_VECTORS, PANEL_COLUMNS));
     } else if (columns <= LANES) {
-        multiply_tile(panel, (struct tile){first_row, rows, 1, columns});
+        multiply_tile(panel, of_width(tile, 1, columns));
     } else if (columns <= 2 * LANES || PANEL_VECTORS == 2) {
-        multiply_tile(panel, (struct tile){first_row, rows, 2, columns});
+        multiply_tile(panel, of_width(tile, 2, columns));
     } else if (columns <= 3 * LANES) {
-        multiply_tile(panel, (struct tile){first_row, rows, 3, columns});
+        multiply_tile(panel, of_width(tile, 3, columns));
     } else {
-        multiply_tile(panel, (struct tile){first_row, rows, 4, columns});
+        multiply_tile(panel, of_width(tile, 4, columns));
     }
 }
 
 /* A function for each height of tile, so that its loops have all the registers to themselves. */
-#define DEFINE_HEIGHT(rows)                                                           \
-    static void multiply_##rows##_rows(const struct product *panel, size_t first_row) \
-    {                                                                                 \
-        multiply_any_width(panel, first_row, rows);                                   \
+#define DEFINE_HEIGHT(height)                                                               \
+    static void multiply_##height##_rows(const struct product *panel, size_t first_row)     \
+    {                                                                                       \
+        multiply_any_width(panel, (struct tile){.first_row = first_row, .rows = (height)}); \
     }
 
 DEFINE_HEIGHT(1)
@@ -117,6 +132,15 @@ static void (*const multiply_rows[TILE_ROWS])(const struct product *, size_t) = 
     multiply_1_rows, multiply_2_rows, multiply_3_rows,
     multiply_4_rows, multiply_5_rows, multiply_6_rows,
 };
+
+/* Where `left` is transposed, each step's factors are in another cache line, and too far from the
+ * last for the CPU to foresee. */
+__attribute__((noinline)) static void multiply_across_lines(const struct product *panel,
+                                                            size_t first_row)
+{
+    multiply_any_width(
+        panel, (struct tile){.first_row = first_row, .rows = TILE_ROWS, .prefetches = true});
+}
 
 /* Taking lines back from the cores that have read them is slow, unless it goes on beside a tile's
  * arithmetic. */
@@ -140,7 +164,11 @@ static void multiply_panel(const struct product *panel)
         if (panel->next_written != NULL) {
             claim_lines(panel, (struct range){first, rows});
         }
-        multiply_rows[rows - 1](panel, first);
+        if (rows == TILE_ROWS && panel->left_depth_stride > FLOATS_PER_LINE) {
+            multiply_across_lines(panel, first);
+        } else {
+            multiply_rows[rows - 1](panel, first);
+        }
         first += rows;
     }
 }
@@ -157,13 +185,46 @@ INLINE struct product panel_of(const struct product *product, size_t first)
     return panel;
 }
 
+/* Rows that lie a large power of two apart fall into few of the cache's sets, and push each other
+ * out. A wide panel has enough arithmetic to hide that. */
+static bool is_worth_copying(const struct product *panel)
+{
+    return PANEL_VECTORS == 2 && panel->columns == PANEL_COLUMNS && panel->depth >= 32 &&
+           panel->rows >= 4 * TILE_ROWS && panel->right_stride % (8 * FLOATS_PER_LINE) == 0;
+}
+
+static void multiply_copied_panel(struct product panel)
+{
+    _Alignas(CACHE_LINE) float block[BLOCK_FLOATS];
+    const struct product whole = panel;
+
+    panel.right = block;
+    panel.right_stride = PANEL_COLUMNS;
+    for (size_t done = 0; done < whole.depth; done += panel.depth) {
+        panel.left = whole.left + done * whole.left_depth_stride;
+        panel.depth = smaller(whole.depth - done, BLOCK_FLOATS / PANEL_COLUMNS);
+        for (size_t step = 0; step < panel.depth; step++) {
+            memcpy(block + step * PANEL_COLUMNS, whole.right + (done + step) * whole.right_stride,
+                   PANEL_COLUMNS * sizeof *block);
+        }
+        multiply_panel(&panel);
+
+        panel.start = panel.result;
+        panel.start_stride = panel.result_stride;
+    }
+}
+
 static void multiply(const struct product *product)
 {
     for (size_t first = 0; first < product->columns; first += PANEL_COLUMNS) {
         struct product panel = panel_of(product, first);
 
         panel.right += first;
-        multiply_panel(&panel);
+        if (is_worth_copying(&panel)) {
+            multiply_copied_panel(panel);
+        } else {
+            multiply_panel(&panel);
+        }
     }
 }
 
