@@ -80,6 +80,38 @@ struct rating_steps {
     float l2;
 };
 
+/* Plain SGD on the weights of one sparse row's columns:
+ *     change = pull x_j - min(shrink penalty_j, most_shrink) w_j        w_j <- w_j + share_j change
+ */
+struct sparse_step {
+    struct sparse_row row;
+    float *weights; /* racy */
+    float pull;
+    float shrink;
+    float most_shrink;
+
+    const float *penalties;
+    const uint32_t *penalty_lines; /* NULL, or where each cache line of penalties starts in them */
+    const float *shares;           /* NULL for whole steps */
+    size_t last_share;             /* its column stands for all later ones */
+
+    struct sparse_row upcoming; /* a hint: entries that will soon be read */
+};
+
+static inline float column_penalty(const struct sparse_step *step, size_t column)
+{
+    const uint32_t *lines = step->penalty_lines;
+
+    return step
+        ->penalties[lines != NULL ? lines[column / FLOATS_PER_LINE] + column % FLOATS_PER_LINE
+                                  : column];
+}
+
+static inline float column_share(const struct sparse_step *step, size_t column)
+{
+    return step->shares != NULL ? step->shares[smaller(column, step->last_share)] : 1;
+}
+
 /* Where picked entries go. Up to LIST_SLACK places after the last may be overwritten; `sweep`
  * leaves zeros in those of the values and the hits. */
 struct lists {
@@ -128,6 +160,14 @@ struct kernels {
 
     /* Lists the row's entries that lie in these columns, in order, and returns their number. */
     size_t (*pick)(const struct sparse_row *row, struct range columns, const struct lists *lists);
+
+    /* Lists the entries in columns below the boundary, and apart from them the rest, in order.
+     * Returns how many are below. */
+    size_t (*split)(const struct sparse_row *row, uint32_t boundary, const struct lists *below,
+                    const struct lists *rest);
+
+    /* Returns the sum of the squared changes. */
+    float (*step_sparse)(const struct sparse_step *step);
 
     /* Each column's cell is a value and its hits. Moves those of these columns that have hits to
      * the lists, in order, leaving zeros, and returns their number. The LIST_SLACK cells after the

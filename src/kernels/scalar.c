@@ -125,6 +125,40 @@ static size_t pick(const struct sparse_row *row, struct range columns, const str
     return found;
 }
 
+/* Each entry is written to both lists, so that nothing branches on its column. */
+static size_t split(const struct sparse_row *row, uint32_t boundary, const struct lists *below,
+                    const struct lists *rest)
+{
+    size_t found = 0;
+
+    for (size_t i = 0; i < row->count; i++) {
+        const uint32_t column = row->columns[i];
+
+        below->columns[found] = rest->columns[i - found] = column;
+        below->values[found] = rest->values[i - found] = row->values[i];
+        found += column < boundary;
+    }
+    return found;
+}
+
+static float step_sparse(const struct sparse_step *given)
+{
+    const struct sparse_step step = *given;
+    float squares = 0;
+
+    for (size_t i = 0; i < step.row.count; i++) {
+        const uint32_t column = step.row.columns[i];
+        const float wanted = step.shrink * column_penalty(&step, column);
+        const float shrink = wanted < step.most_shrink ? wanted : step.most_shrink;
+        const float old = racy_load(&step.weights[column]);
+        const float change = step.pull * step.row.values[i] - shrink * old;
+
+        racy_store(&step.weights[column], old + column_share(&step, column) * change);
+        squares += change * change;
+    }
+    return squares;
+}
+
 static size_t sweep(float *cells, struct range columns, const struct lists *lists)
 {
     size_t found = 0;
@@ -192,6 +226,8 @@ const struct kernels drove_scalar_kernels = {
     .gather = gather,
     .scatter = scatter,
     .pick = pick,
+    .split = split,
+    .step_sparse = step_sparse,
     .sweep = sweep,
     .step_ratings = step_ratings,
 };

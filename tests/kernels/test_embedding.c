@@ -115,6 +115,57 @@ static void check_scatter(const struct kernels *kernels, struct trial *trial)
     }
 }
 
+/* Some penalties reach the limit. The first and the last line of them are kept once. */
+static void check_step_sparse(const struct kernels *kernels, struct trial *trial, bool has_lines,
+                              bool has_shares)
+{
+    static const uint32_t lines[] = {FLOATS_PER_LINE, 0, FLOATS_PER_LINE};
+    const struct sparse_step step = {
+        .row = trial->row,
+        .weights = take_copy(&trial->operands, trial->before, TABLE_ROWS),
+        .pull = -0.7F,
+        .shrink = 0.5F,
+        .most_shrink = 0.25F,
+        .penalties = take_floats(&trial->operands, TABLE_ROWS),
+        .penalty_lines = has_lines ? lines : NULL,
+        .shares = has_shares ? take_floats(&trial->operands, 21) : NULL,
+        .last_share = 20,
+        .upcoming = trial->row,
+    };
+    const float squares = kernels->step_sparse(&step);
+    struct reference expected = {.size = 1};
+
+    for (size_t i = 0; i < step.row.count; i++) {
+        const size_t j = step.row.columns[i];
+        const size_t place = has_lines ? (j + FLOATS_PER_LINE) % (2 * FLOATS_PER_LINE) : j;
+        const double old = trial->before[j];
+        const double change =
+            -0.7 * step.row.values[i] - fmin(0.5 * step.penalties[place], 0.25) * old;
+        const double share = has_shares ? step.shares[smaller(j, 20)] : 1;
+
+        assert_close(step.weights[j], (struct reference){old + share * change, 2});
+        add_term(&expected, change * change);
+        step.weights[j] = trial->before[j];
+    }
+    assert_close(squares, expected);
+    assert_same_bits(step.weights, trial->before, TABLE_ROWS);
+}
+
+START_TEST(a_sparse_step_follows_the_formula_and_moves_no_other_weight)
+{
+    for (size_t count = 0; count <= TABLE_ROWS; count++) {
+        for (size_t variant = 0; variant < 4; variant++) {
+            struct trial trial = {.operands.key = 2 * (4 * count + variant)};
+
+            trial.before = take_floats(&trial.operands, TABLE_ROWS);
+            draw_row(&trial, count);
+            check_step_sparse(set_at(_i), &trial, variant % 2 == 1, variant / 2 == 1);
+            release_operands(&trial.operands);
+        }
+    }
+}
+END_TEST
+
 /* The formula in kernels.h, in double. Returns the loss. */
 static double step_in_double(const struct rating_steps *steps, size_t width, double *embedding)
 {
@@ -199,6 +250,7 @@ TCase *embedding_tests(void)
     add_for_each_set(tests, a_sparse_product_agrees_with_double_whichever_rows_are_hot);
     add_for_each_set(tests, gather_reads_hot_and_shared_rows);
     add_for_each_set(tests, scatter_writes_its_rows_and_no_others);
+    add_for_each_set(tests, a_sparse_step_follows_the_formula_and_moves_no_other_weight);
     add_for_each_set(tests, rating_steps_follow_the_formula_in_order);
     return tests;
 }

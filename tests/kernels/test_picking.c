@@ -59,6 +59,44 @@ START_TEST(the_owners_pick_each_entry_once_and_in_order)
 }
 END_TEST
 
+static void check_split(const struct kernels *kernels, const struct sparse_row *row,
+                        uint32_t boundary)
+{
+    struct operands operands = {.key = 2};
+    const struct lists sides[2] = {take_lists(&operands, row->count),
+                                   take_lists(&operands, row->count)};
+    const size_t below = kernels->split(row, boundary, &sides[0], &sides[1]);
+    size_t seen[2] = {0};
+
+    for (size_t i = 0; i < row->count; i++) {
+        const size_t side = row->columns[i] >= boundary;
+        const size_t place = seen[side]++;
+
+        ck_assert(sides[side].columns[place] == row->columns[i] &&
+                  sides[side].values[place] == row->values[i]);
+    }
+    ck_assert_uint_eq(below, seen[0]);
+    release_operands(&operands);
+}
+
+START_TEST(a_split_keeps_the_order_on_both_sides)
+{
+    for (size_t count = 0; count < 100; count++) {
+        struct operands operands = {.key = count};
+        uint32_t *columns = take_bytes(&operands, count * sizeof *columns);
+        const struct sparse_row row = {count, columns, take_floats(&operands, count)};
+
+        for (size_t i = 0; i < count; i++) {
+            columns[i] = (uint32_t)draw_below(&operands, UINT32_MAX);
+        }
+        check_split(set_at(_i), &row, 0);
+        check_split(set_at(_i), &row, count > 0 ? columns[count / 2] : 1);
+        check_split(set_at(_i), &row, UINT32_MAX);
+        release_operands(&operands);
+    }
+}
+END_TEST
+
 static void check_sweep(const struct kernels *kernels, size_t columns, size_t worker,
                         size_t workers)
 {
@@ -113,6 +151,7 @@ TCase *picking_tests(void)
     TCase *tests = tcase_create("picking");
 
     add_for_each_set(tests, the_owners_pick_each_entry_once_and_in_order);
+    add_for_each_set(tests, a_split_keeps_the_order_on_both_sides);
     add_for_each_set(tests, a_sweep_lists_and_clears_only_the_owners_cells);
     return tests;
 }

@@ -23,6 +23,8 @@ const struct kernels KERNELS = {
     .gather = gather,
     .scatter = scatter,
     .pick = pick,
+    .split = split,
+    .step_sparse = step_sparse,
     .sweep = sweep,
     .step_ratings = step_ratings,
 };

@@ -8,6 +8,24 @@
 
 #include <string.h>
 
+#ifdef FOR_AVX2
+/* For each choice among four lanes, their numbers side by side, and then lanes that were not
+ * chosen. */
+static const int32_t chosen_first[16][4] = {
+    {0, 0, 0, 0}, {0, 1, 1, 1}, {1, 0, 0, 0}, {0, 1, 2, 2}, {2, 0, 0, 0}, {0, 2, 1, 1},
+    {1, 2, 0, 0}, {0, 1, 2, 3}, {3, 0, 0, 0}, {0, 3, 1, 1}, {1, 3, 0, 0}, {0, 1, 3, 2},
+    {2, 3, 0, 0}, {0, 2, 3, 1}, {1, 2, 3, 0}, {0, 1, 2, 3},
+};
+
+INLINE size_t store_four_chosen(float *to, __m128 lanes, unsigned choice)
+{
+    const __m128i order = _mm_loadu_si128((const void *)chosen_first[choice]);
+
+    _mm_storeu_ps(to, _mm_permutevar_ps(lanes, order));
+    return (size_t)__builtin_popcount(choice);
+}
+#endif
+
 /* Writes the chosen lanes side by side and zeros after them, and returns their number. */
 INLINE size_t store_chosen(void *to, vector_bits lanes, vector_bits chosen)
 {
@@ -16,6 +34,13 @@ INLINE size_t store_chosen(void *to, vector_bits lanes, vector_bits chosen)
 
     _mm512_storeu_si512(to, _mm512_maskz_compress_epi32(mask, (__m512i)lanes));
     return (size_t)__builtin_popcount(mask);
+#elif defined(FOR_AVX2)
+    const vector kept = (vector)(lanes & chosen);
+    const unsigned choice = (unsigned)_mm256_movemask_ps((vector)chosen);
+    const size_t count = store_four_chosen(to, _mm256_castps256_ps128(kept), choice % 16);
+
+    return count +
+           store_four_chosen((float *)to + count, _mm256_extractf128_ps(kept, 1), choice / 16);
 #else
     const vector_bits kept = lanes & chosen;
     size_t count = 0;
@@ -57,6 +82,30 @@ static size_t pick(const struct sparse_row *row, struct range wanted, const stru
 
         store_chosen(to.columns + found, columns, chosen);
         found += store_chosen(to.values + found, values, chosen);
+    }
+    return found;
+}
+
+static size_t split(const struct sparse_row *row, uint32_t boundary, const struct lists *below,
+                    const struct lists *rest)
+{
+    const struct sparse_row from = *row;
+    const struct lists low = *below;
+    const struct lists high = *rest;
+    size_t found = 0;
+
+    for (size_t at = 0; at < from.count; at += LANES) {
+        const uint32_t count = (uint32_t)smaller(LANES, from.count - at);
+        const vector_bits columns =
+            (vector_bits)load_first((const float *)from.columns + at, count);
+        const vector_bits values = (vector_bits)load_first(from.values + at, count);
+        const vector_bits is_high = (vector_bits)(columns >= boundary);
+        const vector_bits is_low = ~is_high & (vector_bits)(lane_numbers() < count);
+
+        store_chosen(high.columns + at - found, columns, is_high);
+        store_chosen(high.values + at - found, values, is_high);
+        store_chosen(low.columns + found, columns, is_low);
+        found += store_chosen(low.values + found, values, is_low);
     }
     return found;
 }

@@ -7,14 +7,14 @@
 #include "kernels/vector/elementwise.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 #define SPARSE_CHAINS 4 /* independent sums, to hide a multiply-add's latency */
 #define SPARSE_VECTORS 4
 #define SCATTER_GROUP 8
 
-INLINE float sparse_dot(const struct sparse_row *row, const struct embedding *embedding)
+INLINE float sparse_dot(const struct sparse_row *row, struct embedding view)
 {
-    const struct embedding view = *embedding;
     float chains[SPARSE_CHAINS] = {0};
     size_t at = 0;
 
@@ -83,10 +83,12 @@ sparse_multiply_wide(const struct sparse_row *row, const struct embedding *embed
 static void sparse_multiply(const struct sparse_row *row, const struct embedding *embedding,
                             float *sums)
 {
-    if (embedding->width == 1) {
-        *sums += sparse_dot(row, embedding);
-    } else {
+    if (embedding->width != 1) {
         sparse_multiply_wide(row, embedding, sums);
+    } else if (embedding->hot_rows > 0) {
+        *sums += sparse_dot(row, *embedding);
+    } else {
+        *sums += sparse_dot(row, (struct embedding){.shared = embedding->shared});
     }
 }
 
@@ -147,6 +149,102 @@ static void scatter(const struct embedding *embedding, size_t count, const uint3
     for (size_t i = 0; i < count; i++) {
         copy(width, packed + i * width, look_up(view, rows[i], width));
     }
+}
+
+/* Scattered floats are put into and taken out of a vector one by one, which is cheapest in 128
+ * bits. */
+#define QUAD ((size_t)4)
+
+typedef float quad __attribute__((vector_size(QUAD * sizeof(float))));
+typedef int32_t quad_bits __attribute__((vector_size(sizeof(quad))));
+
+INLINE quad at_most(quad values, float most)
+{
+    const quad limits = {most, most, most, most};
+    const quad_bits is_less = values < limits;
+
+    return (quad)(((quad_bits)values & is_less) | ((quad_bits)limits & ~is_less));
+}
+
+/* On `count` entries from `first`. Returns their changes, and zeros in the other lanes. */
+INLINE quad step_entries(const struct sparse_step *step, size_t first, size_t count)
+{
+    size_t columns[QUAD] = {0};
+    quad values = {0};
+    quad penalties = {0};
+    quad shares = {1, 1, 1, 1};
+    quad old = {0};
+
+    memcpy(&values, step->row.values + first, count * sizeof(float));
+    UNROLLED
+    for (size_t i = 0; i < count; i++) {
+        columns[i] = step->row.columns[first + i];
+        old[i] = step->weights[columns[i]];
+        penalties[i] = column_penalty(step, columns[i]);
+        shares[i] = column_share(step, columns[i]);
+    }
+
+    const quad shrinks = at_most(step->shrink * penalties, step->most_shrink);
+    const quad changes = step->pull * values - shrinks * old;
+    const quad moved = old + shares * changes;
+
+    UNROLLED
+    for (size_t i = 0; i < count; i++) {
+        step->weights[columns[i]] = moved[i];
+    }
+    return changes;
+}
+
+INLINE void prefetch_entry(struct sparse_row row, size_t entry)
+{
+    __builtin_prefetch(row.columns + entry, 0, 2);
+    __builtin_prefetch(row.values + entry, 0, 2);
+}
+
+/* The upcoming entries are asked for a line at a time: all at once, they would stall the core. */
+INLINE float step_row(struct sparse_step step)
+{
+    quad squares = {0};
+    size_t asked = 0;
+    size_t at = 0;
+
+    for (; at + 2 * QUAD <= step.row.count; at += 2 * QUAD) {
+        const quad first = step_entries(&step, at, QUAD);
+        const quad second = step_entries(&step, at + QUAD, QUAD);
+
+        squares += first * first + second * second;
+        if (asked < step.upcoming.count) {
+            prefetch_entry(step.upcoming, asked);
+            asked += FLOATS_PER_LINE;
+        }
+    }
+    for (; at < step.row.count; at++) {
+        const quad last = step_entries(&step, at, 1);
+
+        squares[0] += last[0] * last[0];
+    }
+
+    for (; asked < step.upcoming.count; asked += FLOATS_PER_LINE) {
+        prefetch_entry(step.upcoming, asked);
+    }
+    if (step.upcoming.count > 0) {
+        prefetch_entry(step.upcoming, step.upcoming.count - 1);
+    }
+    return (squares[0] + squares[1]) + (squares[2] + squares[3]);
+}
+
+/* The compiler leaves out of each copy the look-ups that it does not need. */
+static float step_sparse(const struct sparse_step *given)
+{
+    const struct sparse_step step = *given;
+
+    if (step.shares == NULL && step.penalty_lines == NULL) {
+        return step_row(step);
+    }
+    if (step.shares == NULL) {
+        return step_row(step);
+    }
+    return step_row(step);
 }
 
 #endif
