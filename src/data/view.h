@@ -5,6 +5,7 @@
 #ifndef DROVE_DATA_VIEW_H
 #define DROVE_DATA_VIEW_H
 
+#include "base/prefetch.h"
 #include "base/random.h"
 #include "base/sizes.h"
 #include "data/dataset.h"
@@ -88,7 +89,18 @@ static inline uint32_t view_sample(const struct view *view, size_t index, size_t
 /* Asks for a row that will soon be fetched. */
 void drove_view_prefetch(const struct view *view, size_t row);
 
-/* The same for some features of a dense or byte row. */
+/* For a caller that asks for a sparse row's entries itself. They are not yet to be read. */
+static inline struct sparse_row view_upcoming(const struct view *view, size_t row)
+{
+    const struct rows *rows = &view->data->rows;
+    const uint64_t start = rows->starts[row];
+
+    prefetch(rows->targets + row);
+    return (struct sparse_row){rows->starts[row + 1] - start, rows->columns + start,
+                               rows->values + start};
+}
+
+/* As drove_view_prefetch, for some features of a dense or byte row. */
 void drove_view_prefetch_part(const struct view *view, size_t row, struct range features);
 
 bool drove_view_intact(const struct view *view, drove_error *error);

@@ -20,6 +20,7 @@ static inline float damping_of_row(struct damping damping, size_t row)
 }
 
 struct descent {
+    const struct kernels *kernels;
     float rate;
     float l2;
     struct inverse_frequencies inverse_frequencies;
@@ -30,8 +31,15 @@ struct descent {
 
 /* The gradient of one sparse row's loss is the row times its delta. */
 struct row_gradient {
-    struct sparse_row row;
+    struct sparse_row hot;    /* its entries in the embedding's hot rows */
+    struct sparse_row shared; /* and the others */
     float delta;
+
+    struct sparse_row upcoming; /* a later row, which the step asks for as it goes */
+
+    /* The caller's: room for the longest row, and LIST_SLACK more. */
+    struct lists hot_room;
+    struct lists shared_room;
 };
 
 /* A step on one sparse row, for a model with one score. Other workers may write between its halves.

@@ -11,11 +11,14 @@
 struct inverse_frequencies {
     const uint32_t *lines; /* where each line of features starts among the values; NULL for none */
     const float *values;
+    size_t plain; /* the values of this many features, the first, lie at their own places */
 };
 
-/* They live in the pool. */
+/* They live in the pool. The `hot` first features are kept plain, if they are few enough to stay in
+ * the cache. */
 struct inverse_frequencies drove_find_inverse_frequencies(const struct profile *profile,
-                                                          size_t features, struct pool *pool);
+                                                          size_t features, size_t hot,
+                                                          struct pool *pool);
 
 static inline float inverse_frequency(struct inverse_frequencies all, uint32_t feature)
 {

@@ -2,13 +2,42 @@
  *
  *     w_j <- w_j - rate (delta x_j + l2 (n / n_j) w_j)        where x_j is not 0
  *
- * n_j of all n rows hold feature j, so on average each weight pays its whole penalty. */
+ * n_j of all n rows hold feature j, so on average each weight pays its whole penalty.
+ *
+ * The row is split once, into the entries of the worker's hot weights and those of the shared ones.
+ * Each part then meets a plain array. */
 #include "kernels/racy.h"
 #include "models/fused.h"
 #include "models/losses/loss.h"
 
-#define GROUP 8
-#define ALWAYS_INLINE static inline __attribute__((always_inline))
+static void split_row(const struct pass *pass, struct sparse_row row, struct row_gradient *gradient)
+{
+    const size_t boundary = pass->embedding.hot_rows;
+    const struct lists *hot = &gradient->hot_room;
+    const struct lists *shared = &gradient->shared_room;
+
+    if (boundary == 0) {
+        gradient->hot = (struct sparse_row){0};
+        gradient->shared = row;
+    } else if (boundary >= pass->model->widths[0]) {
+        gradient->hot = row;
+        gradient->shared = (struct sparse_row){0};
+    } else {
+        const size_t count = pass->kernels->split(&row, (uint32_t)boundary, hot, shared);
+
+        gradient->hot = (struct sparse_row){count, hot->columns, hot->values};
+        gradient->shared = (struct sparse_row){row.count - count, shared->columns, shared->values};
+    }
+}
+
+static void add_product(const struct pass *pass, const struct sparse_row *part, float *weights,
+                        float *score)
+{
+    if (part->count > 0) {
+        pass->kernels->sparse_multiply(part, &(struct embedding){.shared = weights, .width = 1},
+                                       score);
+    }
+}
 
 /* The intercept leads the flat vector. */
 static float find_gradient(const struct pass *pass, struct row_gradient *gradient)
@@ -18,13 +47,17 @@ static float find_gradient(const struct pass *pass, struct row_gradient *gradien
     const float target = view_target(pass->view, row);
     float score = racy_load(pass->weights);
 
-    *gradient = (struct row_gradient){drove_view_sparse(pass->view, row, pass->room), 0};
-    prefetch_after(pass, 0);
+    split_row(pass, drove_view_sparse(pass->view, row, pass->room), gradient);
+    gradient->delta = 0;
+    gradient->upcoming = pass->upcoming >= ROWS_AHEAD
+                             ? view_upcoming(pass->view, pass->rows[ROWS_AHEAD])
+                             : (struct sparse_row){0};
     if (target == UNSEEN_CLASS && pass->view->data->schema.task == TASK_CLASSIFY) {
         return 0;
     }
 
-    pass->kernels->sparse_multiply(&gradient->row, &pass->embedding, &score);
+    add_product(pass, &gradient->hot, pass->embedding.hot, &score);
+    add_product(pass, &gradient->shared, pass->embedding.shared, &score);
 
     const struct comparison how = comparison_of(pass->model, pass->kernels);
     const float loss = pass->model->loss->compare(&how, &score, target, &gradient->delta);
@@ -33,86 +66,65 @@ static float find_gradient(const struct pass *pass, struct row_gradient *gradien
     return weight * loss;
 }
 
-/* By value, so that stores to the weights cannot alias it. */
-struct coefficients {
-    struct embedding embedding;
-    struct inverse_frequencies inverse_frequencies;
-    struct damping damping;
-    float pull;        /* -rate delta */
-    float shrink;      /* rate l2 */
-    float most_shrink; /* what just reaches zero, as in optim/update.c */
-};
-
-/* Returns the sum of the squared changes. All loads come before any store, since a load may wait
- * for an earlier store's address. */
-ALWAYS_INLINE float move_group(struct coefficients step, bool is_damped, size_t count,
-                               const uint32_t *columns, const float *values)
+/* Cuts up to `count` entries off the front of the row, and returns them. */
+static struct sparse_row cut_off(struct sparse_row *row, size_t count)
 {
-    float *places[GROUP];
-    float weights[GROUP];
-    float squares = 0;
+    const struct sparse_row front = {smaller(count, row->count), row->columns, row->values};
 
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++) {
-        const float wanted = step.shrink * inverse_frequency(step.inverse_frequencies, columns[i]);
-        const float shrink = wanted < step.most_shrink ? wanted : step.most_shrink;
-        const float share = is_damped ? damping_of_row(step.damping, columns[i]) : 1;
-
-        places[i] = look_up(step.embedding, columns[i], 1);
-
-        const float old = racy_load(places[i]);
-        const float change = step.pull * values[i] - shrink * old;
-
-        weights[i] = (1 - share * shrink) * old + share * step.pull * values[i];
-        squares += change * change;
+    if (front.count > 0) {
+        *row = (struct sparse_row){row->count - front.count, row->columns + front.count,
+                                   row->values + front.count};
     }
-#pragma GCC unroll 8
-    for (size_t i = 0; i < count; i++) {
-        racy_store(places[i], weights[i]);
-    }
-    return squares;
+    return front;
 }
 
-ALWAYS_INLINE float move_weights(struct coefficients step, bool is_damped, struct sparse_row row)
+static float move_shared_weights(const struct descent *descent, struct sparse_step *step)
 {
-    float squares = 0;
-    size_t at = 0;
+    const struct damping *damping = descent->damping;
+    const bool is_damped = damping != NULL && damping->rows > descent->embedding.hot_rows;
 
-    for (; at + GROUP <= row.count; at += GROUP) {
-        squares += move_group(step, is_damped, GROUP, row.columns + at, row.values + at);
-    }
-    for (; at < row.count; at++) {
-        squares += move_group(step, is_damped, 1, row.columns + at, row.values + at);
-    }
-    return squares;
+    step->weights = descent->embedding.shared;
+    step->penalty_lines = descent->inverse_frequencies.lines;
+    step->shares = is_damped ? damping->of_rows : NULL;
+    step->last_share = is_damped ? damping->rows : 0;
+    return descent->kernels->step_sparse(step);
+}
+
+/* They are the worker's own, so no delay calls for damping. */
+static float move_hot_weights(const struct descent *descent, struct sparse_step *step)
+{
+    const struct inverse_frequencies *inverses = &descent->inverse_frequencies;
+
+    step->weights = descent->embedding.hot;
+    step->penalty_lines = inverses->plain >= descent->embedding.hot_rows ? NULL : inverses->lines;
+    step->shares = NULL;
+    return descent->kernels->step_sparse(step);
 }
 
 static void descend(const struct descent *descent, const struct row_gradient *gradient,
                     float *squared_norm)
 {
     const float shrink = descent->rate * descent->l2;
-    const bool is_damped = descent->damping != NULL;
-    const struct coefficients step = {
-        .damping = is_damped ? *descent->damping : (struct damping){.of_intercept = 1},
-        .embedding = descent->embedding,
-        .inverse_frequencies = descent->inverse_frequencies,
+    const float intercept_share = descent->damping != NULL ? descent->damping->of_intercept : 1;
+    struct sparse_row upcoming = gradient->upcoming;
+    struct sparse_step step = {
+        .row = gradient->shared,
         .pull = -descent->rate * gradient->delta,
         .shrink = shrink,
-        .most_shrink = shrink > 1 ? shrink : 1,
+        .most_shrink = shrink > 1 ? shrink : 1, /* what just reaches zero, as in optim/update.c */
+        .penalties = descent->inverse_frequencies.values,
+        .upcoming = cut_off(&upcoming, 2 * gradient->shared.count),
     };
+    float squares = move_shared_weights(descent, &step);
 
-    /* The compiler leaves out of each copy what that does not need. */
+    step.row = gradient->hot;
+    step.upcoming = upcoming;
+    squares += move_hot_weights(descent, &step);
+    racy_store(descent->dense, racy_load(descent->dense) + intercept_share * step.pull);
+
     if (squared_norm != NULL) {
-        const float squares = is_damped ? move_weights(step, true, gradient->row)
-                                        : move_weights(step, false, gradient->row);
-
         *squared_norm = squares / descent->rate / descent->rate + gradient->delta * gradient->delta;
-    } else if (is_damped) {
-        move_weights(step, true, gradient->row);
-    } else {
-        move_weights(step, false, gradient->row);
     }
-    racy_store(descent->dense, racy_load(descent->dense) + step.damping.of_intercept * step.pull);
 }
 
 const struct row_step drove_linear_step = {.find_gradient = find_gradient, .descend = descend};

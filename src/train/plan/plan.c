@@ -42,16 +42,16 @@ void drove_make_plan(struct plan *plan, const struct problem *problem, const str
     }
 
     plan->tiles = drove_cut_tiles(plan->model, plan->rows, pool);
-    if (is_sparse(plan) && plan->model->settings.kind->penalize_by_use == NULL) {
-        plan->inverse_frequencies =
-            drove_find_inverse_frequencies(&problem->profile, plan->model->widths[0], pool);
-    }
     if (is_sparse(plan) && !is_asynchronous(mode)) {
         plan->ownership = drove_share_columns(&problem->profile, feature_tensor(plan->model),
                                               plan->settings.steps.batch, plan->workers, pool);
     }
     if (mode->divide != NULL) {
         mode->divide(plan);
+    }
+    if (is_sparse(plan) && plan->model->settings.kind->penalize_by_use == NULL) {
+        plan->inverse_frequencies = drove_find_inverse_frequencies(
+            &problem->profile, plan->model->widths[0], plan->division.replica_rows, pool);
     }
 }
 

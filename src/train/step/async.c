@@ -29,6 +29,16 @@ void drove_async_require(const struct plan *plan, const struct weight_state *sha
                              pool);
 }
 
+static struct lists take_lists(struct worker *worker)
+{
+    const size_t room = worker->plan->problem->profile.longest_row + LIST_SLACK;
+
+    return (struct lists){
+        .columns = drove_pool_take(&worker->pool, room, sizeof(uint32_t)),
+        .values = drove_pool_take(&worker->pool, room, sizeof(float)),
+    };
+}
+
 void drove_async_init(struct worker *worker)
 {
     const struct plan *plan = worker->plan;
@@ -54,6 +64,10 @@ void drove_async_init(struct worker *worker)
 
     if (is_sparse(plan) && model->outputs == 1 && drove_is_plain_descent(&plan->settings)) {
         own->row_step = model->settings.kind->row_step;
+    }
+    if (own->row_step != NULL && plan->division.replica_rows > 0) {
+        own->row_gradient.hot_room = take_lists(worker);
+        own->row_gradient.shared_room = take_lists(worker);
     }
     if (model->settings.kind->sum_gradient != NULL && plan->division.replica_size == 0) {
         own->stable_weights = drove_pool_take(pool, model->size, sizeof(float));
@@ -206,6 +220,7 @@ void drove_find_gradient(struct worker *worker)
 struct descent drove_descent_of(const struct worker *worker)
 {
     return (struct descent){
+        .kernels = worker->pass.kernels,
         .rate = worker->updater.step.rate,
         .l2 = worker->plan->problem->first_penalty.l2,
         .inverse_frequencies = worker->plan->inverse_frequencies,
