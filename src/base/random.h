@@ -66,6 +66,7 @@ struct permutation {
     uint32_t count;
     uint32_t side; /* the least whole number whose square is at least count */
     uint32_t rounds;
+    const uint16_t *shifts; /* NULL, or [rounds x side]; see drove_tabulate */
 };
 
 struct permutation drove_permutation(uint64_t key, size_t count);
@@ -74,5 +75,14 @@ uint32_t drove_permute(const struct permutation *permutation, size_t position);
 /* The same for `count` positions in a row, and faster. */
 void drove_permute_many(const struct permutation *permutation, size_t first, size_t count,
                         uint32_t *results);
+
+static inline size_t table_size(const struct permutation *permutation)
+{
+    return (size_t)permutation->rounds * permutation->side;
+}
+
+/* Works out all its random numbers into shifts[table_size], which makes drove_permute_many faster
+ * again. No result changes. */
+void drove_tabulate(struct permutation *permutation, uint16_t *shifts);
 
 #endif

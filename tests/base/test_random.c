@@ -39,6 +39,34 @@ START_TEST(a_permutation_gives_every_number_once)
 }
 END_TEST
 
+static void assert_table_changes_nothing(size_t count)
+{
+    enum {
+        MOST = 1000
+    };
+    const struct permutation plain = drove_permutation(random_key(3, FOR_ORDER, 0), count);
+    const size_t last = count < MOST ? count : MOST;
+    struct permutation tabulated = plain;
+    uint16_t *table = calloc(table_size(&plain), sizeof *table);
+    uint32_t results[MOST];
+
+    drove_tabulate(&tabulated, table);
+    drove_permute_many(&tabulated, count - last, last, results);
+    for (size_t i = 0; i < last; i++) {
+        ck_assert_uint_eq(results[i], drove_permute(&plain, count - last + i));
+    }
+    free(table);
+}
+
+START_TEST(a_table_changes_no_place_of_a_permutation)
+{
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        assert_table_changes_nothing(counts[i]);
+    }
+    assert_table_changes_nothing(UINT32_MAX - 1);
+}
+END_TEST
+
 START_TEST(any_two_of_five_things_are_equally_likely_to_come_first)
 {
     enum {
@@ -135,6 +163,7 @@ TCase *random_tests(void)
     TCase *tests = tcase_create("random");
 
     tcase_add_loop_test(tests, a_permutation_gives_every_number_once, 0, COUNT_OF(counts));
+    tcase_add_test(tests, a_table_changes_no_place_of_a_permutation);
     tcase_add_test(tests, any_two_of_five_things_are_equally_likely_to_come_first);
     tcase_add_test(tests, neighbours_in_a_long_shuffle_are_independent);
     tcase_add_test(tests, uniform_draws_fill_their_range_evenly);

@@ -41,6 +41,7 @@ void drove_begin_epoch(struct control *control)
     epoch->number = (size_t)control->state.epoch;
     epoch->start = (size_t)control->state.position;
     epoch->sampler = drove_sampler(&control->plan, epoch->number);
+    drove_tabulate_order(&epoch->sampler, control->order_table);
     control->rollback.action = SNAPSHOT_KEEP;
     drove_checkpoint_hold(control);
     drove_monitor_begin_epoch(control);

@@ -98,6 +98,7 @@ struct control {
     double training_loss;
 
     struct row_pool row_pool;
+    uint16_t *order_table; /* for the epoch's sampler */
     struct monitor monitor;
     struct rollback rollback;
     struct checkpointing checkpointing;

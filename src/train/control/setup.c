@@ -121,6 +121,7 @@ static void init_shared(struct control *control, const struct problem *problem,
     if (problem->takes_steps) {
         take_state(control);
         drove_row_pool_take(&control->row_pool, plan, pool);
+        control->order_table = drove_take_order_table(plan, pool);
     }
     if (problem->takes_steps && !pool->failed) {
         shared->mode = plan->settings.parallel.mode->init_shared(plan, &shared->state, pool);

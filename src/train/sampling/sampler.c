@@ -30,6 +30,21 @@ struct sampler drove_sampler(const struct plan *plan, size_t epoch)
     return sampler;
 }
 
+uint16_t *drove_take_order_table(const struct plan *plan, struct pool *pool)
+{
+    const struct permutation order = drove_permutation(0, plan->rows->count);
+
+    return drove_pool_take(pool, table_size(&order), sizeof(uint16_t));
+}
+
+void drove_tabulate_order(struct sampler *sampler, uint16_t *table)
+{
+    if (sampler->sampling->order != NULL && sampler->window_rows == 0) {
+        sampler->order = sampler->sampling->order(sampler->key, sampler->view->count);
+        drove_tabulate(&sampler->order, table);
+    }
+}
+
 static size_t own_position(const struct sampler *sampler, size_t position)
 {
     const unsigned __int128 scaled = (unsigned __int128)position * sampler->view->count;
@@ -118,7 +133,9 @@ void drove_sample(const struct sampler *sampler, struct range own, uint32_t *row
     const uint64_t *starts = view->data->rows.starts;
     const bool has_windows = sampler->window_rows > 0;
 
-    if (!has_windows) {
+    if (sampler->order.shifts != NULL && sampler->pool == NULL) {
+        drove_permute_many(&sampler->order, own.first, own.count, rows);
+    } else if (!has_windows) {
         sampler->sampling->draw(sampler->key, (struct range){0, size}, own, rows);
     }
     for (size_t i = 0; i < own.count; i++) {

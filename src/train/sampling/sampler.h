@@ -10,6 +10,7 @@ struct sampler {
     const struct view *view;
     const struct sampling *sampling;
     uint64_t key;
+    struct permutation order; /* {0}, or what the sampling would read, with its table */
 
     const uint32_t *pool; /* NULL for all the view's rows */
     size_t pool_size;
@@ -25,6 +26,12 @@ struct sampler {
 };
 
 struct sampler drove_sampler(const struct plan *plan, size_t epoch);
+
+/* Room in the pool for the table of any epoch's order. */
+uint16_t *drove_take_order_table(const struct plan *plan, struct pool *pool);
+
+/* Makes drawing faster where it can, and changes no row. */
+void drove_tabulate_order(struct sampler *sampler, uint16_t *table);
 
 /* This rank's part of some of the epoch's positions. Each rank goes through its rows at a pace that
  * ends with the epoch, so all take the same number of steps however the rows are divided. */

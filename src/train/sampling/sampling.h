@@ -16,6 +16,9 @@ struct sampling {
      * it. They depend on the key and the position alone. */
     void (*draw)(uint64_t key, struct range pool, struct range positions, uint32_t *places);
 
+    /* Optional, where `draw` reads one permutation of the pool: that permutation. */
+    struct permutation (*order)(uint64_t key, size_t count);
+
     /* Optional: the share of the rows, the easiest, that an epoch draws from; see row_pool.h. */
     double (*pool_share)(size_t epoch, size_t epochs);
 };

@@ -11,4 +11,9 @@ static void draw(uint64_t key, struct range pool, struct range positions, uint32
     }
 }
 
-const struct sampling drove_shuffle = {.name = "shuffle", .is_random = true, .draw = draw};
+const struct sampling drove_shuffle = {
+    .name = "shuffle",
+    .is_random = true,
+    .draw = draw,
+    .order = drove_permutation,
+};
