@@ -7,6 +7,7 @@ libinternal_la_SOURCES += \
 	src/data/dataset.c src/data/dataset.h \
 	src/data/entries.c src/data/entries.h \
 	src/data/id_map.c src/data/id_map.h \
+	src/data/narrow_rows.c src/data/narrow_rows.h \
 	src/data/profile.c src/data/profile.h \
 	src/data/row_reader.c src/data/row_reader.h \
 	src/data/row_sums.c src/data/row_sums.h \
@@ -33,6 +34,7 @@ tests_data_run_SOURCES = \
 	tests/data/main.c \
 	tests/data/test_arrays.c \
 	tests/data/test_conform.c \
+	tests/data/test_narrow_rows.c \
 	tests/data/test_scaling.c \
 	tests/data/test_sort.c \
 	tests/data/test_split.c \

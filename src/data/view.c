@@ -1,6 +1,5 @@
 #include "data/view.h"
 
-#include <math.h>
 #include <string.h>
 
 #define MOST_PREFETCHED_BYTES 4096
@@ -13,20 +12,6 @@ struct view drove_view_of(const struct dataset *data, struct scaling scaling)
         .scaling = scaling,
         .weight_factor = 1,
     };
-}
-
-static bool is_readable(const struct rows *rows, size_t row)
-{
-    struct mapping *mapping = rows->mapping;
-
-    return mapping == NULL || mapping->admit(mapping, row / mapping->block_rows);
-}
-
-static float scale_value(const struct scaling *scaling, size_t feature, float value)
-{
-    const float fill = scaling->fill[feature];
-
-    return ((isnan(value) ? fill : value) - scaling->shift[feature]) * scaling->scale[feature];
 }
 
 static float scale_entry(const struct scaling *scaling, size_t feature, float value)

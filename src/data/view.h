@@ -12,6 +12,8 @@
 #include "data/scaling.h"
 #include "kernels/kernels.h"
 
+#include <math.h>
+
 struct negatives;
 
 struct view {
@@ -51,6 +53,21 @@ static inline float view_weight(const struct view *view, size_t row)
         weight *= view->class_weights[(size_t)rows->targets[row]];
     }
     return weight;
+}
+
+static inline bool is_readable(const struct rows *rows, size_t row)
+{
+    struct mapping *mapping = rows->mapping;
+
+    return mapping == NULL || mapping->admit(mapping, row / mapping->block_rows);
+}
+
+/* For a scaling with a scale for each feature. */
+static inline float scale_value(const struct scaling *scaling, size_t feature, float value)
+{
+    const float fill = scaling->fill[feature];
+
+    return ((isnan(value) ? fill : value) - scaling->shift[feature]) * scaling->scale[feature];
 }
 
 /* A row of any layout but pairs, into values[features]. */

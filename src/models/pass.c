@@ -1,5 +1,6 @@
 #include "models/pass.h"
 
+#include "data/narrow_rows.h"
 #include "models/layers/layer.h"
 
 static void take_for_stack(struct activations *activations, const struct model *model, size_t rows,
@@ -73,6 +74,11 @@ void drove_pass_fetch_dense(const struct pass *pass)
 {
     float *inputs = pass_inputs(pass, 0);
 
+    if (drove_has_narrow_rows(pass->view)) {
+        drove_fetch_narrow_rows(pass->view, pass->kernels->isa, pass->rows, pass->count,
+                                pass->upcoming, inputs);
+        return;
+    }
     for (size_t i = 0; i < pass->count; i++) {
         prefetch_after(pass, i);
         drove_view_dense(pass->view, pass->kernels, pass->rows[i],

@@ -2,6 +2,7 @@
 
 TCase *arrays_tests(void);
 TCase *conform_tests(void);
+TCase *narrow_rows_tests(void);
 TCase *scaling_tests(void);
 TCase *sort_tests(void);
 TCase *split_tests(void);
@@ -12,7 +13,7 @@ int main(void)
 {
     TCase *(*const cases[])(void) = {
         arrays_tests, conform_tests,    scaling_tests, sort_tests,
-        split_tests,  statistics_tests, teams_tests,
+        split_tests,  statistics_tests, teams_tests,   narrow_rows_tests,
     };
 
     return run_suites("data", cases, COUNT_OF(cases));
