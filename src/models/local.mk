@@ -1,4 +1,5 @@
 libinternal_la_SOURCES += \
+	src/models/compare.c src/models/compare.h \
 	src/models/eigen.c src/models/eigen.h \
 	src/models/evidence.h \
 	src/models/folded.c src/models/folded.h \
@@ -58,6 +59,7 @@ tests_models_run_LDADD = $(TEST_LIBS)
 tests_models_run_SOURCES = \
 	tests/models/main.c \
 	tests/models/kinds/test_factorization.c \
+	tests/models/test_compare.c \
 	tests/models/test_gradients.c \
 	tests/models/test_layers.c \
 	tests/models/kinds/test_implicit.c \

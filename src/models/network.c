@@ -1,5 +1,6 @@
 #include "models/network.h"
 
+#include "models/compare.h"
 #include "models/layers/layer.h"
 
 #include <stdio.h>
@@ -140,6 +141,10 @@ void drove_network_compare(const struct pass *pass)
     const bool classifies = pass->view->data->schema.task == TASK_CLASSIFY;
     float *deltas = pass_deltas(pass, model->layers - 1);
 
+    if (drove_compares_together(pass)) {
+        drove_compare_together(pass);
+        return;
+    }
     for (size_t i = 0; i < pass->count; i++, deltas += outputs) {
         const float target = view_target(pass->view, pass->rows[i]);
         const float weight = view_weight(pass->view, pass->rows[i]);

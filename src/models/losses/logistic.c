@@ -16,6 +16,30 @@ static float compare(const struct comparison *how, const float *scores, float ta
     return logf(1 + tail) + (fabsf(margin) - margin) / 2;
 }
 
+ELEMENTWISE void compare_each(const struct scored_rows *given)
+{
+    const struct scored_rows rows = *given;
+
+#pragma omp simd
+    for (size_t i = 0; i < rows.count; i++) {
+        const double sign = 2 * (double)rows.targets[i] - 1;
+        const double margin = sign * rows.scores[i];
+        const double tail = exponential(-fabs(margin));
+
+        rows.losses[i] = (float)(log_one_plus(tail) + (fabs(margin) - margin) / 2);
+        rows.deltas[i] = (float)(-sign * (margin > 0 ? tail : 1)) / (float)(1 + tail);
+    }
+}
+
+COMPILE_PER_ISA(compare_each, const struct scored_rows *)
+
+static void compare_rows(enum isa isa, const struct scored_rows *rows)
+{
+    static void (*const loops[ISA_COUNT])(const struct scored_rows *) = PER_ISA(compare_each);
+
+    loops[isa](rows);
+}
+
 ELEMENTWISE void expand_rows(const struct expansion *given)
 {
     const struct expansion rows = *given;
@@ -56,6 +80,7 @@ const struct loss drove_logistic_loss = {
     .has_bounded_slope = true,
     .liblinear_type = "L2R_LR",
     .compare = compare,
+    .compare_rows = compare_rows,
     .of_class = drove_entropy_of_class,
     .exact = {.expand = expand},
 };

@@ -39,6 +39,15 @@ struct link_function {
     double (*value_for)(double score);
 };
 
+/* Rows with one score each. The losses may overwrite the targets. */
+struct scored_rows {
+    size_t count;
+    const float *scores;
+    const float *targets;
+    float *losses;
+    float *deltas;
+};
+
 struct loss {
     const char *name;
     enum task task;
@@ -59,6 +68,9 @@ struct loss {
     /* Returns the loss, and writes its derivative by each score to deltas[outputs]. */
     float (*compare)(const struct comparison *how, const float *scores, float target,
                      float *deltas);
+
+    /* Optional, for a loss of one score that is costly row by row: the same on vectors of rows. */
+    void (*compare_rows)(enum isa isa, const struct scored_rows *rows);
 
     /* For values: a mean loss that some constant score reaches, or beats. */
     double (*of_constant)(const struct target_moments *targets);
