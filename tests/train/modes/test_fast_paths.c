@@ -53,12 +53,15 @@ START_TEST(fused_rating_steps_meet_every_rating_once)
 }
 
 /* A clip, though it is never reached, takes the general step. */
-START_TEST(steps_on_one_row_equal_general_ones_among_stale_workers)
+static void assert_fused_steps_equal_general_ones(size_t classes, size_t workers, size_t hot)
 {
-    const struct dataset *data = generate((struct data_shape){
-        LAYOUT_SPARSE, 900, 300, _i == 0 ? 2 : 0, .noise = 0.5, .weighted = true});
-    struct job job = job_of(data, "--mode hogwild --hot 20 --optimizer sgd --batch 1 --l2 0.05 "
-                                  "--epochs 2 --threads 7 --simulate");
+    const struct dataset *data = generate(
+        (struct data_shape){LAYOUT_SPARSE, 900, 300, classes, .noise = 0.5, .weighted = true});
+    struct job job =
+        job_of(data, "--mode hogwild --optimizer sgd --batch 1 --l2 0.05 --epochs 2 --simulate");
+
+    job.settings.parallel.threads = workers;
+    job.settings.parallel.hot = hot;
     job.measures.gradient_norm = true;
 
     const struct outcome *fused = fit(job);
@@ -70,6 +73,18 @@ START_TEST(steps_on_one_row_equal_general_ones_among_stale_workers)
 
     assert_near(distance_between(fused, general), 0, 2e-5);
     assert_near(fused->epochs[2].gradient_norm, norm, 1e-4 * norm);
+}
+
+START_TEST(steps_on_one_row_equal_general_ones_among_stale_workers)
+{
+    static const size_t teams[] = {3, 7, 64};
+    static const size_t hot_features[] = {0, 20, 300};
+
+    for (size_t i = 0; i < COUNT_OF(teams); i++) {
+        for (size_t j = 0; j < COUNT_OF(hot_features); j++) {
+            assert_fused_steps_equal_general_ones(_i == 0 ? 2 : 0, teams[i], hot_features[j]);
+        }
+    }
 }
 
 static const struct {

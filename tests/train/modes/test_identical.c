@@ -93,6 +93,8 @@ static const struct trial features[] = {
 
     /* Blocks of rows on a small model, and rounds of a batch. */
     {{LAYOUT_DENSE, 1031, 9, 3, .noise = 0.5}, "--batch 512"},
+    {{LAYOUT_DENSE, 1031, 50, 2, .noise = 0.5, .weighted = true}, "--batch 256"},
+    {{LAYOUT_DENSE, 1031, 50, 2, .noise = 0.5}, "--batch 200"},
     {{LAYOUT_BYTES, 1500, 20, 2, .noise = 0.5}, "--batch 700 --model mlp --hidden 5 --clip 0.1"},
     {{LAYOUT_DENSE, 1300, 9, .noise = 0.5}, "--batch 640 --model pca"},
     {{LAYOUT_DENSE, 4200, 3, .noise = 0.5}, "--batch all --average"},
