@@ -1,6 +1,6 @@
 # DROVE_CHECK_ISA(NAME, FLAGS, HEADER, STATEMENTS)
 # If STATEMENTS link with FLAGS, defines HAVE_NAME for C and for Automake. NAME_CFLAGS is what
-# src/kernels/vector is then compiled with. Nothing is run: the CPU is asked at run time.
+# its kernels are then compiled with. Nothing is run: the CPU is asked at run time.
 AC_DEFUN([DROVE_CHECK_ISA], [
   AC_CACHE_CHECK([whether $CC can build $1 kernels], [drove_cv_isa_$1], [
     drove_saved_CFLAGS=$CFLAGS
@@ -37,6 +37,11 @@ AC_DEFUN([DROVE_ISA], [
     volatile __m512 x = _mm512_set1_ps(1);
     x = _mm512_fmadd_ps(x, x, x);
     return !__builtin_cpu_supports("avx512vl");])
+  DROVE_CHECK_ISA([AVX512_BF16], [-mavx512f -mavx512vl -mavx512bw -mavx512bf16 -mfma -mprfchw],
+                  [immintrin.h], [
+    volatile __m512 x = _mm512_set1_ps(1);
+    x = _mm512_dpbf16_ps(x, _mm512_cvtne2ps_pbh(x, x), (__m512bh)x);
+    return !__builtin_cpu_supports("avx512bf16");])
   DROVE_CHECK_ISA([NEON], [], [arm_neon.h], [
     volatile float32x4_t x = vdupq_n_f32(1);
     return vaddvq_f32(vfmaq_f32(x, x, x)) != 8;])

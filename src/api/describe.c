@@ -90,6 +90,7 @@ static void add_settings(struct description *description, const struct train_set
         drove_report_add_text(report, "reduce", drove_reduction_names(parallel->reduction));
     }
     drove_report_add_number(report, "threads", (double)parallel->threads);
+    drove_report_add_text(report, "precision", precision_asked(settings)->name);
     drove_report_add_text(report, "isa", parallel->kernels->name);
 }
 

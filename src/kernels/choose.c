@@ -72,3 +72,15 @@ const struct kernels *drove_kernels_choose(const char *name, drove_error *error)
                "unknown isa \"%s\"; choose auto, scalar, avx2, avx512 or neon", name);
     return NULL;
 }
+
+const struct precision *drove_native_bfloat16(const struct kernels *kernels)
+{
+#ifdef HAVE_AVX512_BF16
+    if (kernels->isa == ISA_AVX512 && __builtin_cpu_supports("avx512bw") &&
+        __builtin_cpu_supports("avx512bf16")) {
+        return &drove_avx512_bfloat16;
+    }
+#endif
+    (void)kernels;
+    return NULL;
+}

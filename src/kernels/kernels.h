@@ -148,6 +148,10 @@ struct kernels {
     /* Both ends are racy. */
     void (*copy)(size_t count, const float *from, float *to);
 
+    /* To the nearest, and a tie to the even one. Subnormal numbers become zeros. `from` is racy,
+     * and may be `to`. */
+    void (*round_to_bfloat16)(size_t count, const float *from, float *to);
+
     /* sums[width] += row x embedding */
     void (*sparse_multiply)(const struct sparse_row *row, const struct embedding *embedding,
                             float *sums);

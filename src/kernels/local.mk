@@ -1,7 +1,12 @@
 libinternal_la_SOURCES += \
+	src/kernels/bfloat16/blocks.c src/kernels/bfloat16/blocks.h \
+	src/kernels/bfloat16/portable.c \
+	src/kernels/bfloat16/trial.c src/kernels/bfloat16/trial.h \
 	src/kernels/choose.c \
+	src/kernels/float_bits.h \
 	src/kernels/kernels.h \
 	src/kernels/per_isa.h \
+	src/kernels/precision.c src/kernels/precision.h \
 	src/kernels/racy.h \
 	src/kernels/scalar.c \
 	src/kernels/sets.h
@@ -10,6 +15,7 @@ libinternal_la_SOURCES += \
 vector_sources = \
 	src/kernels/vector/avx2.h \
 	src/kernels/vector/avx512.h \
+	src/kernels/vector/dot.h \
 	src/kernels/vector/elementwise.h \
 	src/kernels/vector/kernels.c \
 	src/kernels/vector/multiply.h \
@@ -35,6 +41,13 @@ libavx512_la_CFLAGS = $(AM_CFLAGS) $(AVX512_CFLAGS)
 libinternal_la_LIBADD += libavx512.la
 endif
 
+if HAVE_AVX512_BF16
+noinst_LTLIBRARIES += libavx512bf16.la
+libavx512bf16_la_SOURCES = src/kernels/bfloat16/avx512.c
+libavx512bf16_la_CFLAGS = $(AM_CFLAGS) $(AVX512_BF16_CFLAGS)
+libinternal_la_LIBADD += libavx512bf16.la
+endif
+
 if HAVE_NEON
 noinst_LTLIBRARIES += libneon.la
 libneon_la_SOURCES = $(vector_sources)
@@ -49,6 +62,8 @@ tests_kernels_run_LDADD = $(TEST_LIBS)
 tests_kernels_run_SOURCES = \
 	tests/kernels/harness.c tests/kernels/harness.h \
 	tests/kernels/main.c \
+	tests/kernels/products.c tests/kernels/products.h \
+	tests/kernels/test_bfloat16.c \
 	tests/kernels/test_choose.c \
 	tests/kernels/test_elementwise.c \
 	tests/kernels/test_multiply.c \

@@ -1,8 +1,10 @@
 /* The reference kernels: what each one computes, in plain C that runs anywhere. */
+#include "kernels/float_bits.h"
 #include "kernels/racy.h"
 #include "kernels/sets.h"
 
 #include <math.h>
+#include <string.h>
 
 /* right[step][column] is at step * depth_stride + column * column_stride. */
 static void multiply_strided(const struct product *product, size_t depth_stride,
@@ -81,6 +83,32 @@ static void copy(size_t count, const float *from, float *to)
 {
     for (size_t i = 0; i < count; i++) {
         racy_store(&to[i], racy_load(&from[i]));
+    }
+}
+
+/* Adding just under half of the last kept bit, and that bit itself, sends a tie to the even side.
+ */
+static float nearest_bfloat16(float value)
+{
+    uint32_t bits = 0;
+
+    memcpy(&bits, &value, sizeof bits);
+    if (isnan(value)) {
+        bits |= FLOAT_QUIET_BIT;
+    } else if ((bits & FLOAT_EXPONENT_BITS) == 0) {
+        bits &= FLOAT_SIGN_BIT;
+    } else {
+        bits += 0x7FFF + (bits >> 16 & 1);
+    }
+    bits &= BFLOAT16_BITS;
+    memcpy(&value, &bits, sizeof bits);
+    return value;
+}
+
+static void round_to_bfloat16(size_t count, const float *from, float *to)
+{
+    for (size_t i = 0; i < count; i++) {
+        to[i] = nearest_bfloat16(racy_load(&from[i]));
     }
 }
 
@@ -222,6 +250,7 @@ const struct kernels drove_scalar_kernels = {
     .tanh = tanh_each,
     .widen = widen,
     .copy = copy,
+    .round_to_bfloat16 = round_to_bfloat16,
     .sparse_multiply = sparse_multiply,
     .gather = gather,
     .scatter = scatter,

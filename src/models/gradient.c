@@ -37,7 +37,7 @@ static void accumulate_products(const struct pass *pass, size_t count, const str
         product.right = inputs + tile->rows.first;
         product.right_stride = tensor->rows;
     }
-    pass->kernels->multiply(&product);
+    precision_of(pass, tensor)->multiply(pass->kernels, &product);
 }
 
 void drove_accumulate(const struct pass *pass, size_t count, const struct tile *tile,

@@ -61,6 +61,7 @@ struct pass drove_pass_take(const struct model *model, const struct view *view,
     return (struct pass){
         .model = model,
         .kernels = kernels,
+        .precision = &drove_float32,
         .view = view,
         .weights = model->parameters,
         .embedding = {.shared = model->parameters + last->offset, .width = last->width},
@@ -109,6 +110,6 @@ void drove_pass_multiply(const struct pass *pass, const struct tensor *tensor, c
         product.right_stride = tensor->rows;
         pass->kernels->multiply_transposed(&product);
     } else {
-        pass->kernels->multiply(&product);
+        precision_of(pass, tensor)->multiply(pass->kernels, &product);
     }
 }

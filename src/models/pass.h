@@ -11,6 +11,7 @@
 #define DROVE_MODELS_PASS_H
 
 #include "base/memory.h"
+#include "kernels/precision.h"
 #include "models/model.h"
 
 #define ROWS_AHEAD 3
@@ -50,6 +51,7 @@ struct pass_team {
 struct pass {
     const struct model *model;
     const struct kernels *kernels;
+    const struct precision *precision; /* float32 outside training */
     const struct view *view;
     const float *weights;       /* laid out as model->parameters; racy */
     struct embedding embedding; /* where rows are sparse, the embedding is read here instead */
@@ -90,6 +92,19 @@ static inline bool is_embedding(const struct tensor *tensor, const struct view *
 static inline bool has_embedding(const struct model *model, const struct view *view)
 {
     return is_embedding(feature_tensor(model), view);
+}
+
+/* Whether a layer's weights enter matrix products. Those of any other work in float32. */
+static inline bool takes_precision(const struct tensor *tensor, const struct view *view)
+{
+    return tensor->role == TENSOR_WEIGHTS && tensor->rows > 1 && tensor->width > 1 &&
+           !is_embedding(tensor, view);
+}
+
+static inline const struct precision *precision_of(const struct pass *pass,
+                                                   const struct tensor *tensor)
+{
+    return takes_precision(tensor, pass->view) ? pass->precision : &drove_float32;
 }
 
 static inline bool is_training(const struct pass *pass)

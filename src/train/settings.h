@@ -4,6 +4,7 @@
 #ifndef DROVE_TRAIN_SETTINGS_H
 #define DROVE_TRAIN_SETTINGS_H
 
+#include "kernels/precision.h"
 #include "machine/team.h"
 #include "models/model.h"
 #include "optim/optimizer.h"
@@ -31,6 +32,7 @@ struct objective_settings {
 struct step_settings {
     const struct optimizer *optimizer;
     const struct schedule *schedule;
+    const struct precision *precision;
     double rate;
     double momentum;
     double warmup; /* epochs */
@@ -81,6 +83,16 @@ struct train_settings {
 
 /* Stands for taking no minibatch steps at all, so it has no update. */
 extern const struct optimizer drove_lbfgs_optimizer;
+
+static inline const struct precision *precision_asked(const struct train_settings *settings)
+{
+    return settings->steps.precision != NULL ? settings->steps.precision : &drove_float32;
+}
+
+static inline bool lowers_precision(const struct train_settings *settings)
+{
+    return precision_asked(settings) != &drove_float32;
+}
 
 struct train_settings drove_default_settings(void);
 

@@ -1,5 +1,6 @@
 #include "support/support.h"
 
+TCase *bfloat16_tests(void);
 TCase *choose_tests(void);
 TCase *elementwise_tests(void);
 TCase *multiply_tests(void);
@@ -9,7 +10,8 @@ TCase *embedding_tests(void);
 int main(void)
 {
     TCase *(*const cases[])(void) = {
-        choose_tests, elementwise_tests, multiply_tests, picking_tests, embedding_tests,
+        choose_tests,   elementwise_tests, multiply_tests,
+        bfloat16_tests, picking_tests,     embedding_tests,
     };
 
     return run_suites("kernels", cases, COUNT_OF(cases));

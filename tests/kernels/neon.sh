@@ -27,6 +27,7 @@ ACLOCAL_PATH="$root/m4" autoreconf
 "$host-gcc" -std=c11 -O2 -Wall -Wextra -Werror -ffp-contract=off -D_GNU_SOURCE -DFOR_NEON \
     -I. -I"$root/include" -I"$root/src" -I"$root/tests" \
     "$root"/src/base/{error,random}.c "$root"/src/kernels/{*,vector/*}.c \
+    "$root"/src/kernels/bfloat16/{blocks,portable,trial}.c \
     "$root"/tests/support/support.c "$root"/tests/kernels/*.c \
     -static -pthread -lcheck -lsubunit -lm -o run
 

@@ -9,6 +9,7 @@ TCase *fast_path_tests(void);
 TCase *identical_tests(void);
 TCase *modes_tests(void);
 TCase *ownership_tests(void);
+TCase *precision_tests(void);
 TCase *revision_tests(void);
 TCase *ranks_tests(void);
 TCase *resume_tests(void);
@@ -20,7 +21,7 @@ int main(void)
     TCase *(*const cases[])(void) = {
         refusal_tests, defaults_tests, fast_path_tests, identical_tests,  modes_tests,
         ranks_tests,   resume_tests,   stopping_tests,  revision_tests,   downpour_tests,
-        delay_tests,   strata_tests,   ownership_tests, curriculum_tests,
+        delay_tests,   strata_tests,   ownership_tests, curriculum_tests, precision_tests,
     };
 
     return run_suites("train", cases, COUNT_OF(cases));

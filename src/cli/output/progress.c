@@ -143,7 +143,8 @@ static void show_choices(const drove_report *report)
                drove_report_text(report, "model"), shape(report).text, number(report, "l2"),
                drove_report_text(report, "optimizer"), number(report, "lr"),
                drove_report_text(report, "schedule"), number(report, "batch"));
-    print_note("%s mode on %s", drove_report_text(report, "mode"), team(report).text);
+    print_note("%s mode on %s, in %s", drove_report_text(report, "mode"), team(report).text,
+               drove_report_text(report, "precision"));
 }
 
 static bool deserves_line(const struct display *display, const drove_report *report, double now)

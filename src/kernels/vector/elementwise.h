@@ -2,14 +2,13 @@
 #ifndef DROVE_KERNELS_VECTOR_ELEMENTWISE_H
 #define DROVE_KERNELS_VECTOR_ELEMENTWISE_H
 
+#include "kernels/float_bits.h"
 #include "kernels/vector/vector.h"
 
 #include <math.h>
 
 /* A vector's bits. A comparison gives all ones in the lanes where it holds. */
 typedef uint32_t vector_bits __attribute__((vector_size(sizeof(vector))));
-
-#define SIGN_BIT 0x80000000U
 
 static void add_scaled(size_t count, float factor, const float *terms, float *sums)
 {
@@ -46,6 +45,30 @@ INLINE void copy(size_t count, const float *from, float *to)
         to[at] = from[at];
     } else if (rest > 1) {
         store_first(to + at, load_first(from + at, rest), rest);
+    }
+}
+
+/* As scalar.c's, with masks for its branches. */
+INLINE vector nearest_bfloat16(vector values)
+{
+    const vector_bits bits = (vector_bits)values;
+    const vector_bits is_nan = (vector_bits)((bits & ~FLOAT_SIGN_BIT) > FLOAT_EXPONENT_BITS);
+    const vector_bits is_tiny = (vector_bits)((bits & FLOAT_EXPONENT_BITS) == 0);
+    const vector_bits half = 0x7FFF + (bits >> 16 & 1);
+    const vector_bits rounded = (bits + (half & ~is_nan)) | (is_nan & FLOAT_QUIET_BIT);
+
+    return (vector)(rounded & BFLOAT16_BITS & ~(is_tiny & ~FLOAT_SIGN_BIT));
+}
+
+static void round_to_bfloat16(size_t count, const float *from, float *to)
+{
+    size_t at = 0;
+
+    for (; at + LANES <= count; at += LANES) {
+        store(to + at, nearest_bfloat16(load(from + at)));
+    }
+    if (at < count) {
+        store_first(to + at, nearest_bfloat16(load_first(from + at, count - at)), count - at);
     }
 }
 
@@ -128,12 +151,12 @@ static inline vector exp_lanes(vector x)
 /* tanh |x| = m / (m + 2) with m = e^(2|x|) - 1, formed without cancellation near 0. */
 static inline vector tanh_lanes(vector x)
 {
-    const vector size = (vector)((vector_bits)x & ~SIGN_BIT);
+    const vector size = (vector)((vector_bits)x & ~FLOAT_SIGN_BIT);
     const struct exponential e = split_exponential(2 * clamp_lanes(size, 0, 10));
     const vector scale = power_of_two(e.twos);
     const vector m = multiply_add(scale, e.excess, scale - 1);
 
-    return (vector)((vector_bits)(m / (m + 2)) | ((vector_bits)x & SIGN_BIT));
+    return (vector)((vector_bits)(m / (m + 2)) | ((vector_bits)x & FLOAT_SIGN_BIT));
 }
 
 INLINE void map(vector (*function)(vector), size_t count, float *values)

@@ -12,6 +12,11 @@
 
 #include <string.h>
 
+/* bfloat16/avx512.c uses the same tiles on lanes that hold two numbers each. */
+#ifndef ADD_PRODUCTS
+#define ADD_PRODUCTS multiply_add
+#endif
+
 #define TILE_ROWS 6
 #define STEPS_AHEAD 6
 #define BLOCK_FLOATS ((size_t)4096) /* of `right`, copied into L1 */
@@ -82,7 +87,7 @@ INLINE void multiply_tile(const struct product *panel, struct tile tile)
 
             UNROLLED
             for (size_t i = 0; i < tile.vectors; i++) {
-                sums[row][i] = multiply_add(factor, terms[i], sums[row][i]);
+                sums[row][i] = ADD_PRODUCTS(factor, terms[i], sums[row][i]);
             }
         }
     }

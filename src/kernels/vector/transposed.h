@@ -1,54 +1,12 @@
-/* Products whose operands both run along the depth.
- *
- * One column is a dot product a row. With more, each dot product would end in a sum over lanes,
- * which costs more than a short depth itself; so a block of `right` is transposed into L1, and
- * the ordinary tiles do the work. */
+/* Products whose operands both run along the depth. As dot products they would each end in a sum
+ * over lanes, which costs more than a short depth itself; so a block of `right` is transposed into
+ * L1, and the ordinary tiles do the work. */
 #ifndef DROVE_KERNELS_VECTOR_TRANSPOSED_H
 #define DROVE_KERNELS_VECTOR_TRANSPOSED_H
 
 #include "kernels/vector/multiply.h"
 
-#define DOT_CHAINS 4 /* independent sums, to hide a multiply-add's latency */
 #define BLOCK_DEPTH ((size_t)64)
-
-INLINE float dot(size_t count, const float *a, const float *b)
-{
-    vector sum = broadcast(0);
-    size_t at = 0;
-
-    if (count >= DOT_CHAINS * LANES) {
-        vector chains[DOT_CHAINS] = {0};
-
-        for (; at + DOT_CHAINS * LANES <= count; at += DOT_CHAINS * LANES) {
-            UNROLLED
-            for (size_t i = 0; i < DOT_CHAINS; i++) {
-                chains[i] =
-                    multiply_add(load(a + at + i * LANES), load(b + at + i * LANES), chains[i]);
-            }
-        }
-        sum = (chains[0] + chains[1]) + (chains[2] + chains[3]);
-    }
-
-    for (; at + LANES <= count; at += LANES) {
-        sum = multiply_add(load(a + at), load(b + at), sum);
-    }
-    if (at < count) {
-        sum = multiply_add(load_first(a + at, count - at), load_first(b + at, count - at), sum);
-    }
-    return sum_lanes(sum);
-}
-
-static void multiply_by_column(const struct product *product)
-{
-    for (size_t row = 0; row < product->rows; row++) {
-        const float *left = product->left + row * product->left_row_stride;
-        const float start =
-            product->start != NULL ? product->start[row * product->start_stride] : 0;
-
-        product->result[row * product->result_stride] =
-            start + dot(product->depth, left, product->right);
-    }
-}
 
 /* block[depth x PANEL_COLUMNS] = from[columns x depth], transposed. A last square that would cross
  * an edge is moved back, and repeats part of its neighbour. */
@@ -95,12 +53,8 @@ static void multiply_transposed_panel(const struct product *product, size_t firs
     } while (done < product->depth);
 }
 
-static void multiply_transposed(const struct product *product)
+static void multiply_by_transposing(const struct product *product)
 {
-    if (product->columns == 1) {
-        multiply_by_column(product);
-        return;
-    }
     for (size_t first = 0; first < product->columns; first += PANEL_COLUMNS) {
         multiply_transposed_panel(product, first);
     }

@@ -35,7 +35,7 @@
 #define TWO_AT_A_TIME _Pragma("GCC unroll 2")
 #endif
 
-#if defined(FOR_AVX512)
+#if defined(FOR_AVX512) || defined(FOR_AVX512_BF16)
 #include "kernels/vector/avx512.h"
 #elif defined(FOR_AVX2)
 #include "kernels/vector/avx2.h"

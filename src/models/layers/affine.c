@@ -55,7 +55,8 @@ static void backward(const struct pass *pass, const struct layer *layer, struct 
 
     for (size_t first = 0; first < weights->width; first += panel.columns.count) {
         panel = pass_panel(pass, weights, first);
-        pass->kernels->multiply_transposed(&(struct product){
+
+        const struct product product = {
             .rows = pass->count,
             .columns = columns.count,
             .depth = panel.columns.count,
@@ -68,7 +69,9 @@ static void backward(const struct pass *pass, const struct layer *layer, struct 
             .start_stride = weights->rows,
             .result = input_deltas,
             .result_stride = weights->rows,
-        });
+        };
+
+        precision_of(pass, weights)->multiply_transposed(pass->kernels, &product);
     }
 }
 

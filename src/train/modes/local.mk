@@ -19,6 +19,7 @@ tests_train_run_SOURCES += \
 	tests/train/modes/test_fast_paths.c \
 	tests/train/modes/test_identical.c \
 	tests/train/modes/test_modes.c \
+	tests/train/modes/test_precision.c \
 	tests/train/modes/test_ranks.c \
 	tests/train/modes/test_revision.c \
 	tests/train/modes/test_strata.c

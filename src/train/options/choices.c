@@ -66,6 +66,16 @@ void drove_choose_schedule(void *setting, size_t index)
     *(const struct schedule **)setting = drove_schedules[index];
 }
 
+const char *drove_precision_names(size_t index)
+{
+    return DESCRIPTOR_NAME(drove_precisions, index);
+}
+
+void drove_choose_precision(void *setting, size_t index)
+{
+    *(const struct precision **)setting = drove_precisions[index];
+}
+
 const char *drove_mode_names(size_t index)
 {
     return DESCRIPTOR_NAME(drove_modes, index);

@@ -10,6 +10,7 @@ name_source drove_loss_names;
 name_source drove_optimizer_names;
 name_source drove_schedule_names;
 name_source drove_sampling_names;
+name_source drove_precision_names;
 name_source drove_mode_names;
 
 void drove_choose_model(void *setting, size_t index);
@@ -17,6 +18,7 @@ void drove_choose_loss(void *setting, size_t index);
 void drove_choose_optimizer(void *setting, size_t index);
 void drove_choose_schedule(void *setting, size_t index);
 void drove_choose_sampling(void *setting, size_t index);
+void drove_choose_precision(void *setting, size_t index);
 void drove_choose_mode(void *setting, size_t index);
 
 /* In the order of their enumerations. */

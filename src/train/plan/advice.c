@@ -1,5 +1,7 @@
 #include "train/plan/advice.h"
 
+#include "models/pass.h"
+
 #include <math.h>
 
 #define SAMPLE_ROWS 256
@@ -9,6 +11,13 @@
 
 #define COMPARED_FEATURES 256 /* the most frequent */
 #define UNEVEN_SIZES 100.0
+
+/* A network is told of bfloat16 if its products would gain this much, and take most of its time:
+ * with so many weights and rows in a step, and so many of their products in the run. */
+#define WORTHWHILE_GAIN 1.3
+#define LEAST_PRODUCT_WEIGHTS 16384
+#define LEAST_PRODUCT_ROWS 32
+#define LEAST_MULTIPLY_ADDS 1e10
 
 static bool holds_ids(const struct view *view, size_t feature)
 {
@@ -78,6 +87,50 @@ static bool has_weightless_rows(const struct view *view)
     return false;
 }
 
+static size_t count_product_weights(const struct problem *problem)
+{
+    const struct model *model = &problem->model;
+    size_t count = 0;
+
+    for (const struct tensor *tensor = model->tensors;
+         tensor < model->tensors + model->tensor_count; tensor++) {
+        count += takes_precision(tensor, &problem->training) ? tensor->rows * tensor->width : 0;
+    }
+    return count;
+}
+
+static bool is_bound_by_products(const struct problem *problem)
+{
+    const struct train_settings *settings = &problem->settings;
+    const size_t weights = count_product_weights(problem);
+    const double rows = (double)problem->profile.rows * (double)settings->stop.epochs;
+
+    return weights >= LEAST_PRODUCT_WEIGHTS && settings->steps.batch >= LEAST_PRODUCT_ROWS &&
+           rows * (double)weights >= LEAST_MULTIPLY_ADDS;
+}
+
+void drove_advise_on_precision(const struct problem *problem, double gain,
+                               const struct warnings *warnings)
+{
+    const struct train_settings *settings = &problem->settings;
+
+    if (lowers_precision(settings) && count_product_weights(problem) == 0) {
+        drove_warn(warnings, "--precision has no effect here: sparse rows, and layers of one "
+                             "unit, are multiplied in float32");
+    } else if (lowers_precision(settings) && gain < 1) {
+        drove_warn(warnings,
+                   "bfloat16 is slower on this CPU with %s kernels; --precision float32 "
+                   "is faster, and more exact",
+                   settings->parallel.kernels->name);
+    } else if (settings->steps.precision == NULL && gain >= WORTHWHILE_GAIN &&
+               is_bound_by_products(problem)) {
+        drove_warn(warnings,
+                   "this CPU multiplies %.1f times as fast with --precision bfloat16; name either "
+                   "precision to silence this",
+                   gain);
+    }
+}
+
 void drove_advise(const struct problem *problem, const struct job *job)
 {
     const struct train_settings *settings = &problem->settings;
@@ -100,6 +153,10 @@ void drove_advise(const struct problem *problem, const struct job *job)
         drove_warn(&job->warnings,
                    "rows of weight 0 still count in the statistics of --batch-norm; "
                    "take them out of the data if they are unlike the others");
+    }
+    if (problem->takes_steps && problem->model.settings.hidden.count > 0) {
+        drove_advise_on_precision(problem, drove_bfloat16_gain(settings->parallel.kernels),
+                                  &job->warnings);
     }
     if (settings->steps.warmup > (double)settings->stop.epochs) {
         drove_warn(&job->warnings,

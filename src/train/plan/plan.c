@@ -41,6 +41,7 @@ void drove_make_plan(struct plan *plan, const struct problem *problem, const str
         return;
     }
 
+    plan->precision = fastest_version(precision_asked(&plan->settings), plan->kernels);
     plan->tiles = drove_cut_tiles(plan->model, plan->rows, pool);
     if (is_sparse(plan) && !is_asynchronous(mode)) {
         plan->ownership = drove_share_columns(&problem->profile, feature_tensor(plan->model),

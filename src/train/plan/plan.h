@@ -23,6 +23,7 @@ struct plan {
     struct train_settings settings; /* the problem's, with what the team decides */
     const struct model *model;
     const struct kernels *kernels;
+    const struct precision *precision;
     struct measures measures;
 
     const struct view *rows; /* this rank's training rows */

@@ -19,6 +19,7 @@ void drove_worker_take_pass(struct worker *worker, size_t rows)
 
     worker->pass = drove_pass_take(plan->model, plan->rows, plan->kernels, rows,
                                    drove_batch_entries(plan, rows), &worker->pool);
+    worker->pass.precision = plan->precision;
     worker->pass.wants_tangent = plan->settings.steps.optimizer->find_divisors != NULL;
     worker->pass_rows = rows;
     if (!worker->pool.failed) {

@@ -59,6 +59,7 @@ static const struct {
     {{LAYOUT_DENSE, 70, 40, 2, .noise = 3}, "--holdout 0.4 --schedule plateau --epochs 7"},
     {{LAYOUT_BYTES, 65, 250, 3, .noise = 1},
      "--hidden 70,5 --batch-norm --dropout 0.2 --activation gelu --weight-decay 0.01"},
+    {{LAYOUT_BYTES, 65, 250, 3, .noise = 1}, "--hidden 70,5 --precision bfloat16"},
     {{LAYOUT_SPARSE, 70, 20, .weighted = true}, "--precondition --sampling replace --warmup 1"},
     {{LAYOUT_DENSE, 70, 9, 3, .noise = 1}, "--sampling curriculum --epochs 6 --holdout 0.1"},
     {{LAYOUT_DENSE, 70, .features = 9}, "--model pca --rank 3"},

@@ -86,6 +86,12 @@ static const struct trial features[] = {
     {{LAYOUT_DENSE, 30, 131, .noise = 0.5}, "--hidden 136,126,5 --batch 11 --activation tanh"},
     {{LAYOUT_DENSE, 23, 131, .noise = 0.5}, "--hidden 136,126,5 --batch 11 " EVERY_LAYER},
 
+    /* Rounded operands, over depths that are odd and cut. */
+    {{LAYOUT_DENSE, 30, 131, .noise = 0.5}, "--hidden 136,126,5 --batch 11 --precision bfloat16"},
+    {{LAYOUT_BYTES, 101, 301, 3, .noise = 0.5}, "--hidden 65,1,7 --clip 1 --precision bfloat16"},
+    {{LAYOUT_DENSE, 1031, 9, 3, .noise = 0.5}, "--hidden 5 --batch 512 --precision bfloat16"},
+    {SPARSE(3), "--hidden 35,5 --precision bfloat16 " EVERY_LAYER},
+
     /* Layers that see the whole batch, or draw. */
     {SPARSE(3), "--hidden 35,5 --batch 20 --clip 0.1 " EVERY_LAYER},
     {{LAYOUT_DENSE, 4200, 3, .noise = 0.5}, "--hidden 5 --batch all --average --batch-norm"},

@@ -28,6 +28,8 @@ static const struct trial refusals[] = {
     {CLASSES, "--mode hogwild --hot 4 --l1 0.1", "use --hot 0"},
     {CLASSES, "--mode local --elastic 1.5", "--elastic is at most 1"},
     {CLASSES, "--dropout 0.1", "need hidden layers"},
+    {CLASSES, "--precision bfloat16", "needs hidden layers"},
+    {CLASSES, "--hidden 4 --precision bfloat16 --optimizer lbfgs", "needs float32's gradients"},
     {CLASSES, "--model svm --batch-norm", "need hidden layers"},
     {CLASSES, "--hidden 4 --batch-norm --batch 1", "one row has no variance"},
     {CLASSES, "--hidden 4 --batch-norm --reduce clause", "needs --reduce ordered"},

@@ -1,0 +1,10 @@
+/* The fields of a float. */
+#ifndef DROVE_KERNELS_FLOAT_BITS_H
+#define DROVE_KERNELS_FLOAT_BITS_H
+
+#define FLOAT_SIGN_BIT 0x80000000U
+#define FLOAT_EXPONENT_BITS 0x7F800000U
+#define FLOAT_QUIET_BIT 0x00400000U /* of a NaN */
+#define BFLOAT16_BITS 0xFFFF0000U
+
+#endif

@@ -1,0 +1,20 @@
+/* Matrix products of every shape and layout, with fenced operands. */
+#ifndef DROVE_TESTS_KERNELS_PRODUCTS_H
+#define DROVE_TESTS_KERNELS_PRODUCTS_H
+
+#include "kernels/harness.h"
+
+struct trial {
+    struct operands operands;
+    bool transposed;
+    struct product product;
+    size_t result_size;
+    const float *before; /* what the result held, gaps between its rows included */
+};
+
+/* Floats from a matrix's first element to its last. */
+size_t extent(size_t rows, size_t row_stride, size_t columns, size_t column_stride);
+
+struct trial draw_trial(uint64_t key, bool transposed);
+
+#endif
