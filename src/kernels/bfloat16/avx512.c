@@ -13,6 +13,8 @@ INLINE vector add_pair_products(vector left, vector right, vector sums)
 #define ADD_PRODUCTS add_pair_products
 #include "kernels/vector/transposed.h"
 
+#define ROWS_AHEAD 8
+
 /* Up to LANES floats from `at`, and the filler for those past the end. */
 INLINE vector load_or_fill(const float *run, size_t at, size_t count, vector filler)
 {
@@ -42,48 +44,64 @@ INLINE vector pair_rows(vector earlier, vector later)
     return (vector)_mm512_permutexvar_epi16((__m512i)halves, to_halves(earlier, later));
 }
 
-/* Both write whole vectors: a block's rows have room for them. */
-static void pack_along(const struct kernels *kernels, const struct operand_block *block)
+/* These write whole vectors: a block's rows have room for them. */
+INLINE void pack_row(const float *from, size_t count, vector filler, float *to)
 {
-    const vector filler = broadcast(block->filler);
-    const size_t count = block->columns;
+    size_t at = 0;
 
-    (void)kernels;
-    for (size_t row = 0; row < block->rows; row++) {
-        const float *from = block->from + row * block->from_stride;
-        float *to = block->to + row * block->to_stride;
-        size_t at = 0;
-
-        for (; at + 2 * LANES <= count; at += 2 * LANES) {
-            store(to + at / 2, pair_neighbours(load(from + at), load(from + at + LANES)));
-        }
-        if (at < count) {
-            store(to + at / 2, pair_neighbours(load_or_fill(from, at, count, filler),
-                                               load_or_fill(from, at + LANES, count, filler)));
-        }
+    for (; at + 2 * LANES <= count; at += 2 * LANES) {
+        store(to + at / 2, pair_neighbours(load(from + at), load(from + at + LANES)));
+    }
+    if (at < count) {
+        store(to + at / 2, pair_neighbours(load_or_fill(from, at, count, filler),
+                                           load_or_fill(from, at + LANES, count, filler)));
     }
 }
 
-static void pack_down(const struct kernels *kernels, const struct operand_block *block)
+INLINE void pack_two_rows(const float *earlier, size_t stride, size_t count, float *to)
 {
-    const vector filler = broadcast(block->filler);
-    const size_t count = block->columns;
+    const float *later = earlier + stride;
+    size_t at = 0;
+
+    for (; at + LANES <= count; at += LANES) {
+        __builtin_prefetch(earlier + ROWS_AHEAD * stride + at);
+        __builtin_prefetch(later + ROWS_AHEAD * stride + at);
+        store(to + at, pair_rows(load(earlier + at), load(later + at)));
+    }
+    if (at < count) {
+        store(to + at,
+              pair_rows(load_first(earlier + at, count - at), load_first(later + at, count - at)));
+    }
+}
+
+INLINE void pack_last_row(const float *from, size_t count, vector filler, float *to)
+{
+    for (size_t at = 0; at < count; at += LANES) {
+        store(to + at, pair_rows(load_or_fill(from, at, count, filler), filler));
+    }
+}
+
+static void pack_along(const struct kernels *kernels, struct operand_block block)
+{
+    (void)kernels;
+    for (size_t row = 0; row < block.rows; row++) {
+        pack_row(block.from + row * block.from_stride, block.columns, broadcast(block.filler),
+                 block.to + row * block.to_stride);
+    }
+}
+
+static void pack_down(const struct kernels *kernels, struct operand_block block)
+{
+    const size_t pairs = block.rows / 2;
 
     (void)kernels;
-    for (size_t row = 0; row < block->rows; row += 2) {
-        const bool has_later = row + 1 < block->rows;
-        const float *earlier = block->from + row * block->from_stride;
-        const float *later = has_later ? earlier + block->from_stride : earlier;
-        float *to = block->to + row / 2 * block->to_stride;
-        size_t at = 0;
-
-        for (; has_later && at + LANES <= count; at += LANES) {
-            store(to + at, pair_rows(load(earlier + at), load(later + at)));
-        }
-        for (; at < count; at += LANES) {
-            store(to + at, pair_rows(load_or_fill(earlier, at, count, filler),
-                                     load_or_fill(later, at, has_later ? count : 0, filler)));
-        }
+    for (size_t pair = 0; pair < pairs; pair++) {
+        pack_two_rows(block.from + 2 * pair * block.from_stride, block.from_stride, block.columns,
+                      block.to + pair * block.to_stride);
+    }
+    if (block.rows % 2 != 0) {
+        pack_last_row(block.from + 2 * pairs * block.from_stride, block.columns,
+                      broadcast(block.filler), block.to + pairs * block.to_stride);
     }
 }
 

@@ -39,8 +39,7 @@ static void pack_left(struct blocks *blocks)
         .filler = LEFT_FILLER,
     };
 
-    (runs_along ? blocks->packing->pack_along : blocks->packing->pack_down)(blocks->kernels,
-                                                                            &block);
+    (runs_along ? blocks->packing->pack_along : blocks->packing->pack_down)(blocks->kernels, block);
     blocks->packed.left = block.to;
     blocks->packed.left_row_stride = runs_along ? block.to_stride : 1;
     blocks->packed.left_depth_stride = runs_along ? 1 : block.to_stride;
@@ -62,8 +61,7 @@ static void pack_right(struct blocks *blocks)
         .filler = RIGHT_FILLER,
     };
 
-    (runs_along ? blocks->packing->pack_along : blocks->packing->pack_down)(blocks->kernels,
-                                                                            &block);
+    (runs_along ? blocks->packing->pack_along : blocks->packing->pack_down)(blocks->kernels, block);
     blocks->packed.right = block.to;
     blocks->packed.right_stride = block.to_stride;
 }

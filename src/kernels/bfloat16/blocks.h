@@ -21,8 +21,8 @@ struct packing {
     size_t steps_per_lane; /* of the depth */
 
     /* For a block whose depth runs along its rows, and for one whose depth runs down them. */
-    void (*pack_along)(const struct kernels *kernels, const struct operand_block *block);
-    void (*pack_down)(const struct kernels *kernels, const struct operand_block *block);
+    void (*pack_along)(const struct kernels *kernels, struct operand_block block);
+    void (*pack_down)(const struct kernels *kernels, struct operand_block block);
 
     /* For packed operands, whose depth is counted in lanes. */
     void (*multiply)(const struct kernels *kernels, const struct product *product);

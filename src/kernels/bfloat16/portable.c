@@ -2,11 +2,11 @@
 #include "kernels/bfloat16/blocks.h"
 #include "kernels/bfloat16/trial.h"
 
-static void round_block(const struct kernels *kernels, const struct operand_block *block)
+static void round_block(const struct kernels *kernels, struct operand_block block)
 {
-    for (size_t row = 0; row < block->rows; row++) {
-        kernels->round_to_bfloat16(block->columns, block->from + row * block->from_stride,
-                                   block->to + row * block->to_stride);
+    for (size_t row = 0; row < block.rows; row++) {
+        kernels->round_to_bfloat16(block.columns, block.from + row * block.from_stride,
+                                   block.to + row * block.to_stride);
     }
 }
 
