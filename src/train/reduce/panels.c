@@ -7,6 +7,8 @@
 /* In a larger batch each worker has so many rows that fetching all the weights costs it little. */
 #define MOST_BATCH_ROWS 1024
 
+#define SLIVERS_IN_SHARE 6
+
 #define BATCH_GRAIN_ROWS 2
 #define WEIGHT_GRAIN_ROWS 6 /* a register tile */
 
@@ -43,6 +45,18 @@ size_t drove_panel_width(const struct plan *plan)
     return plan->workers <= MOST_WORKERS_ON_WIDE_PANELS ? WIDEST_PANEL : NARROWEST_PANEL;
 }
 
+/* Even a sliver of another's panel means fetching all of its weights, so a cut that falls near the
+ * edge of a panel is moved there. */
+static size_t near_panel_edge(size_t cut, size_t panel_work, size_t all_work, size_t workers)
+{
+    const size_t edge = (cut + panel_work / 2) / larger(panel_work, 1) * panel_work;
+    const size_t distance = larger(edge, cut) - smaller(edge, cut);
+
+    return edge < all_work && cut < all_work && distance * SLIVERS_IN_SHARE * workers <= all_work
+               ? edge
+               : cut;
+}
+
 /* The grain at which a worker starts. A grain's work is its vectors, which the last panel may have
  * fewer of. */
 static size_t first_grain(const struct stretch *stretch, size_t worker, size_t workers)
@@ -51,7 +65,9 @@ static size_t first_grain(const struct stretch *stretch, size_t worker, size_t w
     const size_t vectors = stretch->panel_width / FLOATS_PER_LINE;
     const size_t last_vectors = divide_up(stretch->width % stretch->panel_width, FLOATS_PER_LINE);
     const size_t whole_grains = stretch->width / stretch->panel_width * panel_grains;
-    const size_t work = (whole_grains * vectors + panel_grains * last_vectors) * worker / workers;
+    const size_t all = whole_grains * vectors + panel_grains * last_vectors;
+    const size_t work =
+        near_panel_edge(all * worker / workers, panel_grains * vectors, all, workers);
 
     return work <= whole_grains * vectors
                ? work / vectors
