@@ -53,7 +53,19 @@ def python_script(name: str, package: str, file: str, *arguments: Word) -> Runne
 def pytorch(setting: Setting, batch: int, epochs: int, ranks: int = 1) -> Runner:
     name = "PyTorch" if ranks == 1 else "PyTorch DDP"
     arguments = [setting.arguments.images, batch, epochs, setting.threads, ranks]
-    return python_script(name, "torch", "pytorch.py", *arguments)
+    return python_script(name, "torch", "pytorch.py", *arguments, "float32")
+
+
+def pytorch_autocast(setting: Setting, batch: int, epochs: int) -> Runner:
+    arguments = [
+        setting.arguments.images,
+        batch,
+        epochs,
+        setting.threads,
+        1,
+        "bfloat16",
+    ]
+    return python_script("PyTorch autocast", "torch", "pytorch.py", *arguments)
 
 
 def pytorch_with_layers(setting: Setting, epochs: int) -> Runner:

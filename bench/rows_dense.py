@@ -53,6 +53,26 @@ def against_pytorch(setting: Setting) -> list[Row]:
     return rows
 
 
+def in_bfloat16(setting: Setting) -> list[Row]:
+    """The targets are for a CPU that is fast at bfloat16, which the first row shows."""
+    data = setting.images
+    ours = setting.train(data, f"{mlp(128)} --precision bfloat16", scored=True)
+    exact = setting.train(data, mlp(128), name="float32", scored=True)
+    work = "MLP epoch, batch 128, bfloat16"
+
+    return [
+        Row(work, "epoch", ours, exact, at_least=1),
+        Row(work, "epoch", ours, rivals.pytorch(setting, 128, EPOCHS), at_least=4),
+        Row(
+            work,
+            "epoch",
+            ours,
+            rivals.pytorch_autocast(setting, 128, EPOCHS),
+            at_least=3,
+        ),
+    ]
+
+
 def with_every_layer(setting: Setting) -> list[Row]:
     layers = "--batch-norm --dropout 0.2 --activation gelu --weight-decay 0.01"
     options = f"--hidden 512,256 {layers} --epochs {EPOCHS}"

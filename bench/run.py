@@ -27,6 +27,7 @@ from setting import Setting
 SOURCE = Path(__file__).resolve().parent.parent
 GROUPS: dict[str, Callable[[Setting], list[table.Row]]] = {
     "mlp": rows_dense.against_pytorch,
+    "bfloat16": rows_dense.in_bfloat16,
     "layers": rows_dense.with_every_layer,
     "peak": rows_dense.against_the_peak,
     "shapes": rows_dense.other_shapes,

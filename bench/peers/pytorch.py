@@ -1,8 +1,9 @@
-"""PyTorch on the MLP 784-256-10: pytorch.py FOLDER BATCH EPOCHS THREADS RANKS
+"""PyTorch on the MLP 784-256-10: pytorch.py FOLDER BATCH EPOCHS THREADS RANKS PRECISION
 
 The images are float tensors in memory, the optimiser is fused, subnormals are flushed, and a short
 trial picks the faster thread count. Several ranks use DistributedDataParallel over gloo on the
 loopback interface, with one thread each; BATCH is then the whole minibatch, as it is in drove.
+A PRECISION of bfloat16 turns on autocast.
 """
 
 import gzip
@@ -11,6 +12,7 @@ import os
 import sys
 import tempfile
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import torch
@@ -40,6 +42,7 @@ def train(
 ) -> float:
     """Returns the seconds for an epoch. The rate falls linearly, as drove's does."""
     optimizer = torch.optim.SGD(model.parameters(), lr=0.05, momentum=0.9, fused=True)
+    autocasts = sys.argv[6] == "bfloat16"
     started = time.perf_counter()
 
     for epoch in range(epochs):
@@ -48,8 +51,10 @@ def train(
             done = (epoch + step / len(batches)) / epochs
             optimizer.param_groups[0]["lr"] = 0.05 * (1 - done)
             optimizer.zero_grad()
-            scores = model(images.index_select(0, rows))
-            nn.functional.cross_entropy(scores, labels[rows]).backward()
+            with torch.autocast("cpu") if autocasts else nullcontext():
+                scores = model(images.index_select(0, rows))
+                loss = nn.functional.cross_entropy(scores, labels[rows])
+            loss.backward()
             optimizer.step()
     return (time.perf_counter() - started) / epochs
 
