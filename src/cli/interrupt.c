@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #define MAX_TEMPORARIES 8
+#define UNSETTLED (-1)
 
 /* timeout(1) and launchers send one signal twice: to the process, and to its group. */
 #define REPEAT_MILLISECONDS 1000
@@ -20,6 +21,7 @@
 struct interruption interruption;
 static bool speaks;
 static atomic_llong first_signal; /* in milliseconds; 0 for none */
+static atomic_int settled_status = UNSETTLED;
 static atomic_size_t temporary_count;
 static char temporaries[MAX_TEMPORARIES][PATH_MAX];
 
@@ -49,6 +51,9 @@ static bool is_insistent(void)
 static void on_interrupt(int number)
 {
     (void)number;
+    if (settled_status != UNSETTLED) {
+        _exit(settled_status);
+    }
     interruption.is_requested = true;
 
     const enum work_state work = interruption.work;
@@ -74,6 +79,11 @@ void handle_signals(void)
 
     /* A write past the limit on file sizes then fails like any other, and is reported. */
     signal(SIGXFSZ, SIG_IGN);
+}
+
+void settle_exit_status(int status)
+{
+    settled_status = status;
 }
 
 void outlive_closed_pipes(void)

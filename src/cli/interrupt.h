@@ -12,6 +12,10 @@ void handle_signals(void);
  * still ends the program. */
 extern struct interruption interruption;
 
+/* For a program that has said how its work ended: a later signal changes neither that nor its
+ * status. A launcher sends one to every rank that is slower to exit than the first that failed. */
+void settle_exit_status(int status);
+
 /* For a command with a file to save. A reader that leaves, as `head` does, no longer ends the
  * program: writes to its pipe fail instead. */
 void outlive_closed_pipes(void);

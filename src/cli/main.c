@@ -120,5 +120,9 @@ int main(int argc, char **argv)
     if (launch_must_report(!done)) {
         print_failure(&error);
     }
-    return launch_end(done ? 0 : exit_status(error.status));
+
+    const int status = done ? 0 : exit_status(error.status);
+
+    settle_exit_status(status);
+    return launch_end(status);
 }
