@@ -3,6 +3,7 @@ libinternal_la_SOURCES += \
 	src/kernels/bfloat16/portable.c \
 	src/kernels/bfloat16/trial.c src/kernels/bfloat16/trial.h \
 	src/kernels/choose.c \
+	src/kernels/float32.c \
 	src/kernels/float_bits.h \
 	src/kernels/kernels.h \
 	src/kernels/per_isa.h \

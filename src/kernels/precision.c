@@ -1,19 +1,3 @@
 #include "kernels/precision.h"
 
-static void multiply(const struct kernels *kernels, const struct product *product)
-{
-    kernels->multiply(product);
-}
-
-static void multiply_transposed(const struct kernels *kernels, const struct product *product)
-{
-    kernels->multiply_transposed(product);
-}
-
-const struct precision drove_float32 = {
-    .name = "float32",
-    .multiply = multiply,
-    .multiply_transposed = multiply_transposed,
-};
-
 const struct precision *const drove_precisions[] = {&drove_float32, &drove_bfloat16, NULL};

@@ -206,7 +206,6 @@ const struct command train_command = {
     .operands = {"DATA"},
     .summary = "fit a model to data",
     .example = "drove train table.csv --label price -o model.drove\n"
-               "drove train train.svm.gz --mode hogwild --validate test.svm --patience 3\n"
                "drove train images.npy --labels labels.npy --model mlp --hidden 256,128",
     .description = "DATA is LIBSVM text, a table, ratings, IDX, NPY or a packed file, compressed "
                    "or not; - is standard input. What is not given is chosen from the data.",

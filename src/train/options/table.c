@@ -149,7 +149,7 @@ const struct option_spec drove_option_table[] = {
      "Steps", STEPPING, IN_TUNE, AT(train.steps.noise), NUMBER(FROM_ZERO), RECORDED_IF_SET},
     {"precondition", NULL, "divide by the Hessian's diagonal (linear models)", NULL,
      "Steps", STEPPING, 0, AT(train.steps.precondition), SWITCH, RECORDED_IF_SET},
-    {"precision", "NAME", "of an MLP's products", "float32",
+    {"precision", "NAME", "of MLP products", "float32",
      "Steps", FITTING, 0, AT(train.steps.precision),
      CHOICE(drove_precision_names, drove_choose_precision),
      {.when = RECORD_ALWAYS, .applies = lowers_precision}},
