@@ -169,6 +169,7 @@ bool drove_read_for_training(struct dataset *set, struct read_request request,
         return false;
     }
     request.schema = &start.schema;
+    request.is_for_warm_start = true;
     settings.counts_for = name_if_counts(start.model.loss);
 
     const bool done = drove_read(&request, set, error);

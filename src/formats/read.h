@@ -68,6 +68,9 @@ struct read_request {
      * class. */
     struct schema *growing;
 
+    /* With a schema: the rows will train its model, so options for columns may have been given. */
+    bool is_for_warm_start;
+
     /* With a schema: a file without labels is fine, and gives rows without targets. */
     bool labels_optional;
 

@@ -264,8 +264,11 @@ class Update(ProgramTest):
         first = "--text review --ngrams 2 --cross u:t --weight w --categorical v"
         self.drove(f"train old.csv {first} -o model")
         update = "train old.csv --update model"
+        warm_start = "train old.csv --init model"
 
         self.assertNotIn("warning", self.drove(f"{update} {first}").stderr)
+        self.assertNotIn("warning", self.drove(f"{warm_start} {first}").stderr)
+        self.assertIn("absent", self.drove(f"{warm_start} --drop absent").stderr)
         for options, warning in {
             "--drop x": '--drop has no effect on the column "x"',
             "--weight x": '--weight has no effect on the column "x"',
@@ -275,6 +278,7 @@ class Update(ProgramTest):
             "--cross u:v": "--cross adds no crosses",
         }.items():
             self.assertIn(warning, self.drove(f"{update} {options}").stderr)
+            self.assertIn(warning, self.drove(f"{warm_start} {options}").stderr)
 
     def test_new_rows_without_the_weights_are_warned_of(self):
         write_lines("old.csv", ["x,w,y", *["1,200,10", "-1,200,-10"] * 10])

@@ -204,7 +204,6 @@ const struct command scale_command = {
     .example =
         "drove scale train.svm --plot scaling.png\n"
         "drove scale train.svm --threads 1,2,4 --mode sync,hogwild --batch 32,256 --csv study.csv\n"
-        "drove scale train.svm --threads 1,16,256 --mode hogwild,local --simulate\n"
         "drove scale train.svm --critical-path --threads 2,16,64",
     .description = "Times every combination of the options that are given as lists. With no lists "
                    "it compares both of sync's reductions, and Hogwild! with and without hot "

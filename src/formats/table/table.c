@@ -77,6 +77,21 @@ static bool open_table(struct table *table, drove_error *error)
     return table->marks != NULL && drove_table_name_columns(table, error);
 }
 
+static bool fit_to_schema(struct table *table, size_t *places, drove_error *error)
+{
+    if (!drove_table_bind(table, places, error)) {
+        return false;
+    }
+    if (table->request->growing != NULL) {
+        return drove_table_extend(table, places, error) &&
+               drove_table_check_update(table, places, error);
+    }
+    if (table->request->is_for_warm_start) {
+        drove_table_check_warm_start(table, places);
+    }
+    return true;
+}
+
 static bool read_rows(struct table *table, struct dataset *dataset, drove_error *error)
 {
     const struct schema *given = table->request->schema;
@@ -92,9 +107,7 @@ static bool read_rows(struct table *table, struct dataset *dataset, drove_error 
         places[i] = i;
     }
 
-    const bool done = (given == NULL || drove_table_bind(table, places, error)) &&
-                      (!grows || drove_table_extend(table, places, error)) &&
-                      (!grows || drove_table_warn_of_overruled(table, places, error)) &&
+    const bool done = (given == NULL || fit_to_schema(table, places, error)) &&
                       drove_table_encode(table, schema, places, dataset, error);
 
     free(places);

@@ -1,6 +1,16 @@
-/* An update reads a table as its model was trained to. This warns of the options that ask for
- * something else. Those that only repeat the first run's pass in silence. */
+/* An update or a warm start reads a table as its model was trained to. This warns of the options
+ * that ask for something else. Those that only repeat the first run's pass in silence. */
 #include "formats/table/table.h"
+
+static const struct schema *schema_of(const struct table *table)
+{
+    return table->request->growing != NULL ? table->request->growing : table->request->schema;
+}
+
+static const char *kind_of_run(const struct table *table)
+{
+    return table->request->growing != NULL ? "in an update" : "with --init";
+}
 
 /* NO_PLACE if the schema has no column there. */
 static size_t column_at(const struct schema *schema, const size_t *places, size_t place)
@@ -16,7 +26,7 @@ static size_t column_at(const struct schema *schema, const size_t *places, size_
 static bool check_kind(struct table *table, const size_t *places, const char *option,
                        const char *list, enum column_kind asked, drove_error *error)
 {
-    const struct schema *schema = table->request->growing;
+    const struct schema *schema = schema_of(table);
     struct places named = {0};
     const bool found = drove_table_find_list(table, option, list, &named, error);
 
@@ -25,8 +35,8 @@ static bool check_kind(struct table *table, const size_t *places, const char *op
 
         if (column != NO_PLACE && schema->columns[column].kind != asked) {
             drove_warn(warnings_of(table),
-                       "%s has no effect on the column \"%.*s\" in an update; it needs a new model",
-                       option, SHOW(cell_of(schema->columns[column].name)));
+                       "%s has no effect on the column \"%.*s\" %s; it needs a new model", option,
+                       SHOW(cell_of(schema->columns[column].name)), kind_of_run(table));
         }
     }
     free(named.items);
@@ -35,7 +45,7 @@ static bool check_kind(struct table *table, const size_t *places, const char *op
 
 static bool has_crosses_asked(const struct table *table, const size_t *places)
 {
-    const struct schema *schema = table->request->growing;
+    const struct schema *schema = schema_of(table);
     bool has_all = !table->crosses_all || schema->derived.crosses.count > 0;
 
     for (size_t i = 0; has_all && i < table->crosses.count; i++) {
@@ -50,23 +60,23 @@ static bool has_crosses_asked(const struct table *table, const size_t *places)
 
 static void check_derived(const struct table *table, const size_t *places)
 {
-    const struct derived *derived = &table->request->growing->derived;
+    const struct derived *derived = &schema_of(table)->derived;
     const size_t ngrams = table->request->settings->ngrams;
 
     if (!has_crosses_asked(table, places)) {
-        drove_warn(warnings_of(table),
-                   "--cross adds no crosses in an update; it needs a new model");
+        drove_warn(warnings_of(table), "--cross adds no crosses %s; it needs a new model",
+                   kind_of_run(table));
     }
     if (ngrams > 0 && derived->vocabulary_count > 0 && derived->vocabularies[0].longest != ngrams) {
-        drove_warn(warnings_of(table), "--ngrams has no effect in an update, and stays %zu",
-                   derived->vocabularies[0].longest);
+        drove_warn(warnings_of(table), "--ngrams has no effect %s, and stays %zu",
+                   kind_of_run(table), derived->vocabularies[0].longest);
     }
 }
 
 /* Beside old rows that weighed hundreds, these would count for next to nothing. */
 static void check_weights(const struct table *table, const size_t *places)
 {
-    const struct schema *schema = table->request->growing;
+    const struct schema *schema = schema_of(table);
 
     for (size_t i = 0; i < schema->column_count; i++) {
         if (schema->columns[i].kind == COLUMN_WEIGHT && places[i] == NO_PLACE) {
@@ -78,7 +88,7 @@ static void check_weights(const struct table *table, const size_t *places)
     }
 }
 
-bool drove_table_warn_of_overruled(struct table *table, const size_t *places, drove_error *error)
+static bool check_options(struct table *table, const size_t *places, drove_error *error)
 {
     const struct read_settings *settings = table->request->settings;
 
@@ -91,6 +101,23 @@ bool drove_table_warn_of_overruled(struct table *table, const size_t *places, dr
         return false;
     }
     check_derived(table, places);
+    return true;
+}
+
+bool drove_table_check_update(struct table *table, const size_t *places, drove_error *error)
+{
+    if (!check_options(table, places, error)) {
+        return false;
+    }
     check_weights(table, places);
     return true;
+}
+
+void drove_table_check_warm_start(struct table *table, const size_t *places)
+{
+    drove_error mistake = {0};
+
+    if (!check_options(table, places, &mistake)) {
+        drove_warn(warnings_of(table), "%s", mistake.message);
+    }
 }
