@@ -280,6 +280,15 @@ class Update(ProgramTest):
             self.assertIn(warning, self.drove(f"{update} {options}").stderr)
             self.assertIn(warning, self.drove(f"{warm_start} {options}").stderr)
 
+    def test_validation_rows_may_lack_a_dropped_column(self):
+        write_lines("old.csv", ["x,note,y", *["1,a,10", "-1,b,-10"] * 10])
+        write_lines("new.csv", ["x,y", *["1,10", "-1,-10"] * 10])
+
+        for dropped in ("note", "2"):
+            options = f"--drop {dropped} --task regress --l2 0 --validate new.csv"
+            result = self.result(f"train old.csv {options}")
+            self.assertLess(result["validation_rmse"], 0.01)
+
     def test_new_rows_without_the_weights_are_warned_of(self):
         write_lines("old.csv", ["x,w,y", *["1,200,10", "-1,200,-10"] * 10])
         write_lines("new.csv", ["x,y", *["1,20", "-1,-20"] * 10])

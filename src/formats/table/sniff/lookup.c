@@ -37,9 +37,14 @@ bool drove_table_find_option(struct table *table, const char *option, struct cel
 static bool add_place(struct table *table, const char *option, struct cell text,
                       struct places *places, drove_error *error)
 {
-    return drove_reserve(&places->items, &places->capacity, places->count + 1,
-                         sizeof *places->items, error) &&
-           drove_table_find_option(table, option, text, &places->items[places->count++], error);
+    size_t place = NO_PLACE;
+
+    if (!drove_table_find_option(table, option, text, &place, error) ||
+        !drove_reserve(&places->items, &places->capacity, places->count + 1, sizeof place, error)) {
+        return false;
+    }
+    places->items[places->count++] = place;
+    return true;
 }
 
 /* A name may have a comma in it, and is then given on its own. */
