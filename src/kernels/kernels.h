@@ -85,7 +85,7 @@ struct rating_steps {
  */
 struct sparse_step {
     struct sparse_row row;
-    float *weights; /* racy */
+    struct embedding weights; /* of width 1 */
     float pull;
     float shrink;
     float most_shrink;

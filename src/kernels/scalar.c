@@ -178,10 +178,11 @@ static float step_sparse(const struct sparse_step *given)
         const uint32_t column = step.row.columns[i];
         const float wanted = step.shrink * column_penalty(&step, column);
         const float shrink = wanted < step.most_shrink ? wanted : step.most_shrink;
-        const float old = racy_load(&step.weights[column]);
+        float *weight = look_up(step.weights, column, 1);
+        const float old = racy_load(weight);
         const float change = step.pull * step.row.values[i] - shrink * old;
 
-        racy_store(&step.weights[column], old + column_share(&step, column) * change);
+        racy_store(weight, old + column_share(&step, column) * change);
         squares += change * change;
     }
     return squares;

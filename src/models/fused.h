@@ -31,15 +31,16 @@ struct descent {
 
 /* The gradient of one sparse row's loss is the row times its delta. */
 struct row_gradient {
-    struct sparse_row hot;    /* its entries in the embedding's hot rows */
-    struct sparse_row shared; /* and the others */
+    struct sparse_row hot;    /* entries that are known to lie in the embedding's hot rows */
+    struct sparse_row rest;   /* the others */
+    struct embedding of_rest; /* has no hot rows where the rest meets none */
     float delta;
 
     struct sparse_row upcoming; /* a later row, which the step asks for as it goes */
 
     /* The caller's: room for the longest row, and LIST_SLACK more. */
     struct lists hot_room;
-    struct lists shared_room;
+    struct lists rest_room;
 };
 
 /* A step on one sparse row, for a model with one score. Other workers may write between its halves.

@@ -122,7 +122,7 @@ static void check_step_sparse(const struct kernels *kernels, struct trial *trial
     static const uint32_t lines[] = {FLOATS_PER_LINE, 0, FLOATS_PER_LINE};
     const struct sparse_step step = {
         .row = trial->row,
-        .weights = take_copy(&trial->operands, trial->before, TABLE_ROWS),
+        .weights = trial->embedding,
         .pull = -0.7F,
         .shrink = 0.5F,
         .most_shrink = 0.25F,
@@ -143,12 +143,14 @@ static void check_step_sparse(const struct kernels *kernels, struct trial *trial
             -0.7 * step.row.values[i] - fmin(0.5 * step.penalties[place], 0.25) * old;
         const double share = has_shares ? step.shares[smaller(j, 20)] : 1;
 
-        assert_close(step.weights[j], (struct reference){old + share * change, 2});
+        assert_close(*embedding_row(&step.weights, j), (struct reference){old + share * change, 2});
         add_term(&expected, change * change);
-        step.weights[j] = trial->before[j];
+        *embedding_row(&step.weights, j) = trial->before[j];
     }
     assert_close(squares, expected);
-    assert_same_bits(step.weights, trial->before, TABLE_ROWS);
+    for (size_t j = 0; j < TABLE_ROWS; j++) {
+        assert_same_bits(embedding_row(&step.weights, j), trial->before + j, 1);
+    }
 }
 
 START_TEST(a_sparse_step_follows_the_formula_and_moves_no_other_weight)
@@ -157,7 +159,7 @@ START_TEST(a_sparse_step_follows_the_formula_and_moves_no_other_weight)
         for (size_t variant = 0; variant < 4; variant++) {
             struct trial trial = {.operands.key = 2 * (4 * count + variant)};
 
-            trial.before = take_floats(&trial.operands, TABLE_ROWS);
+            draw_embedding(&trial, 1);
             draw_row(&trial, count);
             check_step_sparse(set_at(_i), &trial, variant % 2 == 1, variant / 2 == 1);
             release_operands(&trial.operands);

@@ -169,7 +169,7 @@ INLINE quad at_most(quad values, float most)
 /* On `count` entries from `first`. Returns their changes, and zeros in the other lanes. */
 INLINE quad step_entries(const struct sparse_step *step, size_t first, size_t count)
 {
-    size_t columns[QUAD] = {0};
+    float *places[QUAD];
     quad values = {0};
     quad penalties = {0};
     quad shares = {1, 1, 1, 1};
@@ -178,10 +178,12 @@ INLINE quad step_entries(const struct sparse_step *step, size_t first, size_t co
     memcpy(&values, step->row.values + first, count * sizeof(float));
     UNROLLED
     for (size_t i = 0; i < count; i++) {
-        columns[i] = step->row.columns[first + i];
-        old[i] = step->weights[columns[i]];
-        penalties[i] = column_penalty(step, columns[i]);
-        shares[i] = column_share(step, columns[i]);
+        const size_t column = step->row.columns[first + i];
+
+        places[i] = look_up(step->weights, column, 1);
+        old[i] = *places[i];
+        penalties[i] = column_penalty(step, column);
+        shares[i] = column_share(step, column);
     }
 
     const quad shrinks = at_most(step->shrink * penalties, step->most_shrink);
@@ -190,7 +192,7 @@ INLINE quad step_entries(const struct sparse_step *step, size_t first, size_t co
 
     UNROLLED
     for (size_t i = 0; i < count; i++) {
-        step->weights[columns[i]] = moved[i];
+        *places[i] = moved[i];
     }
     return changes;
 }
@@ -238,10 +240,13 @@ static float step_sparse(const struct sparse_step *given)
 {
     const struct sparse_step step = *given;
 
-    if (step.shares == NULL && step.penalty_lines == NULL) {
+    if (step.shares != NULL) {
         return step_row(step);
     }
-    if (step.shares == NULL) {
+    if (step.weights.hot_rows > 0) {
+        return step_row(step);
+    }
+    if (step.penalty_lines != NULL) {
         return step_row(step);
     }
     return step_row(step);

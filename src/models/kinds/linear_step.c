@@ -4,48 +4,61 @@
  *
  * n_j of all n rows hold feature j, so on average each weight pays its whole penalty.
  *
- * The row is split once, into the entries of the worker's hot weights and those of the shared ones.
- * Each part then meets a plain array. */
+ * A long row is split once, into the entries of the worker's hot weights and those of the shared
+ * ones. Each part then meets a plain array. */
 #include "kernels/racy.h"
 #include "models/fused.h"
 #include "models/losses/loss.h"
+
+#define FEWEST_TO_SPLIT 48 /* entries, to pay for going through two parts */
+
+static struct embedding plain_array(float *weights)
+{
+    return (struct embedding){.shared = weights, .width = 1};
+}
 
 static void split_row(const struct pass *pass, struct sparse_row row, struct row_gradient *gradient)
 {
     const size_t boundary = pass->embedding.hot_rows;
     const struct lists *hot = &gradient->hot_room;
-    const struct lists *shared = &gradient->shared_room;
+    const struct lists *rest = &gradient->rest_room;
 
-    if (boundary == 0) {
-        gradient->hot = (struct sparse_row){0};
-        gradient->shared = row;
-    } else if (boundary >= pass->model->widths[0]) {
+    if (boundary >= pass->model->widths[0]) {
         gradient->hot = row;
-        gradient->shared = (struct sparse_row){0};
+        gradient->rest = (struct sparse_row){0};
+    } else if (boundary == 0 || row.count < FEWEST_TO_SPLIT) {
+        gradient->hot = (struct sparse_row){0};
+        gradient->rest = row;
+        gradient->of_rest = pass->embedding;
     } else {
-        const size_t count = pass->kernels->split(&row, (uint32_t)boundary, hot, shared);
+        const size_t count = pass->kernels->split(&row, (uint32_t)boundary, hot, rest);
 
         gradient->hot = (struct sparse_row){count, hot->columns, hot->values};
-        gradient->shared = (struct sparse_row){row.count - count, shared->columns, shared->values};
-    }
-}
-
-static void add_product(const struct pass *pass, const struct sparse_row *part, float *weights,
-                        float *score)
-{
-    if (part->count > 0) {
-        pass->kernels->sparse_multiply(part, &(struct embedding){.shared = weights, .width = 1},
-                                       score);
+        gradient->rest = (struct sparse_row){row.count - count, rest->columns, rest->values};
+        gradient->of_rest = plain_array(pass->embedding.shared);
     }
 }
 
 /* The intercept leads the flat vector. */
+static float find_score(const struct pass *pass, const struct row_gradient *gradient)
+{
+    const struct embedding of_hot = plain_array(pass->embedding.hot);
+    float score = racy_load(pass->weights);
+
+    if (gradient->hot.count > 0) {
+        pass->kernels->sparse_multiply(&gradient->hot, &of_hot, &score);
+    }
+    if (gradient->rest.count > 0) {
+        pass->kernels->sparse_multiply(&gradient->rest, &gradient->of_rest, &score);
+    }
+    return score;
+}
+
 static float find_gradient(const struct pass *pass, struct row_gradient *gradient)
 {
     const size_t row = pass->rows[0];
     const float weight = view_weight(pass->view, row);
     const float target = view_target(pass->view, row);
-    float score = racy_load(pass->weights);
 
     split_row(pass, drove_view_sparse(pass->view, row, pass->room), gradient);
     gradient->delta = 0;
@@ -56,9 +69,7 @@ static float find_gradient(const struct pass *pass, struct row_gradient *gradien
         return 0;
     }
 
-    add_product(pass, &gradient->hot, pass->embedding.hot, &score);
-    add_product(pass, &gradient->shared, pass->embedding.shared, &score);
-
+    const float score = find_score(pass, gradient);
     const struct comparison how = comparison_of(pass->model, pass->kernels);
     const float loss = pass->model->loss->compare(&how, &score, target, &gradient->delta);
 
@@ -78,12 +89,11 @@ static struct sparse_row cut_off(struct sparse_row *row, size_t count)
     return front;
 }
 
-static float move_shared_weights(const struct descent *descent, struct sparse_step *step)
+static float move_rest(const struct descent *descent, struct sparse_step *step)
 {
     const struct damping *damping = descent->damping;
     const bool is_damped = damping != NULL && damping->rows > descent->embedding.hot_rows;
 
-    step->weights = descent->embedding.shared;
     step->penalty_lines = descent->inverse_frequencies.lines;
     step->shares = is_damped ? damping->of_rows : NULL;
     step->last_share = is_damped ? damping->rows : 0;
@@ -95,7 +105,7 @@ static float move_hot_weights(const struct descent *descent, struct sparse_step 
 {
     const struct inverse_frequencies *inverses = &descent->inverse_frequencies;
 
-    step->weights = descent->embedding.hot;
+    step->weights = plain_array(descent->embedding.hot);
     step->penalty_lines = inverses->plain >= descent->embedding.hot_rows ? NULL : inverses->lines;
     step->shares = NULL;
     return descent->kernels->step_sparse(step);
@@ -108,18 +118,22 @@ static void descend(const struct descent *descent, const struct row_gradient *gr
     const float intercept_share = descent->damping != NULL ? descent->damping->of_intercept : 1;
     struct sparse_row upcoming = gradient->upcoming;
     struct sparse_step step = {
-        .row = gradient->shared,
+        .row = gradient->rest,
+        .weights = gradient->of_rest,
         .pull = -descent->rate * gradient->delta,
         .shrink = shrink,
         .most_shrink = shrink > 1 ? shrink : 1, /* what just reaches zero, as in optim/update.c */
         .penalties = descent->inverse_frequencies.values,
-        .upcoming = cut_off(&upcoming, 2 * gradient->shared.count),
+        .upcoming =
+            cut_off(&upcoming, gradient->hot.count > 0 ? 2 * gradient->rest.count : SIZE_MAX),
     };
-    float squares = move_shared_weights(descent, &step);
+    float squares = move_rest(descent, &step);
 
-    step.row = gradient->hot;
-    step.upcoming = upcoming;
-    squares += move_hot_weights(descent, &step);
+    if (gradient->hot.count > 0) {
+        step.row = gradient->hot;
+        step.upcoming = upcoming;
+        squares += move_hot_weights(descent, &step);
+    }
     racy_store(descent->dense, racy_load(descent->dense) + intercept_share * step.pull);
 
     if (squared_norm != NULL) {

@@ -67,7 +67,7 @@ void drove_async_init(struct worker *worker)
     }
     if (own->row_step != NULL && plan->division.replica_rows > 0) {
         own->row_gradient.hot_room = take_lists(worker);
-        own->row_gradient.shared_room = take_lists(worker);
+        own->row_gradient.rest_room = take_lists(worker);
     }
     if (model->settings.kind->sum_gradient != NULL && plan->division.replica_size == 0) {
         own->stable_weights = drove_pool_take(pool, model->size, sizeof(float));

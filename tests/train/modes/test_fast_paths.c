@@ -52,11 +52,31 @@ START_TEST(fused_rating_steps_meet_every_rating_once)
     assert_near(loss, objective, 1e-6 * objective);
 }
 
-/* A clip, though it is never reached, takes the general step. */
-static void assert_fused_steps_equal_general_ones(size_t classes, size_t workers, size_t hot)
+/* Every third row gets a small value for every fourth feature, which makes it long enough to be
+ * split at the hot boundary. */
+static void lengthen_some_rows(struct dataset *data)
 {
-    const struct dataset *data = generate(
-        (struct data_shape){LAYOUT_SPARSE, 900, 300, classes, .noise = 0.5, .weighted = true});
+    const struct dataset *before = densified(data);
+    struct rows *rows = &data->rows;
+    size_t end = 0;
+
+    for (size_t row = 0; row < rows->count; row++) {
+        for (uint32_t j = 0; j < data->schema.features; j++) {
+            const double value = feature_at(before, row, j);
+
+            if (value != 0 || (row % 3 == 0 && (j + row) % 4 == 0)) {
+                rows->columns[end] = j;
+                rows->values[end++] = value != 0 ? (float)value : 0.1F;
+            }
+        }
+        rows->starts[row + 1] = end;
+    }
+}
+
+/* A clip, though it is never reached, takes the general step. */
+static void assert_fused_steps_equal_general_ones(const struct dataset *data, size_t workers,
+                                                  size_t hot)
+{
     struct job job =
         job_of(data, "--mode hogwild --optimizer sgd --batch 1 --l2 0.05 --epochs 2 --simulate");
 
@@ -79,10 +99,13 @@ START_TEST(steps_on_one_row_equal_general_ones_among_stale_workers)
 {
     static const size_t teams[] = {3, 7, 64};
     static const size_t hot_features[] = {0, 20, 300};
+    struct dataset *data = generate((struct data_shape){LAYOUT_SPARSE, 900, 300, _i == 0 ? 2 : 0,
+                                                        .noise = 0.5, .weighted = true});
 
+    lengthen_some_rows(data);
     for (size_t i = 0; i < COUNT_OF(teams); i++) {
         for (size_t j = 0; j < COUNT_OF(hot_features); j++) {
-            assert_fused_steps_equal_general_ones(_i == 0 ? 2 : 0, teams[i], hot_features[j]);
+            assert_fused_steps_equal_general_ones(data, teams[i], hot_features[j]);
         }
     }
 }
