@@ -1,6 +1,7 @@
 #include "train/plan/threads.h"
 
 #include "models/gradient.h"
+#include "train/plan/tiles.h"
 
 #include <math.h>
 
@@ -15,6 +16,7 @@
 /* A worker must gain more than its barriers, and the cache lines that it has to fetch from the
  * others, cost it. Sparse steps move the most. */
 #define LEAST_DENSE_SHARD_SECONDS 12e-6
+#define LEAST_BLOCK_SHARD_SECONDS 4e-6 /* where only gradients of blocks move */
 #define LEAST_SPARSE_SHARD_SECONDS 40e-6
 #define LEAST_EPOCH_SECONDS 0.3e-3 /* of an asynchronous worker */
 #define LEAST_RUN_SECONDS 40e-3    /* to pay for finding the machine's layout */
@@ -91,6 +93,19 @@ bool drove_is_worth_a_team(const struct problem *problem)
     return epoch_seconds(problem) * (double)problem->settings.stop.epochs >= LEAST_RUN_SECONDS;
 }
 
+/* A tall batch pays for a worker sooner, but has work for only one a block. */
+static size_t threads_for_blocks(const struct problem *problem, size_t own_batch, size_t cores)
+{
+    const size_t by_time =
+        (size_t)(row_seconds(problem) * (double)own_batch / LEAST_BLOCK_SHARD_SECONDS);
+
+    if (problem->settings.parallel.reduction == REDUCE_CLAUSE ||
+        !drove_is_tall(&problem->model, &problem->training, problem->settings.steps.batch)) {
+        return 1;
+    }
+    return clamp(smaller(by_time, own_batch / TALL_BLOCK_ROWS), 1, cores);
+}
+
 size_t drove_threads_to_share_steps(const struct problem *problem, size_t cores,
                                     const struct warnings *warnings)
 {
@@ -109,7 +124,7 @@ size_t drove_threads_to_share_steps(const struct problem *problem, size_t cores,
                    "use more",
                    problem->settings.steps.batch, by_rows, cores);
     }
-    return smaller(by_time, by_rows);
+    return larger(smaller(by_time, by_rows), threads_for_blocks(problem, batch, cores));
 }
 
 size_t drove_threads_for_own_steps(const struct problem *problem, size_t cores,

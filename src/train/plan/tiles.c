@@ -8,6 +8,14 @@
 #define TILE_UNIT 12
 #define COLUMN_UNIT 64
 
+/* With a batch this large and a model this small, the weights offer too few tiles to share. */
+#define LARGE_BATCH 512
+#define SMALL_MODEL 8192
+
+/* A model this small is about one tile, so one worker would fetch all the others' rows. */
+#define MEDIUM_BATCH 256
+#define TINY_MODEL 512
+
 static size_t tile_height(const struct tensor *tensor)
 {
     const size_t unit = tensor->width == 1 ? COLUMN_UNIT : TILE_UNIT;
@@ -73,4 +81,12 @@ struct range drove_share_tiles(const struct tiles *tiles, size_t index, size_t p
         before += work;
     }
     return own;
+}
+
+bool drove_is_tall(const struct model *model, const struct view *view, size_t batch)
+{
+    const size_t least_batch = model->size <= TINY_MODEL ? MEDIUM_BATCH : LARGE_BATCH;
+
+    return !has_embedding(model, view) && !model->couples_rows && model->size <= SMALL_MODEL &&
+           batch >= least_batch;
 }

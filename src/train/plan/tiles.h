@@ -18,4 +18,9 @@ struct tiles drove_cut_tiles(const struct model *model, const struct view *view,
 /* Part `index` of the tiles, cut into `parts` runs of about equal work. */
 struct range drove_share_tiles(const struct tiles *tiles, size_t index, size_t parts);
 
+#define TALL_BLOCK_ROWS 128
+
+/* Whether a team does better to share such a batch in blocks of rows than to share the tiles. */
+bool drove_is_tall(const struct model *model, const struct view *view, size_t batch);
+
 #endif

@@ -5,7 +5,6 @@
 #include "train/reduce/traffic.h"
 #include "train/step/gradient.h"
 
-#define BLOCK_ROWS 128
 #define CUSTOM_BLOCK_ROWS 16 /* each of their rows may take long */
 #define MOST_BLOCKS 256
 #define MOST_FLOATS ((size_t)1 << 26) /* in all the blocks' gradients */
@@ -21,7 +20,7 @@ static void *init_shared(const struct plan *plan, const struct weight_state *sta
 {
     const size_t stride = round_up(plan->model->size, FLOATS_PER_LINE);
     const size_t rows =
-        plan->model->settings.kind->sum_gradient != NULL ? CUSTOM_BLOCK_ROWS : BLOCK_ROWS;
+        plan->model->settings.kind->sum_gradient != NULL ? CUSTOM_BLOCK_ROWS : TALL_BLOCK_ROWS;
     const size_t count =
         clamp(drove_own_batch(plan) / rows, 1, clamp(MOST_FLOATS / stride, 1, MOST_BLOCKS));
 

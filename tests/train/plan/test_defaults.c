@@ -238,6 +238,18 @@ START_TEST(work_that_takes_turns_gets_fewer_threads)
                       threads_on_128_cores(data, "--hidden 256 --batch 32 --mode hogwild"));
 }
 
+START_TEST(a_tiny_dense_model_gets_a_thread_for_each_block_of_rows)
+{
+    const struct dataset *data =
+        generate((struct data_shape){LAYOUT_DENSE, 4000, 50, .classes = 2});
+
+    ck_assert_uint_eq(threads_on_128_cores(data, "--batch 255"), 1);
+    ck_assert_uint_eq(threads_on_128_cores(data, "--batch 256"), 2);
+    ck_assert_uint_eq(threads_on_128_cores(data, "--batch 1024"), 8);
+    ck_assert_uint_eq(threads_on_128_cores(data, "--batch 256 --reduce clause"), 1);
+}
+END_TEST
+
 TCase *defaults_tests(void)
 {
     TCase *tests = tcase_create("defaults");
@@ -257,6 +269,7 @@ TCase *defaults_tests(void)
     tcase_add_loop_test(tests, pca_finds_the_same_span_with_an_adaptive_optimiser, 0,
                         COUNT_OF(adaptive));
     tcase_add_test(tests, work_that_takes_turns_gets_fewer_threads);
+    tcase_add_test(tests, a_tiny_dense_model_gets_a_thread_for_each_block_of_rows);
     tcase_add_test(tests, a_strong_penalty_does_not_blow_up_a_factorisation);
     tcase_add_test(tests, the_reported_rate_is_the_one_that_a_retreat_left);
     tcase_add_test(tests, sparse_features_of_very_different_sizes_get_advice);
