@@ -265,10 +265,16 @@ static bool take_words(struct parser *parser)
                 command->example);
 }
 
+/* A study makes many runs, which often warn of the same thing. */
 static void hear_warning(void *context, const char *message)
 {
+    static char last[1024];
+
     (void)context;
-    print_warning("%s", message);
+    if (strcmp(message, last) != 0) {
+        print_warning("%s", message);
+        snprintf(last, sizeof last, "%s", message);
+    }
 }
 
 bool parse_arguments(struct arguments *arguments, const struct command *command, size_t count,

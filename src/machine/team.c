@@ -105,6 +105,21 @@ static bool plan(struct team *team, drove_error *error)
            drove_topology_place(&team->topology, &job->pinning, job->workers, team->places, error);
 }
 
+/* Threads whose stacks are too small would crash, so the caller then works alone. */
+static size_t count_threads(const struct team_job *job)
+{
+    const size_t needed = job->stack_bytes != 0 ? job->stack_bytes : USUAL_STACK_BYTES;
+
+    if (job->workers == 1 || drove_thread_stack() >= needed) {
+        return job->workers;
+    }
+    drove_warn(&job->warnings,
+               "only one thread runs, since the others' stacks would be too small; set "
+               "OMP_STACKSIZE to %zuK or more",
+               needed >> 10);
+    return 1;
+}
+
 bool drove_team_run(const struct team_job *job, drove_error *error)
 {
     if (job->workers < 1 || job->workers > MAX_WORKERS) {
@@ -112,16 +127,17 @@ bool drove_team_run(const struct team_job *job, drove_error *error)
                     job->workers);
     }
 
+    const size_t threads = count_threads(job);
     struct team team = {.job = job, .barrier = drove_barrier_create(job->workers, error)};
     const bool ready = team.barrier != NULL && plan(&team, error) &&
-                       drove_threads_require(job->workers, error) &&
+                       drove_threads_require(threads, error) &&
                        drove_trace_open(&team.trace, job->workers, error);
 
     if (ready) {
         for (size_t i = 0; job->cpus != NULL && i < job->workers; i++) {
             job->cpus[i] = -1;
         }
-#pragma omp parallel num_threads((int)job->workers)
+#pragma omp parallel num_threads((int)threads)
         run_member(&team);
     }
     if (team.trace != NULL) {

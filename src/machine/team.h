@@ -8,6 +8,7 @@
 #include "machine/placement.h"
 
 #define MAX_WORKERS 4096
+#define USUAL_STACK_BYTES ((size_t)128 << 10)
 
 struct team;
 
@@ -23,6 +24,7 @@ struct team_job {
     struct warnings warnings;
     void (*work)(const struct member *member, void *context);
     void *context;
+    size_t stack_bytes; /* that a member needs; 0 for USUAL_STACK_BYTES */
     int *cpus; /* NULL, or [workers]: where the system says each member ran; -1 past the team */
 };
 

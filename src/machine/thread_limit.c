@@ -136,6 +136,15 @@ static bool require_more(size_t present, size_t workers, drove_error *error)
                 possible, workers, stack / 1e6);
 }
 
+size_t drove_thread_stack(void)
+{
+    pthread_attr_t attributes;
+    const size_t stack = copy_openmps_attributes(&attributes);
+
+    pthread_attr_destroy(&attributes);
+    return stack;
+}
+
 size_t drove_threads_at_hand(void)
 {
     return omp_get_level() > 0 ? 1 : 1 + kept_threads;

@@ -8,6 +8,9 @@
 /* Call just before a parallel region of `workers`. */
 bool drove_threads_require(size_t workers, drove_error *error);
 
+/* In bytes, of each thread that OpenMP creates. */
+size_t drove_thread_stack(void);
+
 /* The size of the caller's last team. OpenMP ends the threads that a smaller one leaves out, and
  * starting them again takes far longer than giving them nothing to do. */
 size_t drove_threads_at_hand(void);

@@ -293,6 +293,18 @@ START_TEST(stacks_of_the_size_that_openmp_was_given_count_as_data)
 }
 END_TEST
 
+START_TEST(the_caller_works_alone_where_stacks_would_be_too_small)
+{
+    ck_assert_int_eq(setenv("OMP_STACKSIZE", "64K", 1), 0);
+
+    const struct survey survey = survey_of(3, PIN_NONE);
+
+    ck_assert_uint_eq(survey.sights[0].team_size, 1);
+    ck_assert_uint_eq(survey.sights[0].iterations, ITERATIONS);
+    assert_contains(survey.heard.text, "OMP_STACKSIZE to 128K");
+}
+END_TEST
+
 /* Root has no such limit. The other user is one that runs nothing else. Two teams do not fit
  * side by side, and one leaves room for a sanitizer's threads. */
 START_TEST(the_limit_on_processes_refuses_only_a_team_that_exceeds_it)
@@ -364,5 +376,6 @@ TCase *team_tests(void)
         tcase_add_test(tests, the_limit_on_processes_refuses_only_a_team_that_exceeds_it);
     }
     tcase_add_test(tests, a_refusal_to_spread_is_one_warning);
+    tcase_add_test(tests, the_caller_works_alone_where_stacks_would_be_too_small);
     return tests;
 }

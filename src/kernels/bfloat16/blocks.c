@@ -73,13 +73,15 @@ static void multiply_packed(struct blocks *blocks)
     const struct packing *packing = blocks->packing;
     const size_t row = blocks->rows.first;
     const size_t column = blocks->columns.first;
+    const size_t place = row * whole->result_stride + column;
     struct product *packed = &blocks->packed;
 
     packed->rows = blocks->rows.count;
     packed->columns = blocks->columns.count;
     packed->depth = divide_up(blocks->depth.count, packing->steps_per_lane);
-    packed->result = whole->result + row * whole->result_stride + column;
+    packed->result = whole->result + place;
     packed->result_stride = whole->result_stride;
+    packed->next_written = whole->next_written != NULL ? whole->next_written + place : NULL;
 
     if (blocks->depth.first > 0) {
         packed->start = packed->result;

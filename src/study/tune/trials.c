@@ -158,6 +158,7 @@ static bool run_tasks(struct queue *queue, drove_error *error)
         .warnings = job->warnings,
         .work = work_through,
         .context = queue,
+        .stack_bytes = 4 * USUAL_STACK_BYTES, /* for a whole fit */
     };
 
     queue->is_shared = queue->tasks != 1 ||

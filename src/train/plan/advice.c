@@ -125,8 +125,8 @@ void drove_advise_on_precision(const struct problem *problem, double gain,
     } else if (settings->steps.precision == NULL && gain >= WORTHWHILE_GAIN &&
                is_bound_by_products(problem)) {
         drove_warn(warnings,
-                   "this CPU multiplies %.1f times as fast with --precision bfloat16; name either "
-                   "precision to silence this",
+                   "this CPU multiplies %.1f times as fast in bfloat16; give --precision "
+                   "bfloat16 to use it, or float32 to hide this",
                    gain);
     }
 }

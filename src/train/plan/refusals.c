@@ -106,9 +106,9 @@ static bool check_layers(const struct problem *problem, const struct train_setti
          "--batch-norm, --dropout and --weight-decay act on SGD's steps, and leave no fixed "
          "objective for --tolerance or --optimizer lbfgs"},
         {lowers_precision(given) && problem->model.settings.hidden.count == 0,
-         "--precision needs hidden layers: give --hidden or --model mlp"},
+         "--precision bfloat16 needs hidden layers: give --hidden or --model mlp"},
         {lowers_precision(given) && given->steps.optimizer == &drove_lbfgs_optimizer,
-         "--precision is for SGD's steps: --optimizer lbfgs needs float32's gradients"},
+         "--precision bfloat16 is for SGD's steps: --optimizer lbfgs needs float32's gradients"},
         {couples_rows && given->steps.batch == 1,
          "--batch-norm needs a --batch of at least 2: one row has no variance"},
         {couples_rows && given->parallel.reduction == REDUCE_CLAUSE &&

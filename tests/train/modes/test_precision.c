@@ -155,7 +155,7 @@ static const struct {
     double gain;
     const char *advice; /* NULL for none */
 } advised[] = {
-    {LAYOUT_DENSE, LONG_RUN, 1.8, "1.8 times as fast with --precision bfloat16"},
+    {LAYOUT_DENSE, LONG_RUN, 1.8, "1.8 times as fast in bfloat16"},
     {LAYOUT_DENSE, LONG_RUN, 1.1, NULL},
     {LAYOUT_DENSE, LONG_RUN "--precision float32", 1.8, NULL},
     {LAYOUT_DENSE, LONG_RUN "--epochs 10", 1.8, NULL},

@@ -1,6 +1,7 @@
 /* Who owns which columns of a sparse step. */
 #include "support/support.h"
 #include "train/plan/ownership.h"
+#include "train/reduce/panels.h"
 
 #define ROWS 100000
 #define COLUMNS 300000
@@ -86,6 +87,49 @@ START_TEST(a_small_batch_has_no_more_buckets_than_entries)
     drove_pool_free(&pool);
 }
 
+/* What a worker computes of a hidden layer, in a batch of 50. */
+static struct stretch stretch_of(size_t index, size_t workers, size_t units)
+{
+    const struct model model = {.layers = 2, .widths = {784, units, 10}};
+    const struct plan plan = {.model = &model, .workers = workers};
+
+    return drove_stretch_of_outputs(&(struct worker){.plan = &plan, .index = index}, 0, 50);
+}
+
+START_TEST(workers_cover_a_layer_once)
+{
+    static const size_t teams[] = {2, 3, 7, 64};
+
+    for (size_t units = 66; units < 400; units += 17) {
+        size_t next_grain = 0;
+        size_t outputs = 0;
+
+        for (size_t index = 0; index < teams[_i]; index++) {
+            struct stretch stretch = stretch_of(index, teams[_i], units);
+            struct block block;
+
+            ck_assert_uint_eq(stretch.grains.first, next_grain);
+            next_grain += stretch.grains.count;
+            while (drove_next_block(&stretch, &block)) {
+                outputs += block.rows.count * block.columns.count;
+            }
+        }
+        ck_assert_uint_eq(outputs, 50 * units);
+    }
+}
+
+START_TEST(no_worker_takes_a_sliver_of_a_panel)
+{
+    for (size_t index = 0; index < 2; index++) {
+        struct stretch stretch = stretch_of(index, 2, 100);
+        struct block block;
+
+        ck_assert(drove_next_block(&stretch, &block));
+        ck_assert_uint_eq(block.rows.count, 50);
+        ck_assert(!drove_next_block(&stretch, &block));
+    }
+}
+
 TCase *ownership_tests(void)
 {
     TCase *tests = tcase_create("ownership");
@@ -94,5 +138,7 @@ TCase *ownership_tests(void)
     tcase_add_loop_test(tests, used_columns_are_shared_evenly_down_to_single_ones, 0,
                         2 * COUNT_OF(teams));
     tcase_add_test(tests, a_small_batch_has_no_more_buckets_than_entries);
+    tcase_add_loop_test(tests, workers_cover_a_layer_once, 0, 4);
+    tcase_add_test(tests, no_worker_takes_a_sliver_of_a_panel);
     return tests;
 }
