@@ -91,20 +91,18 @@ struct sparse_step {
     float most_shrink;
 
     const float *penalties;
-    const uint32_t *penalty_lines; /* NULL, or where each cache line of penalties starts in them */
+    const uint32_t *penalty_lines; /* NULL, or how far before its place each line of them lies */
     const float *shares;           /* NULL for whole steps */
     size_t last_share;             /* its column stands for all later ones */
 
     struct sparse_row upcoming; /* a hint: entries that will soon be read */
 };
 
-static inline float column_penalty(const struct sparse_step *step, size_t column)
+static inline float column_penalty(const struct sparse_step *step, uint32_t column)
 {
     const uint32_t *lines = step->penalty_lines;
 
-    return step
-        ->penalties[lines != NULL ? lines[column / FLOATS_PER_LINE] + column % FLOATS_PER_LINE
-                                  : column];
+    return step->penalties[lines != NULL ? column - lines[column / FLOATS_PER_LINE] : column];
 }
 
 static inline float column_share(const struct sparse_step *step, size_t column)

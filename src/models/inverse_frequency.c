@@ -29,7 +29,7 @@ struct inverse_frequencies drove_find_inverse_frequencies(const struct profile *
                 values[used++] = (float)profile->rows / (float)larger(profile->frequencies[j], 1);
             }
         }
-        lines[first / FLOATS_PER_LINE] = (uint32_t)start;
+        lines[first / FLOATS_PER_LINE] = (uint32_t)(first - start);
     }
     return (struct inverse_frequencies){lines, values, plain};
 }

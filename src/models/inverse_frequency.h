@@ -9,7 +9,7 @@
 #include "data/profile.h"
 
 struct inverse_frequencies {
-    const uint32_t *lines; /* where each line of features starts among the values; NULL for none */
+    const uint32_t *lines; /* how far before its place each line of them lies; NULL for none */
     const float *values;
     size_t plain; /* the values of this many features, the first, lie at their own places */
 };
@@ -22,7 +22,7 @@ struct inverse_frequencies drove_find_inverse_frequencies(const struct profile *
 
 static inline float inverse_frequency(struct inverse_frequencies all, uint32_t feature)
 {
-    return all.values[all.lines[feature / FLOATS_PER_LINE] + feature % FLOATS_PER_LINE];
+    return all.values[feature - all.lines[feature / FLOATS_PER_LINE]];
 }
 
 #endif

@@ -115,11 +115,11 @@ static void check_scatter(const struct kernels *kernels, struct trial *trial)
     }
 }
 
-/* Some penalties reach the limit. The first and the last line of them are kept once. */
+/* Some penalties reach the limit. Their last line repeats the one before, and is kept once. */
 static void check_step_sparse(const struct kernels *kernels, struct trial *trial, bool has_lines,
                               bool has_shares)
 {
-    static const uint32_t lines[] = {FLOATS_PER_LINE, 0, FLOATS_PER_LINE};
+    static const uint32_t lines[] = {0, 0, FLOATS_PER_LINE};
     const struct sparse_step step = {
         .row = trial->row,
         .weights = trial->embedding,
@@ -137,7 +137,7 @@ static void check_step_sparse(const struct kernels *kernels, struct trial *trial
 
     for (size_t i = 0; i < step.row.count; i++) {
         const size_t j = step.row.columns[i];
-        const size_t place = has_lines ? (j + FLOATS_PER_LINE) % (2 * FLOATS_PER_LINE) : j;
+        const size_t place = has_lines && j >= 2 * FLOATS_PER_LINE ? j - FLOATS_PER_LINE : j;
         const double old = trial->before[j];
         const double change =
             -0.7 * step.row.values[i] - fmin(0.5 * step.penalties[place], 0.25) * old;

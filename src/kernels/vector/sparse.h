@@ -178,7 +178,7 @@ INLINE quad step_entries(const struct sparse_step *step, size_t first, size_t co
     memcpy(&values, step->row.values + first, count * sizeof(float));
     UNROLLED
     for (size_t i = 0; i < count; i++) {
-        const size_t column = step->row.columns[first + i];
+        const uint32_t column = step->row.columns[first + i];
 
         places[i] = look_up(step->weights, column, 1);
         old[i] = *places[i];
