@@ -6,6 +6,11 @@
 #define HARMLESS_DELAY 1
 #define HARMLESS_DRAG 0.25 /* D r H_j */
 
+static bool is_delayed(const struct plan *plan)
+{
+    return plan->workers - 1 > HARMLESS_DELAY;
+}
+
 struct curvature_bound drove_find_step_bound(const struct plan *plan, struct pool *pool)
 {
     const struct step_settings *steps = &plan->settings.steps;
@@ -14,10 +19,11 @@ struct curvature_bound drove_find_step_bound(const struct plan *plan, struct poo
         .model = plan->model, .view = plan->rows, .profile = &plan->problem->profile};
     const double batches =
         steps->base_batch > 0 ? (double)steps->batch / (double)steps->base_batch : 1;
+    const bool has_merges = plan->workers > 1 && plan->division.replica_size > 0;
     struct curvature_bound bound = {0};
 
     if (pool->failed || kind->bound_curvature == NULL || !plan->problem->rate_is_chosen ||
-        plan->workers - 1 <= HARMLESS_DELAY || steps->optimizer->revises) {
+        (!is_delayed(plan) && !has_merges) || steps->optimizer->revises) {
         return bound;
     }
     pool->failed = !kind->bound_curvature(&query, &bound, pool->error);
@@ -62,7 +68,7 @@ static size_t count_damped_rows(const struct plan *plan, struct curvature_bound 
 const struct damping *drove_find_damping(const struct plan *plan, struct curvature_bound bound,
                                          struct pool *pool)
 {
-    if (bound.of_intercept == 0) {
+    if (bound.of_intercept == 0 || !is_delayed(plan)) {
         return NULL;
     }
 

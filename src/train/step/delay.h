@@ -14,13 +14,14 @@
 #include "models/recipe.h"
 #include "train/plan/plan.h"
 
-/* r H, or {0} where the run is not to be damped. A failure is left in the pool. */
+/* r H, or {0} where neither damping nor merges are to use it. A failure is left in the pool. */
 struct curvature_bound drove_find_step_bound(const struct plan *plan, struct pool *pool);
 
 /* Its value for one weight, by its place in the flat vector. */
 double drove_bound_at(const struct plan *plan, struct curvature_bound bound, size_t parameter);
 
-/* In the pool, or NULL for a bound of {0}. Hot weights are not damped: a worker's own are fresh. */
+/* In the pool, or NULL for a bound of {0} or a harmless delay. Hot weights are not damped: a
+ * worker's own are fresh. */
 const struct damping *drove_find_damping(const struct plan *plan, struct curvature_bound bound,
                                          struct pool *pool);
 

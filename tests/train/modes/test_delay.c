@@ -31,7 +31,7 @@ static const struct {
 START_TEST(automatic_rates_allow_for_the_delay)
 {
     static const char *const teams[] = {
-        "3 --simulate", "7 --simulate", "64 --simulate", "3", "7", "64"};
+        "2 --simulate", "3 --simulate", "7 --simulate", "64 --simulate", "2", "3", "7", "64"};
     const struct dataset *data = overlapping_rows(races[_i].layout, races[_i].classes);
     const char *options = "--scale none --l2 1e-3 --epochs 10";
     const double alone = train(data, "%s %s", options, races[_i].options)->report.objective;
