@@ -8,13 +8,19 @@
 #include <string.h>
 
 #define MOST_HOT_FLOATS 16384
-#define LEAST_HITS 2.0 /* in a chunk, for a private copy to save a trip between cores */
 #define PIECE_FLOATS 256
+
+/* How often a chunk must touch a weight for it to be hot. Either saves many trips between cores for
+ * each line that is merged, but merges slow a weight's learning, and the more so the more workers.
+ */
+#define LEAST_HITS 2.0
+#define LEAST_HITS_OF_A_PAIR 0.5
 
 /* Features come in order of frequency, or nearly so. In dense rows all are as frequent. */
 static size_t choose_hot_rows(const struct plan *plan)
 {
     const struct tensor *embedding = feature_tensor(plan->model);
+    const double least_hits = plan->workers == 2 ? LEAST_HITS_OF_A_PAIR : LEAST_HITS;
     size_t rows = smaller(embedding->rows, MOST_HOT_FLOATS / embedding->width);
 
     if (plan->workers == 1 || plan->settings.objective.l1 > 0 ||
@@ -23,7 +29,7 @@ static size_t choose_hot_rows(const struct plan *plan)
     }
     while (is_sparse(plan) && rows > 0 &&
            share_of_rows(&plan->problem->profile, rows - 1) * (double)plan->division.chunk_rows <
-               LEAST_HITS) {
+               least_hits) {
         rows--;
     }
 
