@@ -102,6 +102,21 @@ void drove_matrix_prepare(const struct matrix *matrix, struct crew *crew)
     }
 }
 
+/* Mapped rows may be read only to the end of their block. */
+static struct streamed_row streamed_row_at(const struct matrix *matrix, const struct crew *crew,
+                                           size_t position)
+{
+    const struct rows *rows = &matrix->view->data->rows;
+    const struct sparse_row entries = sparse_row_at(matrix, crew, position);
+    const size_t row = view_row(matrix->view, position);
+    const size_t end = rows->mapping != NULL
+                           ? smaller(round_up(row + 1, rows->mapping->block_rows), rows->count)
+                           : rows->count;
+
+    return (struct streamed_row){entries.count, entries.columns, entries.values,
+                                 rows->starts[end] - rows->starts[row]};
+}
+
 void drove_matrix_multiply(const struct matrix *matrix, const struct crew *crew,
                            const double *weights, double *scores)
 {
@@ -116,7 +131,7 @@ void drove_matrix_multiply(const struct matrix *matrix, const struct crew *crew,
     }
 
     for (size_t position = own.first; position < range_end(own); position++) {
-        const struct sparse_row row = sparse_row_at(matrix, crew, position);
+        const struct streamed_row row = streamed_row_at(matrix, crew, position);
 
         for (size_t k = 0; k < width; k++) {
             scores[position * width + k] = of_ones[k];
@@ -130,7 +145,7 @@ static void sum_sparse_group(const struct matrix *matrix, const struct crew *cre
 {
     clear_columns(job, (struct range){0, matrix->features}, matrix->width);
     for (size_t position = rows.first; position < range_end(rows); position++) {
-        const struct sparse_row row = sparse_row_at(matrix, crew, position);
+        const struct streamed_row row = streamed_row_at(matrix, crew, position);
 
         drove_sparse_add_row(crew->kernels->isa, &row, position, matrix->width, job);
     }

@@ -5,21 +5,21 @@
 
 #define CHAINS 8 /* independent sums, to hide an addition's latency */
 
-/* How many entries ahead to ask for the row itself, and for the sums that it adds to. */
+/* How many entries ahead to ask for the rows themselves, and for the numbers that they meet. */
 #define STREAM_AHEAD 512
-#define SUMS_AHEAD 32
+#define NARROW_AHEAD 64
 #define WIDE_AHEAD 16
 #define MOST_PREFETCHED (4 * DOUBLES_PER_LINE)
 
 struct row_product {
-    struct sparse_row row;
+    struct streamed_row row;
     size_t width;
     const double *weights;
     double *scores;
 };
 
 struct scattering {
-    struct sparse_row row;
+    struct streamed_row row;
     size_t position;
     size_t width;
     struct column_sums job;
@@ -40,19 +40,24 @@ ELEMENTWISE void add_multiple(size_t width, double factor, const double *terms, 
     }
 }
 
-/* Rows lie end to end, so this reaches into the next ones. Each is read once, and should not push
- * the weights out of the cache. */
-ELEMENTWISE void prefetch_stream(struct sparse_row row, size_t at)
+ELEMENTWISE void prefetch_stream(struct streamed_row row, size_t at)
 {
-    __builtin_prefetch(row.columns + at + STREAM_AHEAD, 0, 0);
-    __builtin_prefetch(row.values + at + STREAM_AHEAD, 0, 0);
+    __builtin_prefetch(row.columns + at + STREAM_AHEAD);
+    __builtin_prefetch(row.values + at + STREAM_AHEAD);
 }
 
-/* Asks for the `width` numbers that a later entry of the row will meet. */
-ELEMENTWISE void prefetch_wide(struct sparse_row row, size_t at, size_t width,
+/* Where the next CHAINS entries should look for what to prefetch. At the very end of the data they
+ * ask for their own numbers. */
+ELEMENTWISE const uint32_t *later_columns(struct streamed_row row, size_t at)
+{
+    return row.columns + at + (at + CHAINS + NARROW_AHEAD <= row.readable ? NARROW_AHEAD : 0);
+}
+
+/* Asks for the `width` numbers that a later entry will meet. */
+ELEMENTWISE void prefetch_wide(struct streamed_row row, size_t at, size_t width,
                                const double *numbers)
 {
-    if (at + WIDE_AHEAD < row.count) {
+    if (at + WIDE_AHEAD < row.readable) {
         const double *first = numbers + row.columns[at + WIDE_AHEAD] * width;
 
         for (size_t k = 0; k < smaller(width, MOST_PREFETCHED); k += DOUBLES_PER_LINE) {
@@ -61,20 +66,24 @@ ELEMENTWISE void prefetch_wide(struct sparse_row row, size_t at, size_t width,
     }
 }
 
-ELEMENTWISE double sparse_dot(struct sparse_row row, const double *weights)
+ELEMENTWISE double sparse_dot(struct streamed_row row, const double *weights)
 {
     double chains[CHAINS] = {0};
     double tail = 0;
     size_t at = 0;
 
     for (; at + CHAINS <= row.count; at += CHAINS) {
+        const uint32_t *later = later_columns(row, at);
+
         prefetch_stream(row, at);
         UNROLLED
         for (size_t i = 0; i < CHAINS; i++) {
+            __builtin_prefetch(&weights[later[i]], 0, 2);
             chains[i] += row.values[at + i] * weights[row.columns[at + i]];
         }
     }
     for (; at < row.count; at++) {
+        __builtin_prefetch(&weights[*later_columns(row, at)], 0, 2);
         tail += row.values[at] * weights[row.columns[at]];
     }
     return ((chains[0] + chains[4]) + (chains[2] + chains[6])) +
@@ -124,19 +133,23 @@ ELEMENTWISE double raised(double value, bool is_squared)
     return is_squared ? value * value : value;
 }
 
-ELEMENTWISE void scatter_narrow(struct sparse_row row, double factor, bool is_squared, double *sums)
+ELEMENTWISE void scatter_narrow(struct streamed_row row, double factor, bool is_squared,
+                                double *sums)
 {
     size_t at = 0;
 
-    for (; at + CHAINS + SUMS_AHEAD <= row.count; at += CHAINS) {
+    for (; at + CHAINS <= row.count; at += CHAINS) {
+        const uint32_t *later = later_columns(row, at);
+
         prefetch_stream(row, at);
         UNROLLED
-        for (size_t i = at; i < at + CHAINS; i++) {
-            __builtin_prefetch(&sums[row.columns[i + SUMS_AHEAD]], 1);
-            sums[row.columns[i]] += raised(row.values[i], is_squared) * factor;
+        for (size_t i = 0; i < CHAINS; i++) {
+            __builtin_prefetch(&sums[later[i]], 1);
+            sums[row.columns[at + i]] += raised(row.values[at + i], is_squared) * factor;
         }
     }
     for (; at < row.count; at++) {
+        __builtin_prefetch(&sums[*later_columns(row, at)], 1);
         sums[row.columns[at]] += raised(row.values[at], is_squared) * factor;
     }
 }
@@ -185,7 +198,7 @@ ELEMENTWISE void scatter_entries(const struct strip_scattering *given)
         const struct placed_entry entry = all.entries[i];
         const double factor = all.job.by_row[entry.position];
 
-        __builtin_prefetch(all.entries + i + STREAM_AHEAD, 0, 0);
+        __builtin_prefetch(all.entries + i + STREAM_AHEAD);
         all.job.sums[entry.column] += entry.value * factor;
         if (all.job.squares != NULL) {
             all.job.squares[entry.column] += raised(entry.value, true) * factor;
@@ -197,7 +210,7 @@ COMPILE_PER_ISA(multiply_row, const struct row_product *)
 COMPILE_PER_ISA(scatter_row, const struct scattering *)
 COMPILE_PER_ISA(scatter_entries, const struct strip_scattering *)
 
-void drove_sparse_multiply(enum isa isa, const struct sparse_row *row, size_t width,
+void drove_sparse_multiply(enum isa isa, const struct streamed_row *row, size_t width,
                            const double *weights, double *scores)
 {
     static void (*const multiply[ISA_COUNT])(const struct row_product *) = PER_ISA(multiply_row);
@@ -205,8 +218,8 @@ void drove_sparse_multiply(enum isa isa, const struct sparse_row *row, size_t wi
     multiply[isa](&(struct row_product){*row, width, weights, scores});
 }
 
-void drove_sparse_add_row(enum isa isa, const struct sparse_row *row, size_t position, size_t width,
-                          const struct column_sums *job)
+void drove_sparse_add_row(enum isa isa, const struct streamed_row *row, size_t position,
+                          size_t width, const struct column_sums *job)
 {
     static void (*const scatter[ISA_COUNT])(const struct scattering *) = PER_ISA(scatter_row);
 

@@ -6,8 +6,16 @@
 
 #include <string.h>
 
+/* A row that others follow in memory, so that a product can look ahead into them. */
+struct streamed_row {
+    size_t count;
+    const uint32_t *columns;
+    const float *values;
+    size_t readable; /* columns: its own, and those that follow */
+};
+
 /* scores[width] += row x weights */
-void drove_sparse_multiply(enum isa isa, const struct sparse_row *row, size_t width,
+void drove_sparse_multiply(enum isa isa, const struct streamed_row *row, size_t width,
                            const double *weights, double *scores);
 
 static inline void clear_columns(const struct column_sums *job, struct range columns, size_t width)
@@ -19,8 +27,8 @@ static inline void clear_columns(const struct column_sums *job, struct range col
 }
 
 /* Adds what the row at `position` gives to the job's sums. */
-void drove_sparse_add_row(enum isa isa, const struct sparse_row *row, size_t position, size_t width,
-                          const struct column_sums *job);
+void drove_sparse_add_row(enum isa isa, const struct streamed_row *row, size_t position,
+                          size_t width, const struct column_sums *job);
 
 struct placed_entry {
     uint32_t position; /* of its row */
