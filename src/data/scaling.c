@@ -41,15 +41,37 @@ static bool sum_rows(const struct fit *fit, struct row_sum sum, double *results)
     return drove_sum_rows(&sum, &fit->raw, fit->threads, fit->ranks, results, fit->error);
 }
 
+/* Then entry i of a row is feature i, and loops over it can run on vectors. */
+static bool has_whole_rows(const struct view *view)
+{
+    const enum layout layout = view->data->rows.layout;
+
+    return layout == LAYOUT_DENSE || layout == LAYOUT_BYTES;
+}
+
+static inline void add_value(const struct moments *sums, size_t feature, double value)
+{
+    const double largest = sums->largest[feature];
+
+    sums->counts[feature] -= isnan(value) ? 1.0 : 0.0;
+    sums->means[feature] += isnan(value) ? 0 : value;
+    sums->largest[feature] = fabs(value) > largest ? fabs(value) : largest;
+}
+
+static inline void add_square(const struct moments *sums, size_t feature, double distance)
+{
+    sums->squares[feature] += isnan(distance) ? 0 : distance * distance;
+    sums->counts[feature] += isnan(distance) ? 0.0 : 1.0;
+}
+
 /* Results: the counts, the sums and the largest magnitudes. */
 static void add_values(const void *context, const struct row_reader *reader, struct range positions,
                        double *results)
 {
     const struct view *view = reader->view;
     const size_t features = view->data->schema.features;
-    double *counts = results;
-    double *sums = counts + features;
-    double *largest = sums + features;
+    const struct moments sums = {
+        .counts = results, .means = results + features, .largest = results + 2 * features};
     double rows = 0;
 
     (void)context;
@@ -62,20 +84,19 @@ static void add_values(const void *context, const struct row_reader *reader, str
         const struct sparse_row row = drove_read_row(reader, view_row(view, position));
 
         rows++;
-        for (size_t i = 0; i < row.count; i++) {
-            const uint32_t j = row.columns[i];
-            const double value = row.values[i];
-
-            if (isnan(value)) {
-                counts[j]--;
-            } else {
-                sums[j] += value;
-                largest[j] = fabs(value) > largest[j] ? fabs(value) : largest[j];
+        if (has_whole_rows(view)) {
+#pragma omp simd
+            for (size_t j = 0; j < row.count; j++) {
+                add_value(&sums, j, row.values[j]);
             }
+            continue;
+        }
+        for (size_t i = 0; i < row.count; i++) {
+            add_value(&sums, row.columns[i], row.values[i]);
         }
     }
     for (size_t j = 0; j < features; j++) {
-        counts[j] += rows;
+        sums.counts[j] += rows;
     }
 }
 
@@ -86,8 +107,8 @@ static void add_squares(const void *context, const struct row_reader *reader,
 {
     const struct view *view = reader->view;
     const double *means = context;
-    double *squares = results;
-    double *stored = squares + view->data->schema.features;
+    const struct moments sums = {.squares = results,
+                                 .counts = results + view->data->schema.features};
 
     for (size_t position = positions.first; position < positions.first + positions.count;
          position++) {
@@ -97,14 +118,15 @@ static void add_squares(const void *context, const struct row_reader *reader,
 
         const struct sparse_row row = drove_read_row(reader, view_row(view, position));
 
-        for (size_t i = 0; i < row.count; i++) {
-            const uint32_t j = row.columns[i];
-            const double distance = row.values[i] - means[j];
-
-            if (!isnan(distance)) {
-                squares[j] += distance * distance;
-                stored[j]++;
+        if (has_whole_rows(view)) {
+#pragma omp simd
+            for (size_t j = 0; j < row.count; j++) {
+                add_square(&sums, j, row.values[j] - means[j]);
             }
+            continue;
+        }
+        for (size_t i = 0; i < row.count; i++) {
+            add_square(&sums, row.columns[i], row.values[i] - means[row.columns[i]]);
         }
     }
 }

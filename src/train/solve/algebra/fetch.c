@@ -1,12 +1,16 @@
 #include "train/solve/algebra/fetch.h"
 
+#include "kernels/float_bits.h"
 #include "kernels/per_isa.h"
 #include "train/solve/algebra/doubles.h"
 
-#include <math.h>
 #include <string.h>
 
 #define LINE DOUBLES_PER_LINE
+
+typedef float float_line __attribute__((vector_size(LINE * sizeof(float))));
+typedef int32_t bits_line __attribute__((vector_size(LINE * sizeof(float))));
+typedef double double_line __attribute__((vector_size(LINE * sizeof(double))));
 
 /* The same columns of some rows that lie end to end. */
 struct stretches {
@@ -21,45 +25,64 @@ struct stretches {
 };
 
 /* The scaling is done in single precision, to get the very numbers that the model is given. */
-ELEMENTWISE void scale_some(const struct scaling *scaling, size_t column, size_t count,
-                            const float *stored, double *values)
+ELEMENTWISE void scale_column(const struct stretches *all, size_t j)
 {
-    if (scaling->scale == NULL) {
-#pragma omp simd
-        for (size_t j = 0; j < count; j++) {
-            values[j] = stored[j] * scaling->factor;
-        }
-        return;
-    }
-#pragma omp simd simdlen(8)
-    for (size_t j = 0; j < count; j++) {
-        const float fill = scaling->fill[column + j];
-        const float value = isnan(stored[j]) ? fill : stored[j];
-
-        values[j] = (value - scaling->shift[column + j]) * scaling->scale[column + j];
+    for (size_t i = 0; i < all->count; i++) {
+        all->values[i * all->stride + j] = scale_entry(all->scaling, all->columns.first + j,
+                                                       all->stored[i * all->stored_stride + j]);
     }
 }
 
-/* A row's last line overlaps the one before it, which spares a short row a slow tail. */
+/* The same for a line of columns, whose scaling stays in registers. */
+ELEMENTWISE void scale_line(const struct stretches *all, size_t j, bool is_per_column)
+{
+    const struct scaling *scaling = all->scaling;
+    const size_t column = all->columns.first + j;
+    float_line fill = {0};
+    float_line shift = {0};
+    float_line scale = shift + scaling->factor;
+
+    if (is_per_column) {
+        memcpy(&fill, scaling->fill + column, sizeof fill);
+        memcpy(&shift, scaling->shift + column, sizeof shift);
+        memcpy(&scale, scaling->scale + column, sizeof scale);
+    }
+    for (size_t i = 0; i < all->count; i++) {
+        const float *stored = all->stored + i * all->stored_stride + j;
+        float_line line;
+
+        __builtin_prefetch(stored + all->ahead);
+        memcpy(&line, stored, sizeof line);
+        if (is_per_column) {
+            const bits_line is_missing =
+                ((bits_line)line & INT32_MAX) > (int32_t)FLOAT_EXPONENT_BITS;
+
+            line = (float_line)(((bits_line)fill & is_missing) | ((bits_line)line & ~is_missing)) -
+                   shift;
+        }
+
+        const double_line scaled = __builtin_convertvector(line * scale, double_line);
+
+        memcpy(all->values + i * all->stride + j, &scaled, sizeof scaled);
+    }
+}
+
+/* The last line overlaps the one before it, which spares short rows a slow tail. */
 ELEMENTWISE void scale_stretches(const struct stretches *given)
 {
-    const struct stretches all = *given;
-    const struct scaling scaling = *all.scaling;
-    const size_t count = all.columns.count;
+    const struct scaling scaling = *given->scaling;
+    const size_t count = given->columns.count;
+    struct stretches all = *given;
 
-    for (size_t i = 0; i < all.count; i++) {
-        const float *stored = all.stored + i * all.stored_stride;
-        double *values = all.values + i * all.stride;
-
-        if (count < LINE) {
-            scale_some(&scaling, all.columns.first, count, stored, values);
-            continue;
-        }
-        for (size_t at = 0; at < count; at += LINE) {
-            const size_t j = smaller(at, count - LINE);
-
-            __builtin_prefetch(stored + j + all.ahead);
-            scale_some(&scaling, all.columns.first + j, LINE, stored + j, values + j);
+    all.scaling = &scaling;
+    for (size_t j = 0; count < LINE && j < count; j++) {
+        scale_column(&all, j);
+    }
+    for (size_t at = 0; count >= LINE && at < count; at += LINE) {
+        if (scaling.scale != NULL) {
+            scale_line(&all, smaller(at, count - LINE), true);
+        } else {
+            scale_line(&all, smaller(at, count - LINE), false);
         }
     }
 }
