@@ -14,6 +14,11 @@ struct view drove_view_of(const struct dataset *data, struct scaling scaling)
     };
 }
 
+static float scale_entry(const struct scaling *scaling, size_t feature, float value)
+{
+    return scaling->scale != NULL ? scale_value(scaling, feature, value) : value * scaling->factor;
+}
+
 static struct sparse_row stored_row(const struct rows *rows, size_t row)
 {
     const uint64_t start = rows->starts[row];

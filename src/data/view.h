@@ -70,11 +70,6 @@ static inline float scale_value(const struct scaling *scaling, size_t feature, f
     return ((isnan(value) ? fill : value) - scaling->shift[feature]) * scaling->scale[feature];
 }
 
-static inline float scale_entry(const struct scaling *scaling, size_t feature, float value)
-{
-    return scaling->scale != NULL ? scale_value(scaling, feature, value) : value * scaling->factor;
-}
-
 /* A row of any layout but pairs, into values[features]. */
 void drove_view_dense(const struct view *view, const struct kernels *kernels, size_t row,
                       float *values);

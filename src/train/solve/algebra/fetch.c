@@ -24,44 +24,48 @@ struct stretches {
     size_t ahead; /* how many floats further on to prefetch */
 };
 
-/* The scaling is done in single precision, to get the very numbers that the model is given. */
-ELEMENTWISE void scale_column(const struct stretches *all, size_t j)
+/* All scaling is done in single precision, to get the very numbers that the model is given. */
+ELEMENTWISE void scale_row(const struct stretches *all, size_t row)
 {
-    for (size_t i = 0; i < all->count; i++) {
-        all->values[i * all->stride + j] = scale_entry(all->scaling, all->columns.first + j,
-                                                       all->stored[i * all->stored_stride + j]);
+    const float *stored = all->stored + row * all->stored_stride;
+    double *values = all->values + row * all->stride;
+
+    for (size_t j = 0; all->ahead > 0 && j < all->columns.count; j += FLOATS_PER_LINE) {
+        __builtin_prefetch(stored + j + all->ahead);
+    }
+    if (all->scaling->scale == NULL) {
+#pragma omp simd simdlen(16)
+        for (size_t j = 0; j < all->columns.count; j++) {
+            values[j] = stored[j] * all->scaling->factor;
+        }
+        return;
+    }
+    for (size_t j = 0; j < all->columns.count; j++) {
+        values[j] = scale_value(all->scaling, all->columns.first + j, stored[j]);
     }
 }
 
-/* The same for a line of columns, whose scaling stays in registers. */
-ELEMENTWISE void scale_line(const struct stretches *all, size_t j, bool is_per_column)
+/* A line of columns in all the rows, whose scaling meanwhile stays in registers. */
+ELEMENTWISE void scale_line(const struct stretches *all, size_t j)
 {
-    const struct scaling *scaling = all->scaling;
     const size_t column = all->columns.first + j;
-    float_line fill = {0};
-    float_line shift = {0};
-    float_line scale = shift + scaling->factor;
+    bits_line fill;
+    float_line shift;
+    float_line scale;
 
-    if (is_per_column) {
-        memcpy(&fill, scaling->fill + column, sizeof fill);
-        memcpy(&shift, scaling->shift + column, sizeof shift);
-        memcpy(&scale, scaling->scale + column, sizeof scale);
-    }
+    memcpy(&fill, all->scaling->fill + column, sizeof fill);
+    memcpy(&shift, all->scaling->shift + column, sizeof shift);
+    memcpy(&scale, all->scaling->scale + column, sizeof scale);
     for (size_t i = 0; i < all->count; i++) {
         const float *stored = all->stored + i * all->stored_stride + j;
-        float_line line;
+        bits_line bits;
 
         __builtin_prefetch(stored + all->ahead);
-        memcpy(&line, stored, sizeof line);
-        if (is_per_column) {
-            const bits_line is_missing =
-                ((bits_line)line & INT32_MAX) > (int32_t)FLOAT_EXPONENT_BITS;
+        memcpy(&bits, stored, sizeof bits);
 
-            line = (float_line)(((bits_line)fill & is_missing) | ((bits_line)line & ~is_missing)) -
-                   shift;
-        }
-
-        const double_line scaled = __builtin_convertvector(line * scale, double_line);
+        const bits_line is_missing = (bits & INT32_MAX) > (int32_t)FLOAT_EXPONENT_BITS;
+        const float_line line = (float_line)((fill & is_missing) | (bits & ~is_missing));
+        const double_line scaled = __builtin_convertvector((line - shift) * scale, double_line);
 
         memcpy(all->values + i * all->stride + j, &scaled, sizeof scaled);
     }
@@ -75,15 +79,14 @@ ELEMENTWISE void scale_stretches(const struct stretches *given)
     struct stretches all = *given;
 
     all.scaling = &scaling;
-    for (size_t j = 0; count < LINE && j < count; j++) {
-        scale_column(&all, j);
-    }
-    for (size_t at = 0; count >= LINE && at < count; at += LINE) {
-        if (scaling.scale != NULL) {
-            scale_line(&all, smaller(at, count - LINE), true);
-        } else {
-            scale_line(&all, smaller(at, count - LINE), false);
+    if (scaling.scale == NULL || count < LINE) {
+        for (size_t row = 0; row < all.count; row++) {
+            scale_row(&all, row);
         }
+        return;
+    }
+    for (size_t at = 0; at < count; at += LINE) {
+        scale_line(&all, smaller(at, count - LINE));
     }
 }
 
