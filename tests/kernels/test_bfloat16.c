@@ -13,7 +13,7 @@
 static float rounded(float value)
 {
     int exponent = 0;
-    const double fraction = frexp(value, &exponent);
+    const double fraction = frexpf(value, &exponent);
     const double nearest =
         ldexp(rint(ldexp(fraction, SIGNIFICANT_BITS)), exponent - SIGNIFICANT_BITS);
 
