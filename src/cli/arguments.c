@@ -265,7 +265,7 @@ static bool take_words(struct parser *parser)
                 command->example);
 }
 
-/* A study makes many runs, which often warn of the same thing. */
+/* A study's runs often give the same warning, one after another. */
 static void hear_warning(void *context, const char *message)
 {
     static char last[1024];

@@ -268,7 +268,10 @@ class Update(ProgramTest):
 
         self.assertNotIn("warning", self.drove(f"{update} {first}").stderr)
         self.assertNotIn("warning", self.drove(f"{warm_start} {first}").stderr)
-        self.assertIn("absent", self.drove(f"{warm_start} --drop absent").stderr)
+        self.assertRegex(
+            self.drove(f"{warm_start} --drop absent --text v").stderr,
+            'no column "absent".*\n.*--text has no effect',
+        )
         for options, warning in {
             "--drop x": '--drop has no effect on the column "x"',
             "--weight x": '--weight has no effect on the column "x"',

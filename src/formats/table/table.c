@@ -84,12 +84,10 @@ static bool fit_to_schema(struct table *table, size_t *places, drove_error *erro
     }
     if (table->request->growing != NULL) {
         return drove_table_extend(table, places, error) &&
-               drove_table_check_update(table, places, error);
+               drove_table_warn_of_overruled(table, places, error);
     }
-    if (table->request->is_for_warm_start) {
-        drove_table_check_warm_start(table, places);
-    }
-    return true;
+    return !table->request->is_for_warm_start ||
+           drove_table_warn_of_overruled(table, places, error);
 }
 
 static bool read_rows(struct table *table, struct dataset *dataset, drove_error *error)

@@ -124,11 +124,8 @@ bool drove_table_bind(struct table *table, size_t *places, drove_error *error);
 
 /* ---- sniff/overruled.c ---- */
 
-/* For an update, once its schema has grown. */
-bool drove_table_check_update(struct table *table, const size_t *places, drove_error *error);
-
-/* With --init those options do nothing, so even a mistake in one is only a warning. */
-void drove_table_check_warm_start(struct table *table, const size_t *places);
+/* For a warm start, or for an update once its schema has grown. */
+bool drove_table_warn_of_overruled(struct table *table, const size_t *places, drove_error *error);
 
 /* ---- parse/missing_label.c ---- */
 

@@ -23,20 +23,27 @@ static size_t column_at(const struct schema *schema, const size_t *places, size_
     return NO_PLACE;
 }
 
-static bool check_kind(struct table *table, const size_t *places, const char *option,
-                       const char *list, enum column_kind asked, drove_error *error)
+struct asked_kind {
+    const char *option;
+    const char *columns;
+    enum column_kind kind;
+};
+
+static bool check_kind(struct table *table, const size_t *places, const struct asked_kind *asked,
+                       drove_error *error)
 {
     const struct schema *schema = schema_of(table);
     struct places named = {0};
-    const bool found = drove_table_find_list(table, option, list, &named, error);
+    const bool found = drove_table_find_list(table, asked->option, asked->columns, &named, error);
 
     for (size_t i = 0; found && i < named.count; i++) {
         const size_t column = column_at(schema, places, named.items[i]);
 
-        if (column != NO_PLACE && schema->columns[column].kind != asked) {
+        if (column != NO_PLACE && schema->columns[column].kind != asked->kind) {
             drove_warn(warnings_of(table),
-                       "%s has no effect on the column \"%.*s\" %s; it needs a new model", option,
-                       SHOW(cell_of(schema->columns[column].name)), kind_of_run(table));
+                       "%s has no effect on the column \"%.*s\" %s; it needs a new model",
+                       asked->option, SHOW(cell_of(schema->columns[column].name)),
+                       kind_of_run(table));
         }
     }
     free(named.items);
@@ -88,36 +95,38 @@ static void check_weights(const struct table *table, const size_t *places)
     }
 }
 
-static bool check_options(struct table *table, const size_t *places, drove_error *error)
+/* With --init these options do nothing, so even a mistake in one is only a warning. */
+static bool bear_with(const struct table *table, bool is_sound, drove_error *error)
+{
+    if (is_sound || !table->request->is_for_warm_start) {
+        return is_sound;
+    }
+    drove_warn(warnings_of(table), "%s", error->message);
+    *error = (drove_error){0};
+    return true;
+}
+
+bool drove_table_warn_of_overruled(struct table *table, const size_t *places, drove_error *error)
 {
     const struct read_settings *settings = table->request->settings;
+    const struct asked_kind asked[] = {
+        {"--drop", settings->drop, COLUMN_IGNORED},
+        {"--categorical", settings->categorical, COLUMN_CATEGORY},
+        {"--text", settings->text, COLUMN_TEXT},
+        {"--weight", settings->weight, COLUMN_WEIGHT},
+    };
 
-    if (!check_kind(table, places, "--drop", settings->drop, COLUMN_IGNORED, error) ||
-        !check_kind(table, places, "--categorical", settings->categorical, COLUMN_CATEGORY,
-                    error) ||
-        !check_kind(table, places, "--text", settings->text, COLUMN_TEXT, error) ||
-        !check_kind(table, places, "--weight", settings->weight, COLUMN_WEIGHT, error) ||
-        !drove_table_name_crosses(table, error)) {
+    for (size_t i = 0; i < COUNT_OF(asked); i++) {
+        if (!bear_with(table, check_kind(table, places, &asked[i], error), error)) {
+            return false;
+        }
+    }
+    if (!bear_with(table, drove_table_name_crosses(table, error), error)) {
         return false;
     }
     check_derived(table, places);
-    return true;
-}
-
-bool drove_table_check_update(struct table *table, const size_t *places, drove_error *error)
-{
-    if (!check_options(table, places, error)) {
-        return false;
+    if (table->request->growing != NULL) {
+        check_weights(table, places);
     }
-    check_weights(table, places);
     return true;
-}
-
-void drove_table_check_warm_start(struct table *table, const size_t *places)
-{
-    drove_error mistake = {0};
-
-    if (!check_options(table, places, &mistake)) {
-        drove_warn(warnings_of(table), "%s", mistake.message);
-    }
 }
