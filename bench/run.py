@@ -52,7 +52,7 @@ GROUPS: dict[str, Callable[[Setting], list[table.Row]]] = {
     "softmax": rows_optimum.softmax_on_images,
 }
 
-# scikit-learn takes some ten minutes over the last, which therefore runs only when it is named.
+# scikit-learn takes minutes over the last, which therefore runs only when it is named.
 USUAL_GROUPS = [name for name in GROUPS if name != "softmax"]
 
 
