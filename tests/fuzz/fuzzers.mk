@@ -9,7 +9,8 @@ CFLAGS = -std=c11 -O1 -gline-tables-only -Wall -Wextra -Wno-pass-failed -ffp-con
 LDLIBS := $(shell pkg-config --libs hwloc jansson libutf8proc zlib check) -lcsv -lm
 
 layers = base machine kernels data features formats optim models store
-sources = $(shell find $(layers:%=../src/%) -name '*.c' ! -path '*/vector/*') ../tests/fuzz/harness.c
+sources = $(shell find $(layers:%=../src/%) -name '*.c' ! -path '*/vector/*' ! -name avx512.c) \
+	../tests/fuzz/harness.c
 objects = $(sources:../%.c=%.o)
 
 seeds: tests/fuzz/seeds.o tests/store/samples.o tests/support/support.o $(objects)
