@@ -109,6 +109,13 @@ static bool is_bound_by_products(const struct problem *problem)
            rows * (double)weights >= LEAST_MULTIPLY_ADDS;
 }
 
+/* Other runs are spared the trial that measures the gain. */
+static bool may_need_advice_on_precision(const struct problem *problem)
+{
+    return problem->takes_steps && problem->model.settings.hidden.count > 0 &&
+           (lowers_precision(&problem->settings) || is_bound_by_products(problem));
+}
+
 void drove_advise_on_precision(const struct problem *problem, double gain,
                                const struct warnings *warnings)
 {
@@ -154,7 +161,7 @@ void drove_advise(const struct problem *problem, const struct job *job)
                    "rows of weight 0 still count in the statistics of --batch-norm; "
                    "take them out of the data if they are unlike the others");
     }
-    if (problem->takes_steps && problem->model.settings.hidden.count > 0) {
+    if (may_need_advice_on_precision(problem)) {
         drove_advise_on_precision(problem, drove_bfloat16_gain(settings->parallel.kernels),
                                   &job->warnings);
     }
