@@ -50,22 +50,13 @@ def python_script(name: str, package: str, file: str, *arguments: Word) -> Runne
     return script(name, version, [PYTHON, SCRIPTS / file, *arguments])
 
 
-def pytorch(setting: Setting, batch: int, epochs: int, ranks: int = 1) -> Runner:
-    name = "PyTorch" if ranks == 1 else "PyTorch DDP"
+def pytorch(
+    setting: Setting, batch: int, epochs: int, ranks: int = 1, autocast: bool = False
+) -> Runner:
+    name = "PyTorch" + (" DDP" if ranks > 1 else "") + (" autocast" if autocast else "")
+    precision = "bfloat16" if autocast else "float32"
     arguments = [setting.arguments.images, batch, epochs, setting.threads, ranks]
-    return python_script(name, "torch", "pytorch.py", *arguments, "float32")
-
-
-def pytorch_autocast(setting: Setting, batch: int, epochs: int) -> Runner:
-    arguments = [
-        setting.arguments.images,
-        batch,
-        epochs,
-        setting.threads,
-        1,
-        "bfloat16",
-    ]
-    return python_script("PyTorch autocast", "torch", "pytorch.py", *arguments)
+    return python_script(name, "torch", "pytorch.py", *arguments, precision)
 
 
 def pytorch_with_layers(setting: Setting, epochs: int) -> Runner:

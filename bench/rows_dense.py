@@ -67,7 +67,7 @@ def in_bfloat16(setting: Setting) -> list[Row]:
             work,
             "epoch",
             ours,
-            rivals.pytorch_autocast(setting, 128, EPOCHS),
+            rivals.pytorch(setting, 128, EPOCHS, autocast=True),
             at_least=3,
         ),
     ]

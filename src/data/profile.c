@@ -144,7 +144,7 @@ bool drove_profile(struct profile *profile, const struct view *view, bool is_who
          !summarize_targets(profile, view, threads, ranks, pool))) {
         return false;
     }
-    if (data->rows.layout != LAYOUT_SPARSE && data->rows.layout != LAYOUT_PAIRS) {
+    if (has_whole_rows(view)) {
         return true;
     }
 

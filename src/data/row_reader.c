@@ -2,9 +2,8 @@
 
 bool drove_row_reader_open(struct row_reader *reader, const struct view *view, struct pool *pool)
 {
-    const enum layout layout = view->data->rows.layout;
     const size_t features = view->data->schema.features;
-    const size_t dense_features = layout == LAYOUT_DENSE || layout == LAYOUT_BYTES ? features : 0;
+    const size_t dense_features = has_whole_rows(view) ? features : 0;
 
     *reader = (struct row_reader){
         .view = view,

@@ -41,14 +41,6 @@ static bool sum_rows(const struct fit *fit, struct row_sum sum, double *results)
     return drove_sum_rows(&sum, &fit->raw, fit->threads, fit->ranks, results, fit->error);
 }
 
-/* Then entry i of a row is feature i, and loops over it can run on vectors. */
-static bool has_whole_rows(const struct view *view)
-{
-    const enum layout layout = view->data->rows.layout;
-
-    return layout == LAYOUT_DENSE || layout == LAYOUT_BYTES;
-}
-
 static inline void add_value(const struct moments *sums, size_t feature, double value)
 {
     const double largest = sums->largest[feature];

@@ -55,6 +55,14 @@ static inline float view_weight(const struct view *view, size_t row)
     return weight;
 }
 
+/* Whether every row holds every feature, in order. */
+static inline bool has_whole_rows(const struct view *view)
+{
+    const enum layout layout = view->data->rows.layout;
+
+    return layout == LAYOUT_DENSE || layout == LAYOUT_BYTES;
+}
+
 static inline bool is_readable(const struct rows *rows, size_t row)
 {
     struct mapping *mapping = rows->mapping;

@@ -67,8 +67,8 @@ struct block_step {
                  const struct rating_list *list, size_t place);
 
     /* Takes a step for each of these places in turn, and returns the sum of their losses. */
-    float (*descend)(const struct descent *descent, const struct kernels *kernels,
-                     const struct rating_list *list, struct range places);
+    float (*descend)(const struct descent *descent, const struct rating_list *list,
+                     struct range places);
 
     /* Of the gradient at one place, the penalty's included. It changes nothing. */
     float (*squared_norm)(const struct descent *descent, const struct rating_list *list,

@@ -8,7 +8,6 @@
 #define UNTOUCHED 77.0F
 
 static const size_t widths[] = {1, 3, 4, 7, 15, 16, 17, 32, 50, 256};
-static const char *const sets[] = {"scalar", "avx2", "avx512", "neon"};
 
 static double expected_value(const struct view *view, size_t row, size_t j)
 {
@@ -47,12 +46,9 @@ static void check_fetch(const struct view *view, const struct kernels *kernels, 
 static void check_each_set(const struct view *view)
 {
     ck_assert(drove_has_narrow_rows(view));
-    for (size_t i = 0; i < COUNT_OF(sets); i++) {
-        drove_error error;
-        const struct kernels *kernels = drove_kernels_choose(sets[i], &error);
-
-        for (size_t count = 0; kernels != NULL && count <= ROWS; count += 9) {
-            check_fetch(view, kernels, count);
+    for (int set = 0; set < set_count(); set++) {
+        for (size_t count = 0; count <= ROWS; count += 9) {
+            check_fetch(view, set_at(set), count);
         }
     }
 }

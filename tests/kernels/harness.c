@@ -6,31 +6,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-const struct kernels *set_at(int index)
-{
-    static const char *const names[] = {"scalar", "avx2", "avx512", "neon"};
-
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        drove_error error;
-        const struct kernels *kernels = drove_kernels_choose(names[i], &error);
-
-        if (kernels != NULL && index-- == 0) {
-            return kernels;
-        }
-    }
-    return NULL;
-}
-
-int set_count(void)
-{
-    int count = 0;
-
-    while (set_at(count) != NULL) {
-        count++;
-    }
-    return count;
-}
-
 void *take_bytes(struct operands *operands, size_t size)
 {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE);

@@ -9,9 +9,6 @@
 /* Adds a test once for each instruction set that this CPU runs; it gets its set with set_at(_i). */
 #define add_for_each_set(tests, test) tcase_add_loop_test(tests, test, 0, set_count())
 
-int set_count(void);
-const struct kernels *set_at(int index);
-
 /* Operands that lie against a forbidden page, so that touching one byte too many is a crash. An
  * even key puts the page behind them and an odd key in front. Starts as {.key = ...}. */
 struct operands {

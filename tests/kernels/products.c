@@ -8,7 +8,8 @@ static const size_t depths[] = {0, 1, 2, 3, 4, 5, 10, 16, 37, 63, 64, 65, 67, 12
 
 #define DRAW(operands, choices) ((choices)[draw_below(operands, COUNT_OF(choices))])
 
-size_t extent(size_t rows, size_t row_stride, size_t columns, size_t column_stride)
+/* Floats from a matrix's first element to its last. */
+static size_t extent(size_t rows, size_t row_stride, size_t columns, size_t column_stride)
 {
     return rows * columns == 0 ? 0 : (rows - 1) * row_stride + (columns - 1) * column_stride + 1;
 }

@@ -12,9 +12,6 @@ struct trial {
     const float *before; /* what the result held, gaps between its rows included */
 };
 
-/* Floats from a matrix's first element to its last. */
-size_t extent(size_t rows, size_t row_stride, size_t columns, size_t column_stride);
-
 struct trial draw_trial(uint64_t key, bool transposed);
 
 #endif

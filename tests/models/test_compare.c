@@ -7,8 +7,6 @@
 #define ROWS 43
 #define UNSEEN_ROW 5
 
-static const char *const sets[] = {"scalar", "avx2", "avx512", "neon"};
-
 /* From scores that underflow the loss to scores that would overflow its exponential. */
 static float score_of(size_t row)
 {
@@ -62,13 +60,9 @@ START_TEST(logistic_losses_of_many_rows_follow_the_formula)
     const struct view view = drove_view_of(data, NO_SCALING);
 
     data->rows.targets[UNSEEN_ROW] = UNSEEN_CLASS;
-    for (size_t i = 0; i < COUNT_OF(sets); i++) {
-        drove_error error;
-        const struct pass pass = pass_over(&view, drove_kernels_choose(sets[i], &error));
+    for (int set = 0; set < set_count(); set++) {
+        const struct pass pass = pass_over(&view, set_at(set));
 
-        if (pass.kernels == NULL) {
-            continue;
-        }
         ck_assert(drove_compares_together(&pass));
         drove_compare_together(&pass);
         for (size_t row = 0; row < ROWS; row++) {

@@ -124,3 +124,28 @@ void assert_contains(const char *text, const char *part)
 {
     ck_assert_msg(strstr(text, part) != NULL, "\"%s\" is not in \"%.2000s\"", part, text);
 }
+
+const struct kernels *set_at(int index)
+{
+    static const char *const names[] = {"scalar", "avx2", "avx512", "neon"};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        drove_error error;
+        const struct kernels *kernels = drove_kernels_choose(names[i], &error);
+
+        if (kernels != NULL && index-- == 0) {
+            return kernels;
+        }
+    }
+    return NULL;
+}
+
+int set_count(void)
+{
+    int count = 0;
+
+    while (set_at(count) != NULL) {
+        count++;
+    }
+    return count;
+}

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
+#include "kernels/kernels.h"
 
 #include <check.h>
 
@@ -13,6 +14,10 @@ int run_suites(const char *name, TCase *(*const cases[])(void), size_t count);
 
 /* The path of a file in the source tree, such as "tests/store/model-1.drove". */
 const char *source_path(const char *relative);
+
+/* The instruction sets that this CPU runs, from the scalar one to the widest. */
+int set_count(void);
+const struct kernels *set_at(int index);
 
 void write_bytes(const char *path, const void *bytes, size_t size);
 void write_text(const char *path, const char *text);

@@ -117,12 +117,16 @@ static void multiply_transposed_pairs(const struct kernels *kernels, const struc
     multiply_by_transposing(product);
 }
 
+static const struct precision of_pairs = {
+    .multiply = multiply_pairs,
+    .multiply_transposed = multiply_transposed_pairs,
+};
+
 static const struct packing pairs = {
     .steps_per_lane = 2,
     .pack_along = pack_along,
     .pack_down = pack_down,
-    .multiply = multiply_pairs,
-    .multiply_transposed = multiply_transposed_pairs,
+    .of_lanes = &of_pairs,
 };
 
 static void multiply_floats(const struct kernels *kernels, const struct product *product)

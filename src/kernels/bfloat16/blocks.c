@@ -91,8 +91,11 @@ static void multiply_packed(struct blocks *blocks)
             whole->start != NULL ? whole->start + row * whole->start_stride + column : NULL;
         packed->start_stride = whole->start_stride;
     }
-    (blocks->is_transposed ? packing->multiply_transposed : packing->multiply)(blocks->kernels,
-                                                                               packed);
+    if (blocks->is_transposed) {
+        packing->of_lanes->multiply_transposed(blocks->kernels, packed);
+    } else {
+        packing->of_lanes->multiply(blocks->kernels, packed);
+    }
 }
 
 static void multiply_columns(struct blocks *blocks)

@@ -4,7 +4,7 @@
 #ifndef DROVE_KERNELS_BFLOAT16_BLOCKS_H
 #define DROVE_KERNELS_BFLOAT16_BLOCKS_H
 
-#include "kernels/kernels.h"
+#include "kernels/precision.h"
 
 /* Part of an operand, and the place for its lanes. */
 struct operand_block {
@@ -24,9 +24,8 @@ struct packing {
     void (*pack_along)(const struct kernels *kernels, struct operand_block block);
     void (*pack_down)(const struct kernels *kernels, struct operand_block block);
 
-    /* For packed operands, whose depth is counted in lanes. */
-    void (*multiply)(const struct kernels *kernels, const struct product *product);
-    void (*multiply_transposed)(const struct kernels *kernels, const struct product *product);
+    /* Multiplies packed operands, whose depth is counted in lanes. */
+    const struct precision *of_lanes;
 };
 
 /* One of the left operand's two strides must be 1. */

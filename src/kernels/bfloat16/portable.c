@@ -10,22 +10,11 @@ static void round_block(const struct kernels *kernels, struct operand_block bloc
     }
 }
 
-static void multiply_floats(const struct kernels *kernels, const struct product *product)
-{
-    kernels->multiply(product);
-}
-
-static void multiply_transposed_floats(const struct kernels *kernels, const struct product *product)
-{
-    kernels->multiply_transposed(product);
-}
-
 static const struct packing rounded_floats = {
     .steps_per_lane = 1,
     .pack_along = round_block,
     .pack_down = round_block,
-    .multiply = multiply_floats,
-    .multiply_transposed = multiply_transposed_floats,
+    .of_lanes = &drove_float32,
 };
 
 static void multiply(const struct kernels *kernels, const struct product *product)

@@ -65,6 +65,32 @@ INLINE vector_bits lane_numbers(void)
     return numbers;
 }
 
+/* A vector's worth of a row. The lanes past its end hold zeros. */
+struct entry_lanes {
+    vector_bits columns;
+    vector_bits values;
+    vector_bits is_entry;
+};
+
+INLINE struct entry_lanes load_entries(struct sparse_row row, size_t at)
+{
+    const uint32_t count = (uint32_t)smaller(LANES, row.count - at);
+
+    return (struct entry_lanes){
+        .columns = (vector_bits)load_first((const float *)row.columns + at, count),
+        .values = (vector_bits)load_first(row.values + at, count),
+        .is_entry = (vector_bits)(lane_numbers() < count),
+    };
+}
+
+/* Writes the chosen entries from a place in the lists on, and returns their number. */
+INLINE size_t store_entries(struct lists to, size_t place, struct entry_lanes entries,
+                            vector_bits chosen)
+{
+    store_chosen(to.columns + place, entries.columns, chosen);
+    return store_chosen(to.values + place, entries.values, chosen);
+}
+
 static size_t pick(const struct sparse_row *row, struct range wanted, const struct lists *lists)
 {
     const struct sparse_row from = *row;
@@ -72,16 +98,12 @@ static size_t pick(const struct sparse_row *row, struct range wanted, const stru
     size_t found = 0;
 
     for (size_t at = 0; at < from.count; at += LANES) {
-        const uint32_t count = (uint32_t)smaller(LANES, from.count - at);
-        const vector_bits columns =
-            (vector_bits)load_first((const float *)from.columns + at, count);
-        const vector_bits values = (vector_bits)load_first(from.values + at, count);
-        const vector_bits places = columns - (uint32_t)wanted.first;
+        const struct entry_lanes entries = load_entries(from, at);
+        const vector_bits places = entries.columns - (uint32_t)wanted.first;
         const vector_bits chosen =
-            (vector_bits)((places < (uint32_t)wanted.count) & (lane_numbers() < count));
+            (vector_bits)(places < (uint32_t)wanted.count) & entries.is_entry;
 
-        store_chosen(to.columns + found, columns, chosen);
-        found += store_chosen(to.values + found, values, chosen);
+        found += store_entries(to, found, entries, chosen);
     }
     return found;
 }
@@ -95,17 +117,11 @@ static size_t split(const struct sparse_row *row, uint32_t boundary, const struc
     size_t found = 0;
 
     for (size_t at = 0; at < from.count; at += LANES) {
-        const uint32_t count = (uint32_t)smaller(LANES, from.count - at);
-        const vector_bits columns =
-            (vector_bits)load_first((const float *)from.columns + at, count);
-        const vector_bits values = (vector_bits)load_first(from.values + at, count);
-        const vector_bits is_high = (vector_bits)(columns >= boundary);
-        const vector_bits is_low = ~is_high & (vector_bits)(lane_numbers() < count);
+        const struct entry_lanes entries = load_entries(from, at);
+        const vector_bits is_high = (vector_bits)(entries.columns >= boundary);
 
-        store_chosen(high.columns + at - found, columns, is_high);
-        store_chosen(high.values + at - found, values, is_high);
-        store_chosen(low.columns + found, columns, is_low);
-        found += store_chosen(low.values + found, values, is_low);
+        store_entries(high, at - found, entries, is_high);
+        found += store_entries(low, found, entries, ~is_high & entries.is_entry);
     }
     return found;
 }

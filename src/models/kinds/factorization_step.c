@@ -15,8 +15,8 @@ static void list_rating(const struct model *model, const struct view *view, size
     list->targets[place] = view_target(view, row) - mean;
 }
 
-static float descend(const struct descent *descent, const struct kernels *kernels,
-                     const struct rating_list *list, struct range places)
+static float descend(const struct descent *descent, const struct rating_list *list,
+                     struct range places)
 {
     const struct rating_steps steps = {
         .count = places.count,
@@ -26,7 +26,7 @@ static float descend(const struct descent *descent, const struct kernels *kernel
         .l2 = descent->l2,
     };
 
-    return kernels->step_ratings(&steps, &descent->embedding);
+    return descent->kernels->step_ratings(&steps, &descent->embedding);
 }
 
 static float squared_norm(const struct descent *descent, const struct rating_list *list,

@@ -170,8 +170,7 @@ static bool measure_formed(const struct row_reader *reader, struct curvature *cu
     if (hessian.cells == NULL) {
         return false;
     }
-    if (reader->view->data->rows.layout == LAYOUT_DENSE ||
-        reader->view->data->rows.layout == LAYOUT_BYTES) {
+    if (has_whole_rows(reader->view)) {
         add_dense_rows(reader, &hessian, hessian.cells + size * size);
     } else {
         add_sparse_rows(reader, &hessian);

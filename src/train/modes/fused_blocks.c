@@ -66,8 +66,7 @@ void drove_step_block(struct worker *worker, const struct rating_list *list, str
     }
 
     time_always(&worker->stopwatch);
-    exact_sum_add(&worker->tally.losses,
-                  step->descend(&descent, worker->plan->kernels, list, places));
+    exact_sum_add(&worker->tally.losses, step->descend(&descent, list, places));
     lap(&worker->stopwatch, PHASE_GRADIENT);
 }
 

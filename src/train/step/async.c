@@ -220,7 +220,7 @@ void drove_find_gradient(struct worker *worker)
 struct descent drove_descent_of(const struct worker *worker)
 {
     return (struct descent){
-        .kernels = worker->pass.kernels,
+        .kernels = worker->plan->kernels,
         .rate = worker->updater.step.rate,
         .l2 = worker->plan->problem->first_penalty.l2,
         .inverse_frequencies = worker->plan->inverse_frequencies,

@@ -33,7 +33,6 @@ END_TEST
 
 START_TEST(every_instruction_set_gives_the_bits_of_a_plain_product)
 {
-    static const char *const sets[] = {"scalar", "avx2", "avx512", "neon"};
     enum {
         ROWS = 13,
         COLUMNS = 28,
@@ -41,16 +40,12 @@ START_TEST(every_instruction_set_gives_the_bits_of_a_plain_product)
     };
     const double *left = random_numbers(ROWS * DEPTH, 1);
     const double *right = random_numbers(DEPTH * COLUMNS, 2);
-    drove_error error;
 
-    for (size_t set = 0; set < COUNT_OF(sets); set++) {
-        const struct kernels *kernels = drove_kernels_choose(sets[set], &error);
+    for (int set = 0; set < set_count(); set++) {
+        const struct kernels *kernels = set_at(set);
         double *result = random_numbers(ROWS * COLUMNS, 3);
         double *expected = random_numbers(ROWS * COLUMNS, 3);
 
-        if (kernels == NULL) {
-            continue;
-        }
         drove_doubles_multiply(kernels->isa,
                                &(struct double_product){ROWS, COLUMNS, DEPTH, left, DEPTH, 1, right,
                                                         COLUMNS, result, COLUMNS});

@@ -2,11 +2,6 @@
  * that ask for something else. Those that only repeat the first run's pass in silence. */
 #include "formats/table/table.h"
 
-static const struct schema *schema_of(const struct table *table)
-{
-    return table->request->growing != NULL ? table->request->growing : table->request->schema;
-}
-
 static const char *kind_of_run(const struct table *table)
 {
     return table->request->growing != NULL ? "in an update" : "with --init";
@@ -32,7 +27,7 @@ struct asked_kind {
 static bool check_kind(struct table *table, const size_t *places, const struct asked_kind *asked,
                        drove_error *error)
 {
-    const struct schema *schema = schema_of(table);
+    const struct schema *schema = table->request->schema;
     struct places named = {0};
     const bool found = drove_table_find_list(table, asked->option, asked->columns, &named, error);
 
@@ -52,7 +47,7 @@ static bool check_kind(struct table *table, const size_t *places, const struct a
 
 static bool has_crosses_asked(const struct table *table, const size_t *places)
 {
-    const struct schema *schema = schema_of(table);
+    const struct schema *schema = table->request->schema;
     bool has_all = !table->crosses_all || schema->derived.crosses.count > 0;
 
     for (size_t i = 0; has_all && i < table->crosses.count; i++) {
@@ -67,7 +62,7 @@ static bool has_crosses_asked(const struct table *table, const size_t *places)
 
 static void check_derived(const struct table *table, const size_t *places)
 {
-    const struct derived *derived = &schema_of(table)->derived;
+    const struct derived *derived = &table->request->schema->derived;
     const size_t ngrams = table->request->settings->ngrams;
 
     if (!has_crosses_asked(table, places)) {
@@ -83,7 +78,7 @@ static void check_derived(const struct table *table, const size_t *places)
 /* Beside old rows that weighed hundreds, these would count for next to nothing. */
 static void check_weights(const struct table *table, const size_t *places)
 {
-    const struct schema *schema = schema_of(table);
+    const struct schema *schema = table->request->schema;
 
     for (size_t i = 0; i < schema->column_count; i++) {
         if (schema->columns[i].kind == COLUMN_WEIGHT && places[i] == NO_PLACE) {

@@ -116,11 +116,10 @@ static void fetch_features(const struct view *view, const struct kernels *kernel
 {
     const struct rows *rows = &view->data->rows;
     const size_t first = row * view->data->schema.features + columns.first;
-    struct mapping *mapping = rows->mapping;
 
     if (rows->layout == LAYOUT_SPARSE) {
         spread_out(drove_view_sparse(view, row, room), columns, values);
-    } else if (mapping != NULL && !mapping->admit(mapping, row / mapping->block_rows)) {
+    } else if (!is_readable(rows, row)) {
         memset(values, 0, columns.count * sizeof *values);
     } else {
         const bool has_bytes = rows->layout == LAYOUT_BYTES;
