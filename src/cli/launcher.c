@@ -40,19 +40,24 @@ static struct launched read_variables(void)
     return (struct launched){.rank = number_in("PMIX_RANK"), .ranks = !is_set("PMIX_RANK")};
 }
 
+/* getsid gives 0 for a leader outside the caller's container, and that is no task. */
+static bool is_slurm_task(pid_t process)
+{
+    return process > 0 && number_in("SLURM_TASK_PID") == (size_t)process;
+}
+
 /* A step's variables reach everything that its tasks start, which need not be ranks. Those that the
  * mpirun of Open MPI or MPICH starts are. */
 static bool descends_from_a_slurm_task(void)
 {
-    return is_set("SLURM_STEP_NUM_TASKS") && number_in("SLURM_TASK_PID") != (size_t)getpid() &&
+    return is_set("SLURM_STEP_NUM_TASKS") && !is_slurm_task(getpid()) &&
            !is_set("OMPI_COMM_WORLD_RANK") && !is_set("MPI_LOCALRANKID");
 }
 
 /* Only `srun --pty` gives a task a terminal, and a session of its own. */
 static bool is_interactive(void)
 {
-    return isatty(STDIN_FILENO) || isatty(STDERR_FILENO) ||
-           number_in("SLURM_TASK_PID") == (size_t)getsid(0);
+    return isatty(STDIN_FILENO) || isatty(STDERR_FILENO) || is_slurm_task(getsid(0));
 }
 
 struct launched launched_as(void)

@@ -19,9 +19,21 @@ fi
 step=(env SLURM_JOB_ID=1 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=4 SLURM_PROCID=2)
 
 [[ $("${step[@]}" drove --version </dev/null 2>&1) == "drove "[0-9]* ]] || fail "no version"
-"${step[@]}" "${train[@]}" </dev/null >result 2>messages
-holds "$(number ranks <result) == 1"
-grep -q 'each task works alone' messages || fail "no warning: $(cat messages)"
+
+# works_alone [WRAPPER...]
+works_alone() {
+    "${step[@]}" "$@" "${train[@]}" </dev/null >result 2>messages
+    holds "$(number ranks <result) == 1"
+    grep -q 'each task works alone' messages || fail "no warning: $(cat messages)"
+}
+
+works_alone
+
+# In a container the session's leader is out of sight, and its id reads as 0.
+container=(unshare --map-root-user --pid --fork --mount-proc)
+if "${container[@]}" true 2>/dev/null; then
+    works_alone "${container[@]}"
+fi
 
 # shellcheck disable=SC2016
 # As from srun --pty, where the shell leads a session. Its commands are no ranks, even with PMIx.
