@@ -12,11 +12,13 @@ libinternal_la_SOURCES += \
 	src/train/solve/algebra/doubles.c src/train/solve/algebra/doubles.h \
 	src/train/solve/algebra/fetch.c src/train/solve/algebra/fetch.h \
 	src/train/solve/algebra/matrix.c src/train/solve/algebra/matrix.h \
+	src/train/solve/algebra/selection.c src/train/solve/algebra/selection.h \
 	src/train/solve/algebra/sparse.c src/train/solve/algebra/sparse.h \
 	src/train/solve/algebra/strips.c src/train/solve/algebra/strips.h \
 	src/train/solve/algebra/vectors.c src/train/solve/algebra/vectors.h \
 	src/train/solve/convex/audit.c src/train/solve/convex/audit.h \
 	src/train/solve/convex/balance.c src/train/solve/convex/balance.h \
+	src/train/solve/convex/begin.c \
 	src/train/solve/convex/centred.c src/train/solve/convex/centred.h \
 	src/train/solve/convex/convex.c src/train/solve/convex/convex.h \
 	src/train/solve/convex/directions/diagonal.c src/train/solve/convex/directions/diagonal.h \
@@ -28,7 +30,6 @@ libinternal_la_SOURCES += \
 	src/train/solve/convex/linear.c src/train/solve/convex/linear.h \
 	src/train/solve/convex/measure.c src/train/solve/convex/measure.h \
 	src/train/solve/convex/method.c \
-	src/train/solve/convex/minibatch.c src/train/solve/convex/minibatch.h \
 	src/train/solve/convex/multipliers.c src/train/solve/convex/multipliers.h \
 	src/train/solve/convex/objective.c src/train/solve/convex/objective.h \
 	src/train/solve/convex/pass.c \
@@ -37,6 +38,9 @@ libinternal_la_SOURCES += \
 	src/train/solve/convex/rounds.c \
 	src/train/solve/convex/state.h \
 	src/train/solve/convex/stopping.c \
+	src/train/solve/convex/subproblems/minibatch.c src/train/solve/convex/subproblems/minibatch.h \
+	src/train/solve/convex/subproblems/working_set.c \
+	src/train/solve/convex/subproblems/working_set.h \
 	src/train/solve/subspace/basis.c src/train/solve/subspace/basis.h \
 	src/train/solve/subspace/covariance.c src/train/solve/subspace/covariance.h \
 	src/train/solve/subspace/subspace.c src/train/solve/subspace/subspace.h

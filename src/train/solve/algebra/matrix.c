@@ -71,6 +71,12 @@ static size_t count_groups(const struct matrix *matrix)
     return groups;
 }
 
+/* With a margin, since ranks have not quite equal shares of the entries. */
+size_t drove_matrix_narrow_columns(size_t entries)
+{
+    return entries / (FEWEST_SPARSE_GROUPS * ENTRIES_PER_GROUP_SUM) * 9 / 10;
+}
+
 void drove_matrix_take(struct matrix *matrix, struct crew *crew, struct pool *pool)
 {
     const struct view *view = matrix->view;

@@ -66,6 +66,9 @@ void drove_matrix_multiply(const struct matrix *matrix, const struct crew *crew,
 void drove_matrix_sum_columns(const struct matrix *matrix, struct crew *crew,
                               const struct column_sums *job);
 
+/* How many columns so many sparse entries may have, for any team to share X' r without a copy. */
+size_t drove_matrix_narrow_columns(size_t entries);
+
 /* About how long the two products take together, in multiply-adds of a dense matrix product. */
 double drove_matrix_cost(const struct view *view, const struct profile *profile, size_t width);
 

@@ -14,7 +14,6 @@
 #include "train/solve/convex/directions/proximal_newton.h"
 #include "train/solve/convex/state.h"
 
-#define MOST_FEW_PARAMETERS 600
 #define MOST_HESSIAN_ORDER 2100
 #define MOST_HESSIAN_BYTES 128e6
 

@@ -31,6 +31,7 @@ struct convex_scalars {
 };
 
 struct convex;
+struct working_set;
 
 /* How the smoothing of a kink changes; see rounds.c. */
 struct round_rules {
@@ -69,7 +70,8 @@ struct convex {
     struct lbfgs lbfgs;
     struct convex_scalars now;
 
-    struct convex *minibatch; /* NULL, or the state for the start, which members copy */
+    struct convex *minibatch;        /* NULL, or the state for the start, which members copy */
+    struct working_set *working_set; /* or NULL */
 };
 
 static inline bool has_kink(const struct convex *convex)
@@ -83,7 +85,23 @@ static inline double slack_of(const struct convex *convex)
     return convex->now.risk.exact - convex->now.risk.tangent;
 }
 
+/* begin.c */
+
+double drove_convex_bytes(const struct convex_problem *problem);
+
+/* By one thread. `crew` has its ranks, kernels and number of workers. */
+void drove_convex_take(struct convex *convex, const struct convex_problem *problem,
+                       const struct crew *crew, struct pool *pool);
+
+/* On the member's own copy. */
+void drove_convex_join(struct convex *convex, const struct member *member);
+
+/* Starts from zero, or from a guess in `direction` if that is better. */
+void drove_convex_begin(struct convex *convex, bool has_guess);
+
 /* method.c */
+
+#define MOST_FEW_PARAMETERS 600
 
 struct method_needs {
     double pass_cost; /* in the unit of drove_matrix_cost */

@@ -3,7 +3,7 @@
  * cost. Unlike SGD's small batches, it has work for a whole server between two barriers.
  *
  * It needs several rows for each feature, so wide data such as text has no start. */
-#include "train/solve/convex/minibatch.h"
+#include "train/solve/convex/subproblems/minibatch.h"
 
 #define ROWS_PER_FEATURE 8
 #define FEWEST_ROWS ((size_t)1000)
@@ -11,6 +11,10 @@
 /* The minibatch has one row of every so many. */
 #define LEAST_STRIDE 6
 #define MOST_STRIDE ((size_t)64)
+
+/* The start ends when a pass gains less than this share of the minibatch's objective. */
+#define LEAST_START_GAIN 0.01
+#define MOST_START_PASSES 12
 
 struct minibatch {
     struct view view;
@@ -61,4 +65,21 @@ bool drove_minibatch_problem(const struct convex_problem *whole, struct convex_p
     problem->penalty.l2 = fmin(whole->penalty.l2 * (double)stride,
                                whole->penalty.l2 + 1 / (double)minibatch->profile.rows);
     return true;
+}
+
+bool drove_minibatch_solve(const struct convex *convex)
+{
+    struct convex minibatch = *convex->minibatch;
+    const struct standing *standing = &minibatch.now.standing;
+
+    drove_convex_join(&minibatch, convex->objective.crew.member);
+    drove_convex_begin(&minibatch, false);
+    do {
+        drove_convex_pass(&minibatch);
+    } while (standing->ending == SOLVE_GOES_ON && standing->passes < MOST_START_PASSES &&
+             minibatch.now.decrease > LEAST_START_GAIN * standing->objective);
+
+    drove_vector_scale(&minibatch.objective.crew, &minibatch.objective.space, 1, minibatch.weights,
+                       convex->direction);
+    return standing->passes == MOST_START_PASSES;
 }
