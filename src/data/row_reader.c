@@ -36,7 +36,7 @@ struct sparse_row drove_read_row(const struct row_reader *reader, size_t row)
 
     switch (view->data->rows.layout) {
     case LAYOUT_SPARSE:
-        return drove_view_sparse(view, row, reader->values);
+        return view_sparse(view, row, reader->values);
     case LAYOUT_PAIRS:
         return read_pair(view, row);
     default:

@@ -19,17 +19,6 @@ static float scale_entry(const struct scaling *scaling, size_t feature, float va
     return scaling->scale != NULL ? scale_value(scaling, feature, value) : value * scaling->factor;
 }
 
-static struct sparse_row stored_row(const struct rows *rows, size_t row)
-{
-    const uint64_t start = rows->starts[row];
-
-    return (struct sparse_row){
-        .count = is_readable(rows, row) ? rows->starts[row + 1] - start : 0,
-        .columns = rows->columns + start,
-        .values = rows->values + start,
-    };
-}
-
 static void spread_out(const struct view *view, size_t row, float *values)
 {
     const struct sparse_row stored = stored_row(&view->data->rows, row);
@@ -84,17 +73,12 @@ void drove_view_dense(const struct view *view, const struct kernels *kernels, si
     }
 }
 
-struct sparse_row drove_view_sparse(const struct view *view, size_t row, float *room)
+void drove_scale_entries(const struct scaling *scaling, size_t count, const uint32_t *columns,
+                         const float *values, float *scaled)
 {
-    struct sparse_row sparse = stored_row(&view->data->rows, row);
-
-    if (view->scaling.scale != NULL || view->scaling.factor != 1) {
-        for (size_t i = 0; i < sparse.count; i++) {
-            room[i] = scale_entry(&view->scaling, sparse.columns[i], sparse.values[i]);
-        }
-        sparse.values = room;
+    for (size_t i = 0; i < count; i++) {
+        scaled[i] = scale_entry(scaling, columns[i], values[i]);
     }
-    return sparse;
 }
 
 const uint32_t *drove_view_pair(const struct view *view, size_t row)

@@ -86,8 +86,31 @@ void drove_view_dense(const struct view *view, const struct kernels *kernels, si
 void drove_view_dense_part(const struct view *view, const struct kernels *kernels, size_t row,
                            struct range features, float *values);
 
+static inline struct sparse_row stored_row(const struct rows *rows, size_t row)
+{
+    const uint64_t start = rows->starts[row];
+
+    return (struct sparse_row){
+        .count = is_readable(rows, row) ? rows->starts[row + 1] - start : 0,
+        .columns = rows->columns + start,
+        .values = rows->values + start,
+    };
+}
+
+void drove_scale_entries(const struct scaling *scaling, size_t count, const uint32_t *columns,
+                         const float *values, float *scaled);
+
 /* A sparse row. Its values are the data set's own, or scaled ones written to `room`. */
-struct sparse_row drove_view_sparse(const struct view *view, size_t row, float *room);
+static inline struct sparse_row view_sparse(const struct view *view, size_t row, float *room)
+{
+    struct sparse_row sparse = stored_row(&view->data->rows, row);
+
+    if (view->scaling.scale != NULL || view->scaling.factor != 1) {
+        drove_scale_entries(&view->scaling, sparse.count, sparse.columns, sparse.values, room);
+        sparse.values = room;
+    }
+    return sparse;
+}
 
 /* A rating's user and item. */
 const uint32_t *drove_view_pair(const struct view *view, size_t row);

@@ -60,7 +60,7 @@ static float find_gradient(const struct pass *pass, struct row_gradient *gradien
     const float weight = view_weight(pass->view, row);
     const float target = view_target(pass->view, row);
 
-    split_row(pass, drove_view_sparse(pass->view, row, pass->room), gradient);
+    split_row(pass, view_sparse(pass->view, row, pass->room), gradient);
     gradient->delta = 0;
     gradient->upcoming = pass->upcoming >= ROWS_AHEAD
                              ? view_upcoming(pass->view, pass->rows[ROWS_AHEAD])

@@ -13,7 +13,7 @@ static void multiply_sparse(const struct pass *pass, const float *bias, float *o
 
     for (size_t i = 0; i < pass->count; i++) {
         prefetch_after(pass, i);
-        entries[i] = drove_view_sparse(pass->view, pass->rows[i], room);
+        entries[i] = view_sparse(pass->view, pass->rows[i], room);
         room += entries[i].count;
 
         if (bias != NULL) {

@@ -56,7 +56,7 @@ static double spread_of_sizes(const struct view *view)
 
     raw.scaling = NO_SCALING;
     for (size_t i = 0; i < count; i++) {
-        const struct sparse_row row = drove_view_sparse(&raw, view_sample(view, i, count), NULL);
+        const struct sparse_row row = view_sparse(&raw, view_sample(view, i, count), NULL);
 
         for (size_t entry = 0; entry < row.count; entry++) {
             if (row.columns[entry] < COMPARED_FEATURES && row.values[entry] != 0) {

@@ -22,7 +22,7 @@ static bool rows_are_alike(const struct view *view, const struct ranks *ranks)
 
     for (size_t i = 0; i < sampled; i++) {
         const size_t row = view_sample(view, i, sampled);
-        const struct sparse_row entries = drove_view_sparse(view, row, NULL);
+        const struct sparse_row entries = view_sparse(view, row, NULL);
         double square = 0;
 
         for (size_t entry = 0; entry < entries.count; entry++) {

@@ -40,7 +40,7 @@ static struct sparse_row stored_values(const struct view *raw, size_t row)
     const struct dataset *data = raw->data;
 
     if (data->rows.layout == LAYOUT_SPARSE) {
-        return drove_view_sparse(raw, row, NULL);
+        return view_sparse(raw, row, NULL);
     }
     return (struct sparse_row){data->schema.features, NULL,
                                data->rows.values + row * data->schema.features};

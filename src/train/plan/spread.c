@@ -32,7 +32,7 @@ static void take_sample(struct sample *sample, const struct view *view, size_t t
             continue;
         }
 
-        const struct sparse_row entries = drove_view_sparse(&raw, row, NULL);
+        const struct sparse_row entries = view_sparse(&raw, row, NULL);
 
         sample->rows++;
         sample->entries += (double)entries.count;

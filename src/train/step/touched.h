@@ -34,7 +34,7 @@ static inline struct sparse_row used_features(const struct view *view, size_t ro
     }
     raw.scaling = NO_SCALING;
 
-    const struct sparse_row entries = drove_view_sparse(&raw, row, NULL);
+    const struct sparse_row entries = view_sparse(&raw, row, NULL);
 
     return (struct sparse_row){.count = entries.count, .columns = entries.columns};
 }

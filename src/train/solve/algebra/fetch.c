@@ -118,7 +118,7 @@ static void fetch_features(const struct view *view, const struct kernels *kernel
     const size_t first = row * view->data->schema.features + columns.first;
 
     if (rows->layout == LAYOUT_SPARSE) {
-        spread_out(drove_view_sparse(view, row, room), columns, values);
+        spread_out(view_sparse(view, row, room), columns, values);
     } else if (!is_readable(rows, row)) {
         memset(values, 0, columns.count * sizeof *values);
     } else {

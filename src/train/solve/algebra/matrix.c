@@ -108,52 +108,16 @@ void drove_matrix_prepare(const struct matrix *matrix, struct crew *crew)
     }
 }
 
-/* Mapped rows may be read only to the end of their block. */
-static struct streamed_row streamed_row_at(const struct matrix *matrix, const struct crew *crew,
-                                           size_t position)
-{
-    const struct rows *rows = &matrix->view->data->rows;
-    const struct sparse_row entries = sparse_row_at(matrix, crew, position);
-    const size_t row = view_row(matrix->view, position);
-    const size_t end = rows->mapping != NULL
-                           ? smaller(round_up(row + 1, rows->mapping->block_rows), rows->count)
-                           : rows->count;
-
-    return (struct streamed_row){entries.count, entries.columns, entries.values,
-                                 rows->starts[end] - rows->starts[row]};
-}
-
 void drove_matrix_multiply(const struct matrix *matrix, const struct crew *crew,
                            const double *weights, double *scores)
 {
     const struct range own = drove_crew_part(crew, &matrix->rows);
-    const size_t width = matrix->width;
-    const double *of_ones = weights + matrix->features * width;
 
     crew_wait(crew);
-    if (!is_sparse(matrix->view)) {
+    if (is_sparse(matrix->view)) {
+        drove_sparse_multiply(matrix, crew, own, weights, scores);
+    } else {
         drove_dense_multiply(matrix, crew, own, weights, scores);
-        return;
-    }
-
-    for (size_t position = own.first; position < range_end(own); position++) {
-        const struct streamed_row row = streamed_row_at(matrix, crew, position);
-
-        for (size_t k = 0; k < width; k++) {
-            scores[position * width + k] = of_ones[k];
-        }
-        drove_sparse_multiply(crew->kernels->isa, &row, width, weights, scores + position * width);
-    }
-}
-
-static void sum_sparse_group(const struct matrix *matrix, const struct crew *crew,
-                             struct range rows, const struct column_sums *job)
-{
-    clear_columns(job, (struct range){0, matrix->features}, matrix->width);
-    for (size_t position = rows.first; position < range_end(rows); position++) {
-        const struct streamed_row row = streamed_row_at(matrix, crew, position);
-
-        drove_sparse_add_row(crew->kernels->isa, &row, position, matrix->width, job);
     }
 }
 
@@ -200,7 +164,7 @@ static void sum_by_groups(const struct matrix *matrix, const struct crew *crew,
         const struct column_sums partial = job_of_group(matrix, job, task / panels);
 
         if (is_sparse(matrix->view)) {
-            sum_sparse_group(matrix, crew, rows, &partial);
+            drove_sparse_sum_columns(matrix, crew, rows, &partial);
         } else {
             drove_dense_sum_columns(matrix, crew, rows, task % panels, &partial);
         }

@@ -41,7 +41,7 @@ static inline struct sparse_row sparse_row_at(const struct matrix *matrix, const
 {
     const struct view *view = matrix->view;
 
-    return drove_view_sparse(view, view_row(view, position), (float *)crew->scratch);
+    return view_sparse(view, view_row(view, position), (float *)crew->scratch);
 }
 
 /* sums = X' by_row. Where `squares` is not NULL, it gets the same with X's entries squared. */

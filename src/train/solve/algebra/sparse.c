@@ -11,17 +11,23 @@
 #define WIDE_AHEAD 16
 #define MOST_PREFETCHED (4 * DOUBLES_PER_LINE)
 
-struct row_product {
-    struct streamed_row row;
-    size_t width;
-    const double *weights;
-    double *scores;
+/* A shorter vector stays in the core's own cache, and asking for its numbers only costs time. */
+#define FEWEST_PREFETCHED 65536
+
+/* A row that others follow in memory, so that a product can look ahead into them. */
+struct streamed_row {
+    size_t count;
+    const uint32_t *columns;
+    const float *values;
+    size_t horizon; /* how many columns it may look at, its own included */
 };
 
-struct scattering {
-    struct streamed_row row;
-    size_t position;
-    size_t width;
+struct sweep {
+    const struct matrix *matrix;
+    const struct crew *crew;
+    struct range rows;
+    const double *weights;
+    double *scores;
     struct column_sums job;
 };
 
@@ -40,24 +46,45 @@ ELEMENTWISE void add_multiple(size_t width, double factor, const double *terms, 
     }
 }
 
+/* Mapped rows may be read only to the end of their block. */
+ELEMENTWISE struct streamed_row streamed_row_at(const struct sweep *sweep, size_t position)
+{
+    const struct matrix *matrix = sweep->matrix;
+    const struct rows *rows = &matrix->view->data->rows;
+    const struct sparse_row entries = sparse_row_at(matrix, sweep->crew, position);
+    const size_t row = view_row(matrix->view, position);
+    const size_t end = rows->mapping != NULL
+                           ? smaller(round_up(row + 1, rows->mapping->block_rows), rows->count)
+                           : rows->count;
+    const bool looks_ahead = matrix->features * matrix->width >= FEWEST_PREFETCHED;
+
+    return (struct streamed_row){entries.count, entries.columns, entries.values,
+                                 looks_ahead ? rows->starts[end] - rows->starts[row] : 0};
+}
+
 ELEMENTWISE void prefetch_stream(struct streamed_row row, size_t at)
 {
     __builtin_prefetch(row.columns + at + STREAM_AHEAD);
     __builtin_prefetch(row.values + at + STREAM_AHEAD);
 }
 
-/* Where the next CHAINS entries should look for what to prefetch. At the very end of the data they
- * ask for their own numbers. */
-ELEMENTWISE const uint32_t *later_columns(struct streamed_row row, size_t at)
+/* Asks for the numbers that `count` later entries will meet. */
+ELEMENTWISE void prefetch_narrow(struct streamed_row row, size_t at, size_t count,
+                                 const double *numbers)
 {
-    return row.columns + at + (at + CHAINS + NARROW_AHEAD <= row.readable ? NARROW_AHEAD : 0);
+    if (at + NARROW_AHEAD + count <= row.horizon) {
+        UNROLLED
+        for (size_t i = 0; i < count; i++) {
+            __builtin_prefetch(&numbers[row.columns[at + NARROW_AHEAD + i]], 0, 2);
+        }
+    }
 }
 
 /* Asks for the `width` numbers that a later entry will meet. */
 ELEMENTWISE void prefetch_wide(struct streamed_row row, size_t at, size_t width,
                                const double *numbers)
 {
-    if (at + WIDE_AHEAD < row.readable) {
+    if (at + WIDE_AHEAD < row.horizon) {
         const double *first = numbers + row.columns[at + WIDE_AHEAD] * width;
 
         for (size_t k = 0; k < smaller(width, MOST_PREFETCHED); k += DOUBLES_PER_LINE) {
@@ -73,17 +100,15 @@ ELEMENTWISE double sparse_dot(struct streamed_row row, const double *weights)
     size_t at = 0;
 
     for (; at + CHAINS <= row.count; at += CHAINS) {
-        const uint32_t *later = later_columns(row, at);
-
         prefetch_stream(row, at);
+        prefetch_narrow(row, at, CHAINS, weights);
         UNROLLED
         for (size_t i = 0; i < CHAINS; i++) {
-            __builtin_prefetch(&weights[later[i]], 0, 2);
             chains[i] += row.values[at + i] * weights[row.columns[at + i]];
         }
     }
     for (; at < row.count; at++) {
-        __builtin_prefetch(&weights[*later_columns(row, at)], 0, 2);
+        prefetch_narrow(row, at, 1, weights);
         tail += row.values[at] * weights[row.columns[at]];
     }
     return ((chains[0] + chains[4]) + (chains[2] + chains[6])) +
@@ -91,40 +116,54 @@ ELEMENTWISE double sparse_dot(struct streamed_row row, const double *weights)
 }
 
 /* The scores would otherwise go through memory after each entry. */
-ELEMENTWISE void add_four_entries(struct row_product product, size_t at)
+ELEMENTWISE void add_four_entries(struct streamed_row row, size_t at, size_t width,
+                                  const double *weights, double *scores)
 {
     const double *terms[4];
     double factors[4];
 
     UNROLLED
     for (size_t i = 0; i < 4; i++) {
-        prefetch_wide(product.row, at + i, product.width, product.weights);
-        terms[i] = product.weights + product.row.columns[at + i] * product.width;
-        factors[i] = product.row.values[at + i];
+        prefetch_wide(row, at + i, width, weights);
+        terms[i] = weights + row.columns[at + i] * width;
+        factors[i] = row.values[at + i];
     }
 #pragma omp simd
-    for (size_t k = 0; k < product.width; k++) {
-        product.scores[k] = product.scores[k] + factors[0] * terms[0][k] +
-                            factors[1] * terms[1][k] + factors[2] * terms[2][k] +
-                            factors[3] * terms[3][k];
+    for (size_t k = 0; k < width; k++) {
+        scores[k] = scores[k] + factors[0] * terms[0][k] + factors[1] * terms[1][k] +
+                    factors[2] * terms[2][k] + factors[3] * terms[3][k];
     }
 }
 
-ELEMENTWISE void multiply_row(const struct row_product *given)
+ELEMENTWISE void add_scores(struct streamed_row row, size_t width, const double *weights,
+                            double *scores)
 {
-    const struct row_product product = *given;
     size_t at = 0;
 
-    if (product.width == 1) {
-        *product.scores += sparse_dot(product.row, product.weights);
-        return;
+    for (; at + 4 <= row.count; at += 4) {
+        add_four_entries(row, at, width, weights, scores);
     }
-    for (; at + 4 <= product.row.count; at += 4) {
-        add_four_entries(product, at);
+    for (; at < row.count; at++) {
+        add_multiple(width, row.values[at], weights + row.columns[at] * width, scores);
     }
-    for (; at < product.row.count; at++) {
-        add_multiple(product.width, product.row.values[at],
-                     product.weights + product.row.columns[at] * product.width, product.scores);
+}
+
+ELEMENTWISE void multiply_rows(const struct sweep *given)
+{
+    const struct sweep sweep = *given;
+    const size_t width = sweep.matrix->width;
+    const double *of_ones = sweep.weights + sweep.matrix->features * width;
+
+    for (size_t position = sweep.rows.first; position < range_end(sweep.rows); position++) {
+        const struct streamed_row row = streamed_row_at(&sweep, position);
+        double *scores = sweep.scores + position * width;
+
+        if (width == 1) {
+            *scores = *of_ones + sparse_dot(row, sweep.weights);
+        } else {
+            memcpy(scores, of_ones, width * sizeof *scores);
+            add_scores(row, width, sweep.weights, scores);
+        }
     }
 }
 
@@ -139,17 +178,15 @@ ELEMENTWISE void scatter_narrow(struct streamed_row row, double factor, bool is_
     size_t at = 0;
 
     for (; at + CHAINS <= row.count; at += CHAINS) {
-        const uint32_t *later = later_columns(row, at);
-
         prefetch_stream(row, at);
+        prefetch_narrow(row, at, CHAINS, sums);
         UNROLLED
         for (size_t i = 0; i < CHAINS; i++) {
-            __builtin_prefetch(&sums[later[i]], 1);
             sums[row.columns[at + i]] += raised(row.values[at + i], is_squared) * factor;
         }
     }
     for (; at < row.count; at++) {
-        __builtin_prefetch(&sums[*later_columns(row, at)], 1);
+        prefetch_narrow(row, at, 1, sums);
         sums[row.columns[at]] += raised(row.values[at], is_squared) * factor;
     }
 }
@@ -164,22 +201,33 @@ ELEMENTWISE void add_entry(struct column_sums job, size_t width, struct placed_e
     }
 }
 
-ELEMENTWISE void scatter_row(const struct scattering *given)
+ELEMENTWISE void scatter_wide(struct streamed_row row, size_t position, size_t width,
+                              struct column_sums job)
 {
-    const struct scattering all = *given;
-    const double factor = all.job.by_row[all.position * all.width];
+    for (size_t i = 0; i < row.count; i++) {
+        prefetch_wide(row, i, width, job.sums);
+        add_entry(job, width,
+                  (struct placed_entry){(uint32_t)position, row.columns[i], row.values[i]});
+    }
+}
 
-    if (all.width > 1) {
-        for (size_t i = 0; i < all.row.count; i++) {
-            prefetch_wide(all.row, i, all.width, all.job.sums);
-            add_entry(all.job, all.width,
-                      (struct placed_entry){(uint32_t)all.position, all.row.columns[i],
-                                            all.row.values[i]});
-        }
-    } else if (factor != 0) {
-        scatter_narrow(all.row, factor, false, all.job.sums);
-        if (all.job.squares != NULL) {
-            scatter_narrow(all.row, factor, true, all.job.squares);
+ELEMENTWISE void scatter_rows(const struct sweep *given)
+{
+    const struct sweep sweep = *given;
+    const struct column_sums job = sweep.job;
+    const size_t width = sweep.matrix->width;
+
+    for (size_t position = sweep.rows.first; position < range_end(sweep.rows); position++) {
+        const struct streamed_row row = streamed_row_at(&sweep, position);
+        const double factor = job.by_row[position * width];
+
+        if (width > 1) {
+            scatter_wide(row, position, width, job);
+        } else if (factor != 0) {
+            scatter_narrow(row, factor, false, job.sums);
+            if (job.squares != NULL) {
+                scatter_narrow(row, factor, true, job.squares);
+            }
         }
     }
 }
@@ -206,24 +254,26 @@ ELEMENTWISE void scatter_entries(const struct strip_scattering *given)
     }
 }
 
-COMPILE_PER_ISA(multiply_row, const struct row_product *)
-COMPILE_PER_ISA(scatter_row, const struct scattering *)
+COMPILE_PER_ISA(multiply_rows, const struct sweep *)
+COMPILE_PER_ISA(scatter_rows, const struct sweep *)
 COMPILE_PER_ISA(scatter_entries, const struct strip_scattering *)
 
-void drove_sparse_multiply(enum isa isa, const struct streamed_row *row, size_t width,
+void drove_sparse_multiply(const struct matrix *matrix, const struct crew *crew, struct range rows,
                            const double *weights, double *scores)
 {
-    static void (*const multiply[ISA_COUNT])(const struct row_product *) = PER_ISA(multiply_row);
+    static void (*const multiply[ISA_COUNT])(const struct sweep *) = PER_ISA(multiply_rows);
 
-    multiply[isa](&(struct row_product){*row, width, weights, scores});
+    multiply[crew->kernels->isa](
+        &(struct sweep){matrix, crew, rows, .weights = weights, .scores = scores});
 }
 
-void drove_sparse_add_row(enum isa isa, const struct streamed_row *row, size_t position,
-                          size_t width, const struct column_sums *job)
+void drove_sparse_sum_columns(const struct matrix *matrix, const struct crew *crew,
+                              struct range rows, const struct column_sums *job)
 {
-    static void (*const scatter[ISA_COUNT])(const struct scattering *) = PER_ISA(scatter_row);
+    static void (*const scatter[ISA_COUNT])(const struct sweep *) = PER_ISA(scatter_rows);
 
-    scatter[isa](&(struct scattering){*row, position, width, *job});
+    clear_columns(job, (struct range){0, matrix->features}, matrix->width);
+    scatter[crew->kernels->isa](&(struct sweep){matrix, crew, rows, .job = *job});
 }
 
 void drove_sparse_add_entries(enum isa isa, const struct placed_entry *entries, size_t count,

@@ -1,4 +1,4 @@
-/* The two products on sparse rows, by one thread and without the column of ones. */
+/* The two products on sparse rows, by one member, for matrix.c and strips.c. */
 #ifndef DROVE_TRAIN_SOLVE_ALGEBRA_SPARSE_H
 #define DROVE_TRAIN_SOLVE_ALGEBRA_SPARSE_H
 
@@ -6,16 +6,7 @@
 
 #include <string.h>
 
-/* A row that others follow in memory, so that a product can look ahead into them. */
-struct streamed_row {
-    size_t count;
-    const uint32_t *columns;
-    const float *values;
-    size_t readable; /* columns: its own, and those that follow */
-};
-
-/* scores[width] += row x weights */
-void drove_sparse_multiply(enum isa isa, const struct streamed_row *row, size_t width,
+void drove_sparse_multiply(const struct matrix *matrix, const struct crew *crew, struct range rows,
                            const double *weights, double *scores);
 
 static inline void clear_columns(const struct column_sums *job, struct range columns, size_t width)
@@ -26,9 +17,9 @@ static inline void clear_columns(const struct column_sums *job, struct range col
     }
 }
 
-/* Adds what the row at `position` gives to the job's sums. */
-void drove_sparse_add_row(enum isa isa, const struct streamed_row *row, size_t position,
-                          size_t width, const struct column_sums *job);
+/* Writes the sums over some rows, but for the column of ones. */
+void drove_sparse_sum_columns(const struct matrix *matrix, const struct crew *crew,
+                              struct range rows, const struct column_sums *job);
 
 struct placed_entry {
     uint32_t position; /* of its row */
@@ -36,7 +27,7 @@ struct placed_entry {
     float value;
 };
 
-/* The same for entries of many rows, with the same bits if they come in the rows' order. */
+/* Adds entries of many rows to the sums, with the same bits if they come in the rows' order. */
 void drove_sparse_add_entries(enum isa isa, const struct placed_entry *entries, size_t count,
                               size_t width, const struct column_sums *job);
 
