@@ -89,6 +89,31 @@ const struct outcome *assert_refused(struct job job, drove_status status, const 
     return outcome;
 }
 
+void interrupt_after_an_epoch(void *context, const struct progress *progress,
+                              struct steering *steering)
+{
+    (void)context;
+    steering->verdict = progress->epoch_ended ? INTERRUPT : GO_ON;
+}
+
+const struct outcome *fit_in_pieces(struct job job)
+{
+    job.checkpoint_path = RUN_CHECKPOINT;
+    job.observer.observe = interrupt_after_an_epoch;
+    for (size_t piece = 0;; piece++) {
+        job.settings.parallel.threads = job.ranks == NULL ? 1 + piece % 3 : 1;
+
+        const struct outcome *outcome = attempt(job);
+
+        if (outcome->succeeded) {
+            ck_assert_uint_ge(piece, outcome->report.passes);
+            return outcome;
+        }
+        assert_contains(outcome->error.message, "--resume " RUN_CHECKPOINT);
+        job.resume_path = RUN_CHECKPOINT;
+    }
+}
+
 static double bowl_gradient(void *context, const float *weights, const uint32_t *rows, size_t count,
                             float *sums)
 {
@@ -138,12 +163,15 @@ double *linear_weights(const struct outcome *outcome)
 {
     const struct model *model = &outcome->predictor.model;
     const struct tensor *tensor = drove_model_tensor(model, "weights");
-    double *weights = lasting(tensor->rows + 1, sizeof *weights);
+    const size_t count = tensor->rows * model->outputs;
+    double *weights = lasting(count + model->outputs, sizeof *weights);
 
-    for (size_t j = 0; j < tensor->rows; j++) {
+    for (size_t j = 0; j < count; j++) {
         weights[j] = model->parameters[tensor->offset + j];
     }
-    weights[tensor->rows] = model->parameters[drove_model_tensor(model, "bias")->offset];
+    for (size_t k = 0; k < model->outputs; k++) {
+        weights[count + k] = model->parameters[drove_model_tensor(model, "bias")->offset + k];
+    }
     return weights;
 }
 

@@ -35,6 +35,15 @@ const struct outcome *fit(struct job job);
 /* This asserts that it fails. */
 const struct outcome *assert_refused(struct job job, drove_status status, const char *part);
 
+#define RUN_CHECKPOINT "run.checkpoint"
+
+/* An observer. A full-batch pass counts as an epoch. */
+void interrupt_after_an_epoch(void *context, const struct progress *progress,
+                              struct steering *steering);
+
+/* Interrupts the run after every epoch, and resumes it from RUN_CHECKPOINT on another team. */
+const struct outcome *fit_in_pieces(struct job job);
+
 /* A caller's own model over the rows x of a dense set: the loss is the sum over j of
  * curvatures[j] (w[j] - x[j])^2 / 2, and so is least at their mean. */
 struct bowl {

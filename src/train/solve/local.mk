@@ -54,4 +54,5 @@ tests_train_solve_run_SOURCES = \
 	tests/train/solve/test_algebra.c \
 	tests/train/solve/test_finish.c \
 	tests/train/solve/test_optimum.c \
-	tests/train/solve/test_subspace.c
+	tests/train/solve/test_subspace.c \
+	tests/train/solve/test_working_set.c

@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-#define PATH "run.checkpoint"
-
 /* Between them, these take every method. */
 static const struct {
     struct data_shape shape;
@@ -49,35 +47,10 @@ START_TEST(the_bits_do_not_depend_on_the_team)
 }
 END_TEST
 
-static void interrupt_after_a_pass(void *context, const struct progress *progress,
-                                   struct steering *steering)
-{
-    (void)context;
-    steering->verdict = progress->epoch_ended ? INTERRUPT : GO_ON;
-}
-
-static const struct outcome *train_in_pieces(struct job job)
-{
-    job.checkpoint_path = PATH;
-    job.observer.observe = interrupt_after_a_pass;
-    for (size_t piece = 0;; piece++) {
-        job.settings.parallel.threads = job.ranks == NULL ? 1 + piece % 3 : 1;
-
-        const struct outcome *outcome = attempt(job);
-
-        if (outcome->succeeded) {
-            ck_assert_uint_ge(piece, outcome->report.passes);
-            return outcome;
-        }
-        assert_contains(outcome->error.message, "--resume " PATH);
-        job.resume_path = PATH;
-    }
-}
-
 START_TEST(a_run_that_is_broken_after_every_pass_ends_with_the_same_bits)
 {
     const struct outcome *whole = fit(job_at(_i));
-    const struct outcome *pieced = train_in_pieces(job_at(_i));
+    const struct outcome *pieced = fit_in_pieces(job_at(_i));
 
     assert_same_bits(whole, pieced, runs[_i].options);
     ck_assert_uint_eq(pieced->report.passes, whole->report.passes);
@@ -99,7 +72,7 @@ static void train_whole_and_in_pieces(const struct ranks *ranks, void *context)
 
     job.ranks = ranks;
     cluster->whole[ranks->index] = fit(job);
-    cluster->pieced[ranks->index] = train_in_pieces(job);
+    cluster->pieced[ranks->index] = fit_in_pieces(job);
 }
 
 START_TEST(ranks_reach_the_same_optimum_and_resume_exactly)
@@ -119,7 +92,7 @@ START_TEST(ranks_reach_the_same_optimum_and_resume_exactly)
                 alone->settings.stop.tolerance);
 
     /* One process goes on from where the ranks were. */
-    cluster.job.resume_path = PATH;
+    cluster.job.resume_path = RUN_CHECKPOINT;
     ck_assert_double_le(fit(cluster.job)->report.objective,
                         alone->objective * (1 + alone->settings.stop.tolerance));
 }
@@ -175,13 +148,13 @@ END_TEST
 
 START_TEST(a_checkpoint_of_sgd_goes_on_as_sgd)
 {
-    struct job job = job_of(some_rows(), "--tolerance off --checkpoint " PATH);
+    struct job job = job_of(some_rows(), "--tolerance off --checkpoint " RUN_CHECKPOINT);
 
-    job.observer.observe = interrupt_after_a_pass;
-    assert_refused(job, DROVE_INTERRUPTED, PATH);
-    assert_same_bits(train(job.training.data, "--resume " PATH),
+    job.observer.observe = interrupt_after_an_epoch;
+    assert_refused(job, DROVE_INTERRUPTED, RUN_CHECKPOINT);
+    assert_same_bits(train(job.training.data, "--resume " RUN_CHECKPOINT),
                      train(job.training.data, "--tolerance off"), "with no options");
-    ck_assert(train(job.training.data, "--resume " PATH " --mode sync --tolerance 1e-3")
+    ck_assert(train(job.training.data, "--resume " RUN_CHECKPOINT " --mode sync --tolerance 1e-3")
                   ->report.converged);
 }
 END_TEST
