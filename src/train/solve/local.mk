@@ -12,9 +12,9 @@ libinternal_la_SOURCES += \
 	src/train/solve/algebra/doubles.c src/train/solve/algebra/doubles.h \
 	src/train/solve/algebra/fetch.c src/train/solve/algebra/fetch.h \
 	src/train/solve/algebra/matrix.c src/train/solve/algebra/matrix.h \
-	src/train/solve/algebra/selection.c src/train/solve/algebra/selection.h \
 	src/train/solve/algebra/sparse.c src/train/solve/algebra/sparse.h \
 	src/train/solve/algebra/strips.c src/train/solve/algebra/strips.h \
+	src/train/solve/algebra/submatrix.c src/train/solve/algebra/submatrix.h \
 	src/train/solve/algebra/vectors.c src/train/solve/algebra/vectors.h \
 	src/train/solve/convex/audit.c src/train/solve/convex/audit.h \
 	src/train/solve/convex/balance.c src/train/solve/convex/balance.h \

@@ -8,7 +8,7 @@
 #include "train/solve/convex/subproblems/working_set.h"
 
 #include "machine/memory_limit.h"
-#include "train/solve/algebra/selection.h"
+#include "train/solve/algebra/submatrix.h"
 #include "train/solve/convex/gap.h"
 
 #include <string.h>
@@ -27,7 +27,7 @@
 struct working_set {
     struct convex small; /* members copy it */
     const struct convex_method *fallback;
-    struct selection *selection;
+    struct submatrix *submatrix;
     double *pulls; /* [features]: the steepest gradient over l1, or infinity with a weight */
 };
 
@@ -55,7 +55,7 @@ static bool has_room(const struct convex *convex)
     const struct matrix *matrix = &convex->objective.matrix;
     const struct mapping *mapping = matrix->view->data->rows.mapping;
     const double bytes =
-        drove_selection_bytes(matrix) + drove_convex_bytes(&convex->objective.problem);
+        drove_submatrix_bytes(matrix) + drove_convex_bytes(&convex->objective.problem);
     drove_error refusal = {0};
 
     return (mapping == NULL || mapping->window_blocks == 0) &&
@@ -73,19 +73,19 @@ void drove_working_set_take(struct convex *convex, struct pool *pool)
                               .kernels = objective->crew.kernels,
                               .workers = objective->crew.workers};
     struct working_set *set = drove_pool_take(pool, 1, sizeof *set);
-    struct selection *selection =
-        drove_selection_take(&objective->matrix, capacity_of(convex), crew.workers, pool);
+    struct submatrix *submatrix =
+        drove_submatrix_take(&objective->matrix, capacity_of(convex), crew.workers, pool);
     struct convex_problem problem = objective->problem;
 
     if (pool->failed) {
         return;
     }
-    problem.view = &selection->view;
-    problem.profile = &selection->profile;
+    problem.view = &submatrix->view;
+    problem.profile = &submatrix->profile;
     problem.is_brief = true;
     drove_convex_take(&set->small, &problem, &crew, pool);
     set->fallback = convex->method;
-    set->selection = selection;
+    set->submatrix = submatrix;
     set->pulls = drove_pool_take(pool, objective->matrix.features, sizeof *set->pulls);
     convex->working_set = set;
 }
@@ -170,9 +170,9 @@ static void select_features(const struct convex *convex, double least_pull)
     const struct range own = features_in(objective, own_weights(objective));
 
     for (size_t j = own.first; j < range_end(own); j++) {
-        set->selection->places[j] = set->pulls[j] >= least_pull ? 0 : NOT_SELECTED;
+        set->submatrix->places[j] = set->pulls[j] >= least_pull ? 0 : NOT_SELECTED;
     }
-    drove_selection_fill(set->selection, &objective->matrix, &objective->crew, own);
+    drove_submatrix_fill(set->submatrix, &objective->matrix, &objective->crew, own);
 }
 
 /* Where a weight of the whole problem is in the small one, or SIZE_MAX. */
@@ -184,8 +184,8 @@ static size_t small_index(const struct convex *convex, size_t feature)
     if (feature == convex->objective.matrix.features) {
         return set->small.objective.intercept;
     }
-    return set->selection->places[feature] != NOT_SELECTED
-               ? set->selection->places[feature] * outputs
+    return set->submatrix->places[feature] != NOT_SELECTED
+               ? set->submatrix->places[feature] * outputs
                : SIZE_MAX;
 }
 

@@ -1,4 +1,4 @@
-#include "train/solve/algebra/selection.h"
+#include "train/solve/algebra/submatrix.h"
 
 #include <string.h>
 
@@ -9,7 +9,7 @@ static size_t stored_entries(const struct matrix *matrix)
     return rows->starts[rows->count];
 }
 
-double drove_selection_bytes(const struct matrix *matrix)
+double drove_submatrix_bytes(const struct matrix *matrix)
 {
     return (double)stored_entries(matrix) * (sizeof(uint32_t) + sizeof(float));
 }
@@ -27,58 +27,58 @@ static void take_rows(struct rows *rows, size_t entries, struct pool *pool)
     rows->mapping = NULL;
 }
 
-struct selection *drove_selection_take(const struct matrix *matrix, size_t columns, size_t workers,
+struct submatrix *drove_submatrix_take(const struct matrix *matrix, size_t columns, size_t workers,
                                        struct pool *pool)
 {
-    struct selection *selection = drove_pool_take(pool, 1, sizeof *selection);
+    struct submatrix *submatrix = drove_pool_take(pool, 1, sizeof *submatrix);
 
-    if (selection == NULL) {
+    if (submatrix == NULL) {
         return NULL;
     }
-    *selection = (struct selection){
+    *submatrix = (struct submatrix){
         .data = *matrix->view->data,
         .view = *matrix->view,
         .profile = *matrix->profile,
-        .places = drove_pool_take(pool, matrix->features, sizeof *selection->places),
-        .counts = drove_pool_take(pool, workers, sizeof *selection->counts),
+        .places = drove_pool_take(pool, matrix->features, sizeof *submatrix->places),
+        .counts = drove_pool_take(pool, workers, sizeof *submatrix->counts),
     };
-    take_rows(&selection->data.rows, stored_entries(matrix), pool);
-    selection->data.schema.features = columns;
-    selection->data.frequencies = NULL;
-    selection->profile.frequencies = NULL;
-    selection->view.data = &selection->data;
+    take_rows(&submatrix->data.rows, stored_entries(matrix), pool);
+    submatrix->data.schema.features = columns;
+    submatrix->data.frequencies = NULL;
+    submatrix->profile.frequencies = NULL;
+    submatrix->view.data = &submatrix->data;
 
     /* The values are scaled as they are copied. */
-    selection->view.scaling = NO_SCALING;
-    selection->view.scaling.target_shift = matrix->view->scaling.target_shift;
-    selection->view.scaling.target_scale = matrix->view->scaling.target_scale;
+    submatrix->view.scaling = NO_SCALING;
+    submatrix->view.scaling.target_shift = matrix->view->scaling.target_shift;
+    submatrix->view.scaling.target_scale = matrix->view->scaling.target_scale;
 
-    return pool->failed ? NULL : selection;
+    return pool->failed ? NULL : submatrix;
 }
 
 /* Where the member's `count` things start, after those of the members before it. */
-static size_t first_of_own(const struct selection *selection, const struct crew *crew, size_t count)
+static size_t first_of_own(const struct submatrix *submatrix, const struct crew *crew, size_t count)
 {
     size_t first = 0;
 
-    selection->counts[crew->member->index] = count;
+    submatrix->counts[crew->member->index] = count;
     crew_wait(crew);
     for (size_t member = 0; member < crew->member->index; member++) {
-        first += selection->counts[member];
+        first += submatrix->counts[member];
     }
     return first;
 }
 
-static void number_columns(const struct selection *selection, const struct crew *crew,
+static void number_columns(const struct submatrix *submatrix, const struct crew *crew,
                            struct range features)
 {
-    uint32_t *places = selection->places;
+    uint32_t *places = submatrix->places;
     size_t count = 0;
 
     for (size_t j = features.first; j < range_end(features); j++) {
         count += places[j] != NOT_SELECTED;
     }
-    for (size_t j = features.first, next = first_of_own(selection, crew, count);
+    for (size_t j = features.first, next = first_of_own(submatrix, crew, count);
          j < range_end(features); j++) {
         if (places[j] != NOT_SELECTED) {
             places[j] = (uint32_t)next++;
@@ -99,12 +99,12 @@ static size_t count_entries(const uint32_t *places, struct sparse_row row)
 
 /* Writes every entry over the last one that was not selected, which spares a branch that cannot be
  * predicted. Returns where the next row starts, which is at most `end`. */
-static size_t copy_entries(const struct selection *selection, struct sparse_row row, size_t at,
+static size_t copy_entries(const struct submatrix *submatrix, struct sparse_row row, size_t at,
                            size_t end)
 {
-    const uint32_t *places = selection->places;
-    uint32_t *columns = selection->data.rows.columns;
-    float *values = selection->data.rows.values;
+    const uint32_t *places = submatrix->places;
+    uint32_t *columns = submatrix->data.rows.columns;
+    float *values = submatrix->data.rows.values;
 
     for (size_t i = 0; i < row.count && at < end; i++) {
         const uint32_t place = places[row.columns[i]];
@@ -117,37 +117,37 @@ static size_t copy_entries(const struct selection *selection, struct sparse_row 
 }
 
 /* Rows outside the view are left empty. */
-static void end_row(const struct selection *selection, size_t position, size_t end)
+static void end_row(const struct submatrix *submatrix, size_t position, size_t end)
 {
-    const struct view *view = &selection->view;
+    const struct view *view = &submatrix->view;
     const size_t next =
-        position + 1 < view->count ? view_row(view, position + 1) : selection->data.rows.count;
+        position + 1 < view->count ? view_row(view, position + 1) : submatrix->data.rows.count;
 
     for (size_t row = (size_t)view_row(view, position) + 1; row <= next; row++) {
-        selection->data.rows.starts[row] = end;
+        submatrix->data.rows.starts[row] = end;
     }
 }
 
-void drove_selection_fill(const struct selection *selection, const struct matrix *matrix,
+void drove_submatrix_fill(const struct submatrix *submatrix, const struct matrix *matrix,
                           const struct crew *crew, struct range features)
 {
     const struct range own = drove_crew_part(crew, &matrix->rows);
     size_t count = 0;
 
-    number_columns(selection, crew, features);
+    number_columns(submatrix, crew, features);
     for (size_t position = own.first; position < range_end(own); position++) {
-        count += count_entries(selection->places, sparse_row_at(matrix, crew, position));
+        count += count_entries(submatrix->places, sparse_row_at(matrix, crew, position));
     }
 
-    size_t at = first_of_own(selection, crew, count);
+    size_t at = first_of_own(submatrix, crew, count);
     const size_t end = at + count;
 
     if (own.first == 0 && own.count > 0) {
-        selection->data.rows.starts[view_row(matrix->view, 0)] = 0;
+        submatrix->data.rows.starts[view_row(matrix->view, 0)] = 0;
     }
     for (size_t position = own.first; position < range_end(own); position++) {
-        at = copy_entries(selection, sparse_row_at(matrix, crew, position), at, end);
-        end_row(selection, position, at);
+        at = copy_entries(submatrix, sparse_row_at(matrix, crew, position), at, end);
+        end_row(submatrix, position, at);
     }
     crew_wait(crew);
 }
