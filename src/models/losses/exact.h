@@ -25,14 +25,16 @@ struct expansion {
     double *curvatures; /* the second */
 };
 
-/* The loss of one score z is max(left_slope (z - at), right_slope (z - at)). */
+/* The loss of one score z is the largest a (z - at) - rounding a^2 / 2, over the slopes a from the
+ * left one to the right one. With no rounding, that is two straight lines that meet in a kink. */
 struct kink {
     double at;
     double left_slope;  /* at most 0 */
     double right_slope; /* at least 0 */
+    double rounding;
 };
 
-/* A loss has `expand` if its slope is continuous, and otherwise `kink`. */
+/* A loss has `expand` if its slope is continuous. It has `kink` if it is one, rounded or not. */
 struct exact_loss {
     void (*expand)(enum isa isa, const struct expansion *rows);
     struct kink (*kink)(const struct comparison *how, size_t output, float target);

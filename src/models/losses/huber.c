@@ -38,6 +38,13 @@ static void expand(enum isa isa, const struct expansion *rows)
     }
 }
 
+static struct kink kink(const struct comparison *how, size_t output, float target)
+{
+    (void)how;
+    (void)output;
+    return (struct kink){target, -1, 1, .rounding = 1};
+}
+
 static double of_constant(const struct target_moments *targets)
 {
     return fmin(variance_of(targets) / 2, sqrt(variance_of(targets)));
@@ -58,5 +65,5 @@ const struct loss drove_huber_loss = {
     .compare = compare,
     .of_constant = of_constant,
     .scale_targets = scale_targets,
-    .exact = {.expand = expand},
+    .exact = {.expand = expand, .kink = kink},
 };

@@ -19,7 +19,7 @@ static float compare(const struct comparison *how, const float *scores, float ta
 static struct kink kink(const struct comparison *how, size_t output, float target)
 {
     (void)output;
-    return (struct kink){target, -how->quantile, 1 - how->quantile};
+    return (struct kink){target, -how->quantile, 1 - how->quantile, .rounding = 0};
 }
 
 /* At the mean, the loss is half the mean distance, whatever the quantile. */

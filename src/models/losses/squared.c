@@ -1,6 +1,8 @@
 /* Half the squared error. */
 #include "models/losses/loss.h"
 
+#include <math.h>
+
 static float compare(const struct comparison *how, const float *scores, float target, float *deltas)
 {
     (void)how;
@@ -21,6 +23,13 @@ static void expand(enum isa isa, const struct expansion *rows)
     }
 }
 
+static struct kink kink(const struct comparison *how, size_t output, float target)
+{
+    (void)how;
+    (void)output;
+    return (struct kink){target, -INFINITY, INFINITY, .rounding = 1};
+}
+
 static double of_constant(const struct target_moments *targets)
 {
     return variance_of(targets) / 2;
@@ -33,5 +42,5 @@ const struct loss drove_squared_loss = {
     .liblinear_type = "L2R_L2LOSS_SVR",
     .compare = compare,
     .of_constant = of_constant,
-    .exact = {.expand = expand},
+    .exact = {.expand = expand, .kink = kink},
 };

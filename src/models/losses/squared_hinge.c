@@ -1,6 +1,8 @@
 /* max(0, 1 - margin)^2, of one score or of each class against the rest. */
 #include "models/losses/loss.h"
 
+#include <math.h>
+
 /* A NaN score gives a NaN loss. */
 static float compare(const struct comparison *how, const float *scores, float target, float *deltas)
 {
@@ -33,6 +35,13 @@ static void expand(enum isa isa, const struct expansion *rows)
     }
 }
 
+static struct kink kink(const struct comparison *how, size_t output, float target)
+{
+    return is_own_class(how->outputs, output, target)
+               ? (struct kink){.at = 1, .left_slope = -INFINITY, .rounding = 0.5}
+               : (struct kink){.at = -1, .right_slope = INFINITY, .rounding = 0.5};
+}
+
 /* At the score 2 share - 1. */
 static double of_class(size_t outputs, double share)
 {
@@ -46,5 +55,5 @@ const struct loss drove_squared_hinge_loss = {
     .liblinear_type = "L2R_L2LOSS_SVC",
     .compare = compare,
     .of_class = of_class,
-    .exact = {.expand = expand},
+    .exact = {.expand = expand, .kink = kink},
 };

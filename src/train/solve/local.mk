@@ -11,6 +11,7 @@ libinternal_la_SOURCES += \
 	src/train/solve/algebra/double_tiles.h \
 	src/train/solve/algebra/doubles.c src/train/solve/algebra/doubles.h \
 	src/train/solve/algebra/fetch.c src/train/solve/algebra/fetch.h \
+	src/train/solve/algebra/gram.c src/train/solve/algebra/gram.h \
 	src/train/solve/algebra/matrix.c src/train/solve/algebra/matrix.h \
 	src/train/solve/algebra/sparse.c src/train/solve/algebra/sparse.h \
 	src/train/solve/algebra/strips.c src/train/solve/algebra/strips.h \
@@ -38,7 +39,9 @@ libinternal_la_SOURCES += \
 	src/train/solve/convex/rounds.c \
 	src/train/solve/convex/state.h \
 	src/train/solve/convex/stopping.c \
+	src/train/solve/convex/subproblems/dual.c src/train/solve/convex/subproblems/dual.h \
 	src/train/solve/convex/subproblems/minibatch.c src/train/solve/convex/subproblems/minibatch.h \
+	src/train/solve/convex/subproblems/smo.c src/train/solve/convex/subproblems/smo.h \
 	src/train/solve/convex/subproblems/working_set.c \
 	src/train/solve/convex/subproblems/working_set.h \
 	src/train/solve/subspace/basis.c src/train/solve/subspace/basis.h \

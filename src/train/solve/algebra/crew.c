@@ -50,13 +50,19 @@ struct range drove_crew_part(const struct crew *crew, const struct blocks *block
     return (struct range){first, blocks->starts[range_end(own)] - first};
 }
 
-/* Returns the blocks' sums, [blocks x width]. Calls use two arrays in turn, so one barrier is
- * enough: by the time that an array is written again, all have passed the next call's. */
+/* Sums use two arrays in turn, so one barrier is enough: by the time that an array is written
+ * again, all have passed the next sum's. */
+static double *next_sums(struct crew *crew)
+{
+    return crew->partial_sums + crew->turn++ % 2 * (MOST_BLOCKS + 1) * crew->widest_sum;
+}
+
+/* Returns the blocks' sums, [blocks x width]. */
 static double *work_on_blocks(struct crew *crew, const struct blocks *blocks, block_work *work,
                               const void *context, size_t width)
 {
     const struct range own = crew_share(crew, blocks->count);
-    double *sums = crew->partial_sums + crew->turn++ % 2 * (MOST_BLOCKS + 1) * crew->widest_sum;
+    double *sums = next_sums(crew);
 
     memset(sums + own.first * width, 0, own.count * width * sizeof *sums);
     for (size_t i = own.first; i < range_end(own); i++) {
@@ -113,4 +119,15 @@ void drove_crew_exchange(const struct crew *crew, double *shared, size_t count)
         }
         crew_wait(crew);
     }
+}
+
+bool drove_crew_agree(struct crew *crew, bool is_true)
+{
+    double *dissent = next_sums(crew);
+
+    if (crew_leads(crew)) {
+        *dissent = !is_true;
+    }
+    drove_crew_exchange(crew, dissent, 1);
+    return *dissent == 0;
 }

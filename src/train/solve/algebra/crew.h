@@ -44,6 +44,12 @@ static inline void crew_needs(struct crew *crew, size_t sum_width, size_t scratc
     crew->scratch_size = larger(crew->scratch_size, scratch_size);
 }
 
+/* The same team, for other users, with no memory yet. */
+static inline struct crew fresh_crew(const struct crew *crew)
+{
+    return (struct crew){.ranks = crew->ranks, .kernels = crew->kernels, .workers = crew->workers};
+}
+
 /* By one thread. The memory is left for its users to touch first. */
 void drove_crew_take(struct crew *crew, struct pool *pool);
 
@@ -97,6 +103,9 @@ void drove_crew_sum(struct crew *crew, const struct blocks *blocks, block_work *
 /* The same for the largest of one number, of at least 0. The blocks must not span ranks. */
 double drove_crew_largest(struct crew *crew, const struct blocks *blocks, block_work *work,
                           const void *context);
+
+/* Whether it is true for the leader of every rank. A barrier. */
+bool drove_crew_agree(struct crew *crew, bool is_true);
 
 /* Waits until a shared array is complete, and adds it up over the ranks. */
 void drove_crew_exchange(const struct crew *crew, double *shared, size_t count);

@@ -76,9 +76,7 @@ static double start_from_zero(struct convex *convex)
     return convex->now.risk.exact + drove_penalty_of(objective, convex->weights);
 }
 
-/* To the weights in `direction`. Stays at zero if that is better, as it can be after SGD on rows of
- * wild sizes, or after a minibatch that missed an outlier. */
-static void move_from_zero(struct convex *convex)
+bool drove_convex_jump(struct convex *convex, double ceiling)
 {
     struct objective *objective = &convex->objective;
     const struct range own = own_scores(objective);
@@ -87,16 +85,18 @@ static void move_from_zero(struct convex *convex)
 
     const struct risk risk = drove_risk(objective, &(struct score_line){.scores = convex->moves});
 
-    if (risk.exact + drove_penalty_of(objective, convex->direction) < convex->now.first_objective) {
-        drove_vector_scale(&objective->crew, &objective->space, 1, convex->direction,
-                           convex->weights);
-        memcpy(convex->scores + own.first, convex->moves + own.first, own.count * sizeof(double));
-        convex->now.risk = risk;
-    } else {
+    if (!(risk.exact + drove_penalty_of(objective, convex->direction) < ceiling)) {
         drove_risk(objective, &(struct score_line){.scores = convex->scores});
+        return false;
     }
+    drove_vector_scale(&objective->crew, &objective->space, 1, convex->direction, convex->weights);
+    memcpy(convex->scores + own.first, convex->moves + own.first, own.count * sizeof(double));
+    convex->now.risk = risk;
+    return true;
 }
 
+/* Zero can be better than the guess after SGD on rows of wild sizes, or after a minibatch that
+ * missed an outlier. */
 void drove_convex_begin(struct convex *convex, bool has_guess)
 {
     struct objective *objective = &convex->objective;
@@ -112,7 +112,7 @@ void drove_convex_begin(struct convex *convex, bool has_guess)
     };
     now->first_objective = start_from_zero(convex);
     if (has_guess) {
-        move_from_zero(convex);
+        drove_convex_jump(convex, now->first_objective);
     }
     drove_convex_gradient(convex);
 

@@ -6,6 +6,7 @@
 #include "train/solve/convex/linear.h"
 #include "train/solve/convex/measure.h"
 #include "train/solve/convex/state.h"
+#include "train/solve/convex/subproblems/dual.h"
 #include "train/solve/convex/subproblems/minibatch.h"
 #include "train/solve/convex/subproblems/working_set.h"
 
@@ -47,6 +48,7 @@ static void take(void *state, const struct solve_task *task, const struct crew *
     drove_convex_take(convex, &problem, crew, pool);
     convex->model = task->model;
     drove_working_set_take(convex, pool);
+    drove_dual_take(convex, pool);
     if (has_start(task, &problem) && drove_minibatch_problem(&problem, &sampled, pool)) {
         convex->minibatch = drove_pool_take(pool, 1, sizeof *convex->minibatch);
         if (convex->minibatch != NULL) {
@@ -92,7 +94,9 @@ static void resume(void *state)
 
 static void pass(void *state)
 {
-    drove_convex_pass(state);
+    if (!drove_dual_pass(state)) {
+        drove_convex_pass(state);
+    }
 }
 
 static struct standing standing(const void *state)

@@ -199,6 +199,13 @@ static void keep_if_best(struct convex *convex)
     }
 }
 
+void drove_end_convex_pass(struct convex *convex)
+{
+    convex->now.standing.passes++;
+    keep_if_best(convex);
+    drove_judge_convex_pass(convex);
+}
+
 void drove_convex_pass(struct convex *convex)
 {
     struct convex_scalars *now = &convex->now;
@@ -211,13 +218,11 @@ void drove_convex_pass(struct convex *convex)
         convex->method->refresh(convex);
     }
     note_decrease(now, take_step(convex));
-    now->standing.passes++;
 
     /* What it knew of the curvature has led nowhere. */
     if (now->standing.step == 0) {
         lbfgs_forget(&convex->lbfgs);
         now->next_refresh = 0;
     }
-    keep_if_best(convex);
-    drove_judge_convex_pass(convex);
+    drove_end_convex_pass(convex);
 }

@@ -31,6 +31,7 @@ struct convex_scalars {
 };
 
 struct convex;
+struct dual;
 struct working_set;
 
 /* How the smoothing of a kink changes; see rounds.c. */
@@ -72,6 +73,7 @@ struct convex {
 
     struct convex *minibatch;        /* NULL, or the state for the start, which members copy */
     struct working_set *working_set; /* or NULL */
+    struct dual *dual;               /* or NULL */
 };
 
 static inline bool has_kink(const struct convex *convex)
@@ -95,6 +97,10 @@ void drove_convex_take(struct convex *convex, const struct convex_problem *probl
 
 /* On the member's own copy. */
 void drove_convex_join(struct convex *convex, const struct member *member);
+
+/* Goes to the weights in `direction` if their objective is below the ceiling, and says whether it
+ * did. The gradient is the caller's to renew. */
+bool drove_convex_jump(struct convex *convex, double ceiling);
 
 /* Starts from zero, or from a guess in `direction` if that is better. */
 void drove_convex_begin(struct convex *convex, bool has_guess);
@@ -124,6 +130,9 @@ void drove_centre_classes(const struct convex *convex, double *vector);
 /* From the objective's slopes. */
 void drove_convex_gradient(struct convex *convex);
 void drove_convex_pass(struct convex *convex);
+
+/* Counts the pass, and judges where it has led. */
+void drove_end_convex_pass(struct convex *convex);
 
 /* rounds.c */
 

@@ -69,9 +69,7 @@ void drove_working_set_take(struct convex *convex, struct pool *pool)
     }
 
     struct objective *objective = &convex->objective;
-    const struct crew crew = {.ranks = objective->crew.ranks,
-                              .kernels = objective->crew.kernels,
-                              .workers = objective->crew.workers};
+    const struct crew crew = fresh_crew(&objective->crew);
     struct working_set *set = drove_pool_take(pool, 1, sizeof *set);
     struct submatrix *submatrix =
         drove_submatrix_take(&objective->matrix, capacity_of(convex), crew.workers, pool);
@@ -265,22 +263,9 @@ static void refresh(struct convex *convex)
 
 static const struct convex_method by_working_set = {refresh, find_direction, NULL, 100};
 
-static void note_lack(const void *context, struct range block, double *lacks)
-{
-    const struct convex *convex = context;
-
-    (void)block;
-    *lacks = convex->working_set == NULL;
-}
-
 void drove_working_set_join(struct convex *convex)
 {
-    struct blocks one_a_rank = drove_cut_evenly(1, 1);
-    double ranks_without = 0;
-
-    if (suits(convex)) {
-        one_a_rank.span_ranks = true;
-        drove_crew_sum(&convex->objective.crew, &one_a_rank, note_lack, convex, 1, &ranks_without);
-        convex->method = ranks_without == 0 ? &by_working_set : convex->method;
+    if (suits(convex) && drove_crew_agree(&convex->objective.crew, convex->working_set != NULL)) {
+        convex->method = &by_working_set;
     }
 }

@@ -1,0 +1,224 @@
+/* With more features than rows, an SVM separates them. Most rows then lie exactly at the kink, the
+ * objective is tiny, and L-BFGS crawls. But the dual has only one variable a row: u, its weight
+ * times a slope between the kink's two. With K the Gram matrix and w = -X'u / l2, each output has
+ *
+ *     minimise u'K u / (2 l2) + sum of u[i] kink[i]          where the sum of u is zero
+ *
+ * A rounded kink, such as the squared hinge, adds to K's diagonal.
+ *
+ * Text needs none of this, and nobody knows beforehand whether the rows are as easy. So it is done
+ * once the passes have cost as much as it will, and takes its memory only then. The proof, and any
+ * passes that are still needed, start from its weights and multipliers. */
+#include "train/solve/convex/subproblems/dual.h"
+
+#include "machine/memory_limit.h"
+#include "train/solve/algebra/doubles.h"
+#include "train/solve/algebra/gram.h"
+#include "train/solve/convex/multipliers.h"
+#include "train/solve/convex/subproblems/smo.h"
+
+#define MOST_ROWS 4096
+#define LATEST_PASS 250
+
+#define SMO_COST 1500 /* for each output and each product of two rows, as in drove_matrix_cost */
+#define MOST_STEPS_PER_ROW 300
+#define TOLERANCE_SHARE 0.01
+
+enum {
+    LOWER,
+    UPPER,
+    RIDGE,
+    GRADIENTS,
+    DIAGONAL,
+    ARRAYS_OF_A_MEMBER
+};
+
+struct dual {
+    size_t due_pass;
+    struct pool pool; /* of the rest */
+    drove_error refusal;
+
+    struct gram gram;
+    double *targets;    /* [all rows] */
+    double *solutions;  /* [outputs x all rows] */
+    double *intercepts; /* [outputs] */
+    double *rooms;      /* [workers x ARRAYS_OF_A_MEMBER x all rows] */
+};
+
+static bool suits(const struct convex *convex)
+{
+    const struct convex_problem *problem = &convex->objective.problem;
+
+    return problem->loss->kink != NULL && !convex->has_few_parameters && problem->penalty.l2 > 0 &&
+           problem->penalty.l1 == 0 && problem->penalty.precisions == NULL &&
+           problem->profile->rows <= MOST_ROWS;
+}
+
+void drove_dual_take(struct convex *convex, struct pool *pool)
+{
+    const struct objective *objective = &convex->objective;
+    const double rows = (double)objective->problem.profile->rows;
+    const double cost = drove_gram_cost(&objective->matrix) +
+                        SMO_COST * rows * rows * (double)objective->problem.outputs;
+
+    convex->dual = suits(convex) ? drove_pool_take_zeroed(pool, 1, sizeof *convex->dual) : NULL;
+    if (convex->dual != NULL) {
+        convex->dual->due_pass = (size_t)fmin(1 + cost / convex->pass_cost, LATEST_PASS);
+    }
+}
+
+static bool take_memory(struct dual *dual, const struct objective *objective)
+{
+    const size_t row_bytes = objective->problem.profile->rows * sizeof(double);
+    struct pool *pool = &dual->pool;
+
+    if (!drove_memory_require(2 * drove_gram_bytes(&objective->matrix), "the dual",
+                              &dual->refusal)) {
+        return false;
+    }
+    pool->error = &dual->refusal;
+    drove_gram_take(&dual->gram, &objective->matrix, &objective->crew, pool);
+    dual->targets = drove_pool_take(pool, 1, row_bytes);
+    dual->solutions = drove_pool_take(pool, objective->problem.outputs, row_bytes);
+    dual->intercepts = drove_pool_take(pool, objective->problem.outputs, sizeof(double));
+    dual->rooms = drove_pool_take(pool, objective->crew.workers * ARRAYS_OF_A_MEMBER, row_bytes);
+    return !pool->failed;
+}
+
+static void gather_targets(const struct convex *convex)
+{
+    const struct objective *objective = &convex->objective;
+    const struct range own = drove_crew_part(&objective->crew, &objective->matrix.rows);
+
+    for (size_t i = own.first; i < range_end(own); i++) {
+        convex->moves[i] = objective->targets[i];
+    }
+    drove_gram_gather(&convex->dual->gram, &objective->crew, convex->moves, convex->dual->targets);
+}
+
+static void solve_output(const struct dual *dual, const struct objective *objective, size_t output)
+{
+    const struct convex_problem *whole = &objective->problem;
+    const struct comparison how = {NULL, whole->outputs, whole->quantile};
+    const size_t rows = dual->gram.order;
+    double *room = dual->rooms + objective->crew.member->index * ARRAYS_OF_A_MEMBER * rows;
+    const struct box_problem problem = {
+        .order = rows,
+        .products = dual->gram.products,
+        .ridge = room + RIDGE * rows,
+        .l2 = whole->penalty.l2,
+        .lower = room + LOWER * rows,
+        .upper = room + UPPER * rows,
+        .tolerance = TOLERANCE_SHARE * whole->tolerance,
+        .most_steps = MOST_STEPS_PER_ROW * rows,
+        .gradients = room + GRADIENTS * rows,
+        .diagonal = room + DIAGONAL * rows,
+        .solution = dual->solutions + output * rows,
+    };
+
+    for (size_t i = 0; i < rows; i++) {
+        const struct kink kink = whole->loss->kink(&how, output, (float)dual->targets[i]);
+        const double weight = dual->gram.row_weights[i];
+
+        room[LOWER * rows + i] = weight > 0 ? weight * kink.left_slope : 0;
+        room[UPPER * rows + i] = weight > 0 ? weight * kink.right_slope : 0;
+        room[RIDGE * rows + i] = weight > 0 ? problem.l2 * kink.rounding / weight : 0;
+        room[GRADIENTS * rows + i] = kink.at;
+    }
+
+    const double score_of_mean = drove_smo_solve(&problem);
+    const double pull_of_mean =
+        drove_doubles_dot(isa_of(objective), rows, dual->gram.with_mean, problem.solution);
+
+    dual->intercepts[output] = score_of_mean + pull_of_mean / problem.l2;
+}
+
+/* Every rank solves for all rows. */
+static void solve(struct convex *convex)
+{
+    const struct objective *objective = &convex->objective;
+    const struct range own = crew_share(&objective->crew, objective->problem.outputs);
+
+    drove_gram_form(&convex->dual->gram, objective->crew.member, objective->row_weights);
+    gather_targets(convex);
+    for (size_t output = own.first; output < range_end(own); output++) {
+        solve_output(convex->dual, objective, output);
+    }
+    crew_wait(&objective->crew);
+}
+
+static void take_as_slopes(const struct dual *dual, const struct objective *objective)
+{
+    const struct range own = drove_crew_part(&objective->crew, &objective->matrix.rows);
+    const size_t outputs = objective->problem.outputs;
+
+    for (size_t k = 0; k < outputs; k++) {
+        const double *solution = dual->solutions + k * dual->gram.order + dual->gram.first;
+
+        for (size_t i = own.first; i < range_end(own); i++) {
+            objective->slopes[i * outputs + k] = solution[i];
+        }
+    }
+}
+
+/* Leaves them in `direction`. */
+static void find_weights(struct convex *convex)
+{
+    struct objective *objective = &convex->objective;
+    const struct column_sums sums = {.by_row = objective->slopes, .sums = convex->direction};
+
+    take_as_slopes(convex->dual, objective);
+    drove_matrix_sum_columns(&objective->matrix, &objective->crew, &sums);
+    drove_vector_scale(&objective->crew, &objective->space, -1 / objective->problem.penalty.l2,
+                       convex->direction, convex->direction);
+    for (size_t k = 0; owns_intercept(objective) && k < objective->problem.outputs; k++) {
+        convex->direction[objective->intercept + k] = convex->dual->intercepts[k];
+    }
+}
+
+/* Rows of wild sizes can leave the dual far from solved. */
+static bool go_to_solution(struct convex *convex)
+{
+    struct objective *objective = &convex->objective;
+    struct convex_scalars *now = &convex->now;
+
+    find_weights(convex);
+    if (!drove_convex_jump(convex, now->standing.objective * (1 + objective->problem.tolerance))) {
+        return false;
+    }
+    if (has_kink(convex)) {
+        take_as_slopes(convex->dual, objective);
+        drove_update_multipliers(objective);
+        now->risk = drove_risk(objective, &(struct score_line){.scores = convex->scores});
+    }
+    drove_convex_gradient(convex);
+
+    lbfgs_forget(&convex->lbfgs);
+    now->round_start = now->next_refresh = now->standing.passes + 1;
+    now->standing.step = 1;
+    return true;
+}
+
+bool drove_dual_pass(struct convex *convex)
+{
+    struct dual *dual = convex->dual;
+    struct crew *crew = &convex->objective.crew;
+    bool has_moved = false;
+
+    if (dual == NULL || convex->now.standing.passes != dual->due_pass) {
+        return false;
+    }
+    if (drove_crew_agree(crew, crew_leads(crew) && take_memory(dual, &convex->objective))) {
+        solve(convex);
+        has_moved = go_to_solution(convex);
+    }
+
+    crew_wait(crew);
+    if (crew_leads(crew)) {
+        drove_pool_free(&dual->pool);
+    }
+    if (has_moved) {
+        drove_end_convex_pass(convex);
+    }
+    return has_moved;
+}

@@ -1,0 +1,13 @@
+/* A kink, rounded or not, on few rows, solved in one pass through its dual. */
+#ifndef DROVE_TRAIN_SOLVE_CONVEX_SUBPROBLEMS_DUAL_H
+#define DROVE_TRAIN_SOLVE_CONVEX_SUBPROBLEMS_DUAL_H
+
+#include "train/solve/convex/state.h"
+
+/* By one thread. Does nothing unless the problem suits. */
+void drove_dual_take(struct convex *convex, struct pool *pool);
+
+/* Returns false if this pass is not the one for it, or if it found nothing better. */
+bool drove_dual_pass(struct convex *convex);
+
+#endif
