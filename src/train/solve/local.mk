@@ -55,6 +55,7 @@ tests_train_solve_run_SOURCES = \
 	tests/train/solve/main.c \
 	tests/train/solve/peer.c tests/train/solve/peer.h \
 	tests/train/solve/test_algebra.c \
+	tests/train/solve/test_dual.c \
 	tests/train/solve/test_finish.c \
 	tests/train/solve/test_optimum.c \
 	tests/train/solve/test_subspace.c \

@@ -129,6 +129,24 @@ START_TEST(more_weights_than_a_set_holds_are_found_as_well)
 }
 END_TEST
 
+/* More columns than a set holds have the steepest gradient, and the very same one. */
+START_TEST(repeated_columns_do_not_leave_the_passes_with_an_empty_set)
+{
+    struct dataset *data = wide_rows(ROWS_PER_RANK, 0);
+
+    for (size_t at = 0; at < 7 * ROW_ENTRIES; at++) {
+        data->rows.columns[at] = (uint32_t)(at % ROW_ENTRIES * STRETCH + 90 + at / ROW_ENTRIES);
+        data->rows.values[at] = 1;
+        data->rows.targets[at / ROW_ENTRIES] = 1000;
+    }
+
+    const struct outcome *outcome = train(data, LASSO "--l1 0.12");
+
+    ck_assert_uint_gt(assert_optimal(data, outcome), 0);
+    ck_assert_double_lt(outcome->epochs[3].objective, outcome->report.objective * 1.001);
+}
+END_TEST
+
 /* The held-out rows leave holes in the copy, and scaling goes through a member's scratch. */
 START_TEST(neither_the_team_nor_a_break_changes_a_bit)
 {
@@ -205,6 +223,7 @@ TCase *working_set_tests(void)
 
     tcase_add_loop_test(tests, a_few_passes_reach_the_optimum_of_all_the_features, 0, 3);
     tcase_add_test(tests, more_weights_than_a_set_holds_are_found_as_well);
+    tcase_add_test(tests, repeated_columns_do_not_leave_the_passes_with_an_empty_set);
     tcase_add_test(tests, neither_the_team_nor_a_break_changes_a_bit);
     tcase_add_loop_test(tests, all_ranks_use_a_set_or_none_does, 0, 2);
     return tests;

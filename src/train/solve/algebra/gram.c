@@ -12,12 +12,12 @@
 
 #define WIDTH ((size_t)16)
 
-double drove_gram_bytes(const struct matrix *matrix)
+double drove_gram_bytes(const struct view *view, const struct profile *profile)
 {
-    const double order = (double)matrix->profile->rows;
-    const double vectors = 2 * (double)larger(matrix->groups, 2) * WIDTH;
+    const double order = (double)profile->rows;
+    const double of_vectors = (double)((view->data->schema.features + 1) * WIDTH);
 
-    return (order * order + vectors * (double)matrix->features) * sizeof(double);
+    return (order * order + of_vectors) * sizeof(double) + drove_matrix_bytes(view, profile, WIDTH);
 }
 
 double drove_gram_cost(const struct matrix *matrix)

@@ -20,7 +20,7 @@ struct gram {
     double *centred;   /* [(features + 1) x matrix.width] */
 };
 
-double drove_gram_bytes(const struct matrix *matrix);
+double drove_gram_bytes(const struct view *view, const struct profile *profile);
 
 /* In the unit of drove_matrix_cost. */
 double drove_gram_cost(const struct matrix *matrix);

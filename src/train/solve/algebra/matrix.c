@@ -77,28 +77,51 @@ size_t drove_matrix_narrow_columns(size_t entries)
     return entries / (FEWEST_SPARSE_GROUPS * ENTRIES_PER_GROUP_SUM) * 9 / 10;
 }
 
-void drove_matrix_take(struct matrix *matrix, struct crew *crew, struct pool *pool)
+/* Returns whether the rows are sparse and too wide for many groups. */
+static bool cut_rows(struct matrix *matrix)
 {
     const struct view *view = matrix->view;
-    const struct profile *profile = matrix->profile;
-    const size_t width = matrix->width;
+    const double row_cost = (entries_per_row(matrix->profile) + ROW_COST) * (double)matrix->width;
 
     matrix->features = view->data->schema.features;
-    matrix->rows = even_blocks(view->count, (entries_per_row(profile) + ROW_COST) * (double)width);
+    matrix->rows = even_blocks(view->count, row_cost);
     matrix->rows.span_ranks = true;
     if (is_sparse(view) && view->count > 0) {
         balance_sparse_rows(view, &matrix->rows);
     }
-    crew_needs(crew, width,
-               is_sparse(view) ? profile->longest_row + width : drove_dense_scratch(matrix));
 
-    matrix->groups = count_groups(matrix);
-    if (is_sparse(view) && matrix->groups < smaller(FEWEST_SPARSE_GROUPS, matrix->rows.count)) {
-        matrix->groups = smaller(matrix->rows.count, 2);
-        matrix->strips = matrix->may_copy ? drove_strips_take(matrix, crew->workers, pool) : NULL;
+    const size_t groups = count_groups(matrix);
+    const bool is_wide =
+        is_sparse(view) && groups < smaller(FEWEST_SPARSE_GROUPS, matrix->rows.count);
+
+    matrix->groups = is_wide ? smaller(matrix->rows.count, 2) : groups;
+    return is_wide;
+}
+
+static size_t group_sums_size(const struct matrix *matrix)
+{
+    return 2 * (matrix->groups - 1) * (matrix->features + 1);
+}
+
+double drove_matrix_bytes(const struct view *view, const struct profile *profile, size_t width)
+{
+    struct matrix matrix = {.view = view, .profile = profile, .width = width};
+
+    cut_rows(&matrix);
+    return (double)group_sums_size(&matrix) * (double)(width * sizeof(double));
+}
+
+void drove_matrix_take(struct matrix *matrix, struct crew *crew, struct pool *pool)
+{
+    const size_t width = matrix->width;
+
+    if (cut_rows(matrix) && matrix->may_copy) {
+        matrix->strips = drove_strips_take(matrix, crew->workers, pool);
     }
-    matrix->group_sums = drove_pool_take(pool, 2 * (matrix->groups - 1) * (matrix->features + 1),
-                                         width * sizeof(double));
+    crew_needs(crew, width,
+               is_sparse(matrix->view) ? matrix->profile->longest_row + width
+                                       : drove_dense_scratch(matrix));
+    matrix->group_sums = drove_pool_take(pool, group_sums_size(matrix), width * sizeof(double));
 }
 
 void drove_matrix_prepare(const struct matrix *matrix, struct crew *crew)

@@ -51,6 +51,9 @@ struct column_sums {
     double *squares;
 };
 
+/* Without a copy of the rows. */
+double drove_matrix_bytes(const struct view *view, const struct profile *profile, size_t width);
+
 /* By one thread, before the crew's memory is taken. Every member then works with a copy. */
 void drove_matrix_take(struct matrix *matrix, struct crew *crew, struct pool *pool);
 

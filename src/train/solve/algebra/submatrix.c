@@ -2,16 +2,16 @@
 
 #include <string.h>
 
-static size_t stored_entries(const struct matrix *matrix)
+static size_t stored_entries(const struct view *view)
 {
-    const struct rows *rows = &matrix->view->data->rows;
+    const struct rows *rows = &view->data->rows;
 
     return rows->starts[rows->count];
 }
 
-double drove_submatrix_bytes(const struct matrix *matrix)
+double drove_submatrix_bytes(const struct view *view)
 {
-    return (double)stored_entries(matrix) * (sizeof(uint32_t) + sizeof(float));
+    return (double)stored_entries(view) * (sizeof(uint32_t) + sizeof(float));
 }
 
 /* The starts are at first the whole rows', so that a matrix of the copy has the same blocks. */
@@ -42,7 +42,7 @@ struct submatrix *drove_submatrix_take(const struct matrix *matrix, size_t colum
         .places = drove_pool_take(pool, matrix->features, sizeof *submatrix->places),
         .counts = drove_pool_take(pool, workers, sizeof *submatrix->counts),
     };
-    take_rows(&submatrix->data.rows, stored_entries(matrix), pool);
+    take_rows(&submatrix->data.rows, stored_entries(matrix->view), pool);
     submatrix->data.schema.features = columns;
     submatrix->data.frequencies = NULL;
     submatrix->profile.frequencies = NULL;

@@ -17,7 +17,7 @@ struct submatrix {
 };
 
 /* The most that the copy can come to. */
-double drove_submatrix_bytes(const struct matrix *matrix);
+double drove_submatrix_bytes(const struct view *view);
 
 /* By one thread. NULL if the pool fails. */
 struct submatrix *drove_submatrix_take(const struct matrix *matrix, size_t columns, size_t workers,

@@ -1,4 +1,5 @@
 /* A convex problem's memory, and its state before the first pass. */
+#include "machine/memory_limit.h"
 #include "train/solve/convex/centred.h"
 #include "train/solve/convex/state.h"
 
@@ -6,6 +7,8 @@
 
 /* The first smoothing of a kink, over the mean loss of a score of zero. */
 #define FIRST_SMOOTHING 2
+
+#define MOST_OPTIONAL_SHARE 0.1 /* of the limit on memory */
 
 double drove_convex_bytes(const struct convex_problem *problem)
 {
@@ -16,6 +19,15 @@ double drove_convex_bytes(const struct convex_problem *problem)
     const double doubles = (3 + of_kink) * weights + of_row * (double)problem->view->count;
 
     return doubles * sizeof(double) + drove_method_needs(problem).bytes;
+}
+
+/* It goes by the limit and not by what is free, which would make the bits depend on the team. */
+double drove_optional_bytes(const struct convex_problem *problem, double bytes)
+{
+    const struct mapping *mapping = problem->view->data->rows.mapping;
+    const bool is_paged = mapping != NULL && mapping->window_blocks > 0;
+
+    return !is_paged && bytes <= MOST_OPTIONAL_SHARE * (double)drove_memory_limit() ? bytes : 0;
 }
 
 void drove_convex_take(struct convex *convex, const struct convex_problem *problem,

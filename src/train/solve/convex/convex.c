@@ -34,7 +34,8 @@ static struct solve_needs needs(const struct solve_task *task)
     return (struct solve_needs){
         .pass_seconds = seconds,
         .most_passes = clamp((size_t)(BUDGET_SECONDS / seconds), LEAST_BUDGET, MOST_BUDGET),
-        .bytes = drove_convex_bytes(&problem) + has_start(task, &problem) * of_method.bytes,
+        .bytes = drove_convex_bytes(&problem) + has_start(task, &problem) * of_method.bytes +
+                 drove_working_set_bytes(&problem) + drove_dual_bytes(&problem),
     };
 }
 

@@ -91,6 +91,9 @@ static inline double slack_of(const struct convex *convex)
 
 double drove_convex_bytes(const struct convex_problem *problem);
 
+/* For a method that only saves passes: returns `bytes` if it may have them, and otherwise 0. */
+double drove_optional_bytes(const struct convex_problem *problem, double bytes);
+
 /* By one thread. `crew` has its ranks, kernels and number of workers. */
 void drove_convex_take(struct convex *convex, const struct convex_problem *problem,
                        const struct crew *crew, struct pool *pool);

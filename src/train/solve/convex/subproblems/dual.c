@@ -11,7 +11,6 @@
  * passes that are still needed, start from its weights and multipliers. */
 #include "train/solve/convex/subproblems/dual.h"
 
-#include "machine/memory_limit.h"
 #include "train/solve/algebra/doubles.h"
 #include "train/solve/algebra/gram.h"
 #include "train/solve/convex/multipliers.h"
@@ -45,13 +44,21 @@ struct dual {
     double *rooms;      /* [workers x ARRAYS_OF_A_MEMBER x all rows] */
 };
 
-static bool suits(const struct convex *convex)
+/* Alike on every rank. Few parameters get Newton steps, which need no help. */
+static bool suits(const struct convex_problem *problem)
 {
-    const struct convex_problem *problem = &convex->objective.problem;
+    const size_t parameters = (problem->view->data->schema.features + 1) * problem->outputs;
 
-    return problem->loss->kink != NULL && !convex->has_few_parameters && problem->penalty.l2 > 0 &&
+    return problem->loss->kink != NULL && parameters > MOST_FEW_PARAMETERS &&
            problem->penalty.l1 == 0 && problem->penalty.precisions == NULL &&
            problem->profile->rows <= MOST_ROWS;
+}
+
+double drove_dual_bytes(const struct convex_problem *problem)
+{
+    return suits(problem)
+               ? drove_optional_bytes(problem, drove_gram_bytes(problem->view, problem->profile))
+               : 0;
 }
 
 void drove_dual_take(struct convex *convex, struct pool *pool)
@@ -61,7 +68,9 @@ void drove_dual_take(struct convex *convex, struct pool *pool)
     const double cost = drove_gram_cost(&objective->matrix) +
                         SMO_COST * rows * rows * (double)objective->problem.outputs;
 
-    convex->dual = suits(convex) ? drove_pool_take_zeroed(pool, 1, sizeof *convex->dual) : NULL;
+    if (suits(&objective->problem) && objective->problem.penalty.l2 > 0) {
+        convex->dual = drove_pool_take_zeroed(pool, 1, sizeof *convex->dual);
+    }
     if (convex->dual != NULL) {
         convex->dual->due_pass = (size_t)fmin(1 + cost / convex->pass_cost, LATEST_PASS);
     }
@@ -72,8 +81,7 @@ static bool take_memory(struct dual *dual, const struct objective *objective)
     const size_t row_bytes = objective->problem.profile->rows * sizeof(double);
     struct pool *pool = &dual->pool;
 
-    if (!drove_memory_require(2 * drove_gram_bytes(&objective->matrix), "the dual",
-                              &dual->refusal)) {
+    if (drove_dual_bytes(&objective->problem) == 0) {
         return false;
     }
     pool->error = &dual->refusal;

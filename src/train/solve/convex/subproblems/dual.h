@@ -4,6 +4,9 @@
 
 #include "train/solve/convex/state.h"
 
+/* 0 if it would not be used. */
+double drove_dual_bytes(const struct convex_problem *problem);
+
 /* By one thread. Does nothing unless the problem suits. */
 void drove_dual_take(struct convex *convex, struct pool *pool);
 

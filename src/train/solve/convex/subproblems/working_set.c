@@ -7,13 +7,15 @@
  * Nothing is kept from one pass to the next, and the proof knows nothing of the set. */
 #include "train/solve/convex/subproblems/working_set.h"
 
-#include "machine/memory_limit.h"
 #include "train/solve/algebra/submatrix.h"
 #include "train/solve/convex/gap.h"
 
 #include <string.h>
 
-#define FEATURES_PER_SELECTED 16
+#define FEATURES_PER_SELECTED ((size_t)16)
+
+/* With fewer the small problem would take Newton steps, which cost more than they save. */
+#define FEWEST_SELECTED MOST_FEW_PARAMETERS
 
 #define LEAST_PULL 0.7 /* a feature's gradient over l1, for a place in the set */
 #define PULL_GROWTH 1.25
@@ -21,7 +23,8 @@
 #define ROUGH_SHARE 0.3 /* of the whole problem's gap */
 #define MOST_SMALL_PASSES 60
 
-/* Each small problem starts L-BFGS afresh, and a hard one needs all of its memory. */
+/* After so many, plain passes take over: each set starts L-BFGS afresh, and a hard problem needs
+ * its pairs. */
 #define MOST_SETS 16
 
 struct working_set {
@@ -39,32 +42,32 @@ static size_t capacity_of(const struct convex *convex)
     return smaller(drove_matrix_narrow_columns(entries), matrix->features / FEATURES_PER_SELECTED);
 }
 
-/* Alike on every rank. With few parameters the small problem would take Newton steps, which cost
- * more than the passes that they save. */
-static bool suits(const struct convex *convex)
+static bool suits(const struct convex_problem *problem)
 {
-    const struct convex_problem *problem = &convex->objective.problem;
+    const struct dataset *data = problem->view->data;
 
-    return problem->penalty.l1 > 0 && problem->penalty.precisions == NULL && !has_kink(convex) &&
-           problem->view->data->rows.layout == LAYOUT_SPARSE &&
-           capacity_of(convex) > MOST_FEW_PARAMETERS;
+    return problem->penalty.l1 > 0 && problem->penalty.precisions == NULL &&
+           problem->loss->expand != NULL && data->rows.layout == LAYOUT_SPARSE &&
+           data->schema.features > FEATURES_PER_SELECTED * FEWEST_SELECTED;
 }
 
-static bool has_room(const struct convex *convex)
+/* Alike on every rank. */
+static bool pays(const struct convex *convex)
 {
-    const struct matrix *matrix = &convex->objective.matrix;
-    const struct mapping *mapping = matrix->view->data->rows.mapping;
-    const double bytes =
-        drove_submatrix_bytes(matrix) + drove_convex_bytes(&convex->objective.problem);
-    drove_error refusal = {0};
+    return suits(&convex->objective.problem) && capacity_of(convex) > FEWEST_SELECTED;
+}
 
-    return (mapping == NULL || mapping->window_blocks == 0) &&
-           drove_memory_require(2 * bytes, "a working set", &refusal);
+/* The small problem's vectors are short, but it has more of them. */
+double drove_working_set_bytes(const struct convex_problem *problem)
+{
+    return suits(problem) ? drove_optional_bytes(problem, drove_submatrix_bytes(problem->view) +
+                                                              drove_convex_bytes(problem) / 2)
+                          : 0;
 }
 
 void drove_working_set_take(struct convex *convex, struct pool *pool)
 {
-    if (!suits(convex) || !has_room(convex)) {
+    if (!pays(convex) || drove_working_set_bytes(&convex->objective.problem) == 0) {
         return;
     }
 
@@ -145,20 +148,26 @@ static size_t count_pulling(struct convex *convex, double least_pull)
     return (size_t)count;
 }
 
-/* Returns NaN if the features that have a weight leave too little room for others. */
+/* Returns NaN where no set would help: if the features that have a weight leave too little room, or
+ * if so many others pull alike, as repeated columns do, that the room stays nearly empty. */
 static double find_least_pull(struct convex *convex)
 {
     const size_t capacity = capacity_of(convex);
-    double least_pull = LEAST_PULL;
 
     find_pulls(convex);
-    if (count_pulling(convex, INFINITY) > capacity * 3 / 4) {
+
+    const size_t support = count_pulling(convex, INFINITY);
+    double least_pull = LEAST_PULL;
+    size_t count = count_pulling(convex, least_pull);
+
+    if (support > capacity * 3 / 4) {
         return NAN;
     }
-    while (count_pulling(convex, least_pull) > capacity) {
+    while (count > capacity) {
         least_pull *= PULL_GROWTH;
+        count = count_pulling(convex, least_pull);
     }
-    return least_pull;
+    return least_pull > 1 && count - support < (capacity - support) / 8 ? NAN : least_pull;
 }
 
 static void select_features(const struct convex *convex, double least_pull)
@@ -245,8 +254,8 @@ static void solve_small_problem(const struct convex *convex, double tolerance)
 
 static void find_direction(struct convex *convex)
 {
-    const double least_pull =
-        convex->now.standing.passes < MOST_SETS ? find_least_pull(convex) : NAN;
+    const bool may_help = convex->now.standing.passes < MOST_SETS && convex->now.idle_passes == 0;
+    const double least_pull = may_help ? find_least_pull(convex) : NAN;
 
     if (isnan(least_pull)) {
         convex->working_set->fallback->find_direction(convex);
@@ -265,7 +274,7 @@ static const struct convex_method by_working_set = {refresh, find_direction, NUL
 
 void drove_working_set_join(struct convex *convex)
 {
-    if (suits(convex) && drove_crew_agree(&convex->objective.crew, convex->working_set != NULL)) {
+    if (pays(convex) && drove_crew_agree(&convex->objective.crew, convex->working_set != NULL)) {
         convex->method = &by_working_set;
     }
 }

@@ -1,0 +1,96 @@
+/* Few rows with many correlated features, on which L-BFGS alone takes hundreds of passes. */
+#include "base/random.h"
+#include "support/fake_ranks.h"
+#include "support/training.h"
+
+#include <math.h>
+
+#define ROWS ((size_t)41)
+#define FEATURES ((size_t)2110) /* too many for a Hessian */
+#define FACTORS 20
+#define FEW_PASSES 30
+
+static const struct {
+    size_t classes;
+    const char *options;
+} runs[] = {
+    {2, "--loss hinge"},         {5, "--loss hinge --class-weight balanced"},
+    {5, "--loss squared-hinge"}, {0, "--loss quantile --quantile 0.8 --l2 30"},
+    {0, "--loss huber --l2 30"}, {0, "--loss squared"},
+};
+
+/* The rows have weights, some of them 0, and the features an offset. */
+static struct job job_at(int number)
+{
+    struct dataset *data = generate((struct data_shape){
+        LAYOUT_DENSE, ROWS, FEATURES, runs[number].classes, .noise = 1, .weighted = true});
+
+    for (size_t i = 0; i < ROWS * FEATURES; i++) {
+        const size_t factor = i % FEATURES % FACTORS;
+        const double level = random_uniform(factor, i / FEATURES) * pow(1.3, (double)factor);
+
+        data->rows.values[i] += (float)(10 + level * (random_uniform(FACTORS, i % FEATURES) - 0.5));
+    }
+    return job_of(data, "--scale none --l2 0.1 %s", runs[number].options);
+}
+
+/* test_optimum.c holds the proof itself against a peer. */
+static void assert_arrives_soon(const struct outcome *outcome)
+{
+    ck_assert(outcome->report.converged);
+    ck_assert_double_le(outcome->report.gap, 1e-3);
+    ck_assert_uint_le(outcome->report.passes, FEW_PASSES);
+}
+
+START_TEST(it_arrives_soon_and_with_the_same_bits_on_any_team)
+{
+    static const size_t teams[] = {3, 7, 64};
+    struct job job = job_at(_i);
+    const struct outcome *alone = fit(job);
+
+    assert_arrives_soon(alone);
+    for (size_t i = 0; i < COUNT_OF(teams); i++) {
+        job.settings.parallel.threads = teams[i];
+        assert_same_bits(alone, fit(job), runs[_i].options);
+    }
+    assert_same_bits(alone, fit_in_pieces(job), "after resuming");
+}
+END_TEST
+
+struct cluster {
+    struct job job;
+    const struct outcome *outcomes[3];
+};
+
+static void train_on_rank(const struct ranks *ranks, void *context)
+{
+    struct cluster *cluster = context;
+    struct job job = cluster->job;
+
+    job.ranks = ranks;
+    job.settings.parallel.threads = 1 + ranks->index;
+    cluster->outcomes[ranks->index] = fit(job);
+}
+
+START_TEST(ranks_with_unequal_shares_of_the_rows_arrive_as_soon)
+{
+    struct cluster cluster = {.job = job_at(_i)};
+
+    run_on_ranks(3, train_on_rank, &cluster);
+    assert_arrives_soon(cluster.outcomes[0]);
+    assert_same_bits(cluster.outcomes[0], cluster.outcomes[2], "between ranks");
+    assert_near(cluster.outcomes[0]->report.objective / fit(cluster.job)->report.objective, 1,
+                1e-3);
+}
+END_TEST
+
+TCase *dual_tests(void)
+{
+    TCase *tests = tcase_create("dual");
+
+    tcase_add_loop_test(tests, it_arrives_soon_and_with_the_same_bits_on_any_team, 0,
+                        COUNT_OF(runs));
+    tcase_add_loop_test(tests, ranks_with_unequal_shares_of_the_rows_arrive_as_soon, 0,
+                        COUNT_OF(runs));
+    return tests;
+}
