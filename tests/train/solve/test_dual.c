@@ -1,5 +1,6 @@
 /* Few rows with many correlated features, on which L-BFGS alone takes hundreds of passes. */
 #include "base/random.h"
+#include "models/losses/loss.h"
 #include "support/fake_ranks.h"
 #include "support/training.h"
 
@@ -84,6 +85,33 @@ START_TEST(ranks_with_unequal_shares_of_the_rows_arrive_as_soon)
 }
 END_TEST
 
+static void assert_kink_is_loss(const struct exact_loss *loss, float target, double score)
+{
+    const struct kink kink = loss->kink(&(struct comparison){.outputs = 1}, 0, target);
+    const double distance = score - kink.at;
+    const double best = fmin(fmax(distance / kink.rounding, kink.left_slope), kink.right_slope);
+    double value = 0;
+    double slope = 0;
+    double curvature = 0;
+
+    loss->expand(ISA_SCALAR,
+                 &(struct expansion){1, 1, &target, &score, &value, &slope, &curvature});
+    assert_near(best, slope, 1e-15);
+    assert_near(best * distance - kink.rounding * best * best / 2, value, 1e-14);
+}
+
+START_TEST(a_rounded_kink_is_the_loss_that_it_stands_for)
+{
+    for (const struct loss *const *loss = drove_losses; *loss != NULL; loss++) {
+        const struct exact_loss *exact = &(*loss)->exact;
+
+        for (int i = 0; exact->kink != NULL && exact->expand != NULL && i < 20; i++) {
+            assert_kink_is_loss(exact, (float)(i % 2), 0.3 * i - 3);
+        }
+    }
+}
+END_TEST
+
 TCase *dual_tests(void)
 {
     TCase *tests = tcase_create("dual");
@@ -92,5 +120,6 @@ TCase *dual_tests(void)
                         COUNT_OF(runs));
     tcase_add_loop_test(tests, ranks_with_unequal_shares_of_the_rows_arrive_as_soon, 0,
                         COUNT_OF(runs));
+    tcase_add_test(tests, a_rounded_kink_is_the_loss_that_it_stands_for);
     return tests;
 }

@@ -134,16 +134,16 @@ START_TEST(repeated_columns_do_not_leave_the_passes_with_an_empty_set)
 {
     struct dataset *data = wide_rows(ROWS_PER_RANK, 0);
 
-    for (size_t at = 0; at < 7 * ROW_ENTRIES; at++) {
+    for (size_t at = 0; at < 8 * ROW_ENTRIES; at++) {
         data->rows.columns[at] = (uint32_t)(at % ROW_ENTRIES * STRETCH + 90 + at / ROW_ENTRIES);
         data->rows.values[at] = 1;
-        data->rows.targets[at / ROW_ENTRIES] = 1000;
+        data->rows.targets[at / ROW_ENTRIES] = at < 4 * ROW_ENTRIES ? 1e4F : -1e4F;
     }
 
-    const struct outcome *outcome = train(data, LASSO "--l1 0.12");
+    const struct outcome *outcome = train(data, LASSO "--l1 1.2");
 
     ck_assert_uint_gt(assert_optimal(data, outcome), 0);
-    ck_assert_double_lt(outcome->epochs[3].objective, outcome->report.objective * 1.001);
+    ck_assert_double_lt(outcome->epochs[1].objective, outcome->report.objective * 1.005);
 }
 END_TEST
 

@@ -1,5 +1,5 @@
-/* The convex solver as the trainer sees it. pass.c has the step, method.c the directions, gap.c the
- * proof, and stopping.c the end. */
+/* The convex solver as the trainer sees it. begin.c has the start, pass.c the step, method.c the
+ * directions, gap.c the proof, and stopping.c the end. The subproblems are short cuts. */
 #include "train/solve/convex/convex.h"
 
 #include "train/solve/convex/centred.h"
