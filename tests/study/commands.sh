@@ -97,6 +97,15 @@ tune_saves_what_train_would_on_any_team() {
     refused 'would overwrite an input' tune rows -o rows
 }
 
+tune_warns_of_trials_that_stop_short() {
+    drove tune rows --l2 1e-4,1e-3 --max-seconds 1e-9 --quiet >/dev/null 2>messages
+    grep -q '2 of 2 trials stopped short of the tolerance, the best among' messages || fail "$(<messages)"
+
+    drove tune rows --l2 1e-4,1e-3 --quiet >/dev/null 2>messages
+    drove tune rows --l2 1e-4,1e-3 --epochs 1 --quiet >/dev/null 2>>messages
+    equal "$(<messages)" ''
+}
+
 scale_compares_reductions_and_hot_copies_by_default() {
     drove scale rows --threads 1,3 --epochs 2 --repeats 1 --csv study.csv >table
     equal "$(column mode study.csv)" 'sync sync sync sync hogwild hogwild hogwild hogwild'
@@ -145,6 +154,7 @@ the_suggested_command_runs_whatever_the_names
 a_model_shows_its_weights_by_name_in_the_files_units
 inspect_notices_ratings_that_were_read_as_a_table
 tune_saves_what_train_would_on_any_team
+tune_warns_of_trials_that_stop_short
 scale_compares_reductions_and_hot_copies_by_default
 scale_draws_its_three_panels
 the_critical_path_marks_its_predictions_and_counts_traffic

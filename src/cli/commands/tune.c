@@ -151,6 +151,21 @@ static void explain_refusals(const struct tuning *tuning)
     }
 }
 
+static void warn_of_unfinished_trials(const struct tuning *tuning)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < tuning->count; i++) {
+        count += tuning->trials[i].stopped_short;
+    }
+    if (count > 0) {
+        print_warning("%zu of %zu trials stopped short of the tolerance%s, so their scores may "
+                      "differ from the optimum's",
+                      count, tuning->count,
+                      tuning->trials[tuning->best].stopped_short ? ", the best among them" : "");
+    }
+}
+
 static bool refit(const struct search *search, const struct tuning *tuning, const char *path,
                   drove_error *error)
 {
@@ -219,6 +234,7 @@ static bool run(const struct arguments *arguments, drove_error *error)
     /* The results come first, so that a failure to refit does not lose them. */
     if (done) {
         explain_refusals(&tuning);
+        warn_of_unfinished_trials(&tuning);
         done = report(arguments, &search, &tuning, error) &&
                (output == NULL || refit(&search, &tuning, output, error));
     }

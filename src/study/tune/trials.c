@@ -16,6 +16,7 @@ struct fold_result {
     double score;
     double metric;
     size_t passes;
+    bool stopped_short;
     drove_error outcome;
 };
 
@@ -74,6 +75,7 @@ static void run_fold(const struct queue *queue, struct walk *walk, const struct 
     result->loss = report.validation_loss;
     result->score = report.validation_score;
     result->passes = report.passes;
+    result->stopped_short = report.settings.stop.tolerance > 0 && !report.converged;
 
     struct predictor *keeper = trial->models != NULL ? &trial->models[fold] : &walk->last;
 
@@ -192,6 +194,7 @@ static void summarise(struct trial *trial, const struct fold_result *results, si
     for (size_t fold = 0; fold < folds && trial->outcome.status == DROVE_OK; fold++) {
         trial->outcome = results[fold].outcome;
         trial->passes += results[fold].passes;
+        trial->stopped_short |= results[fold].stopped_short;
         add_fold(&trial->loss, results[fold].loss, fold + 1);
         add_fold(&trial->score, results[fold].score, fold + 1);
         add_fold(&trial->metric, results[fold].metric, fold + 1);

@@ -19,6 +19,7 @@ struct trial {
     struct estimate score;  /* accuracy for classes, RMSE for values */
     struct estimate metric; /* the criterion's, if there is one */
     size_t passes;          /* full-batch ones, in all folds */
+    bool stopped_short;     /* of the tolerance, in some fold */
 
     /* NULL, or each fold's model, without its schema, for later trials to start from. */
     struct predictor *models;
