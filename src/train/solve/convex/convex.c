@@ -10,11 +10,6 @@
 #include "train/solve/convex/subproblems/minibatch.h"
 #include "train/solve/convex/subproblems/working_set.h"
 
-/* The budget of passes is what takes a core about this long, within bounds. */
-#define BUDGET_SECONDS 10
-#define LEAST_BUDGET ((size_t)1000)
-#define MOST_BUDGET ((size_t)10000)
-
 static bool suits(const struct model *model)
 {
     return model->settings.kind->is_convex;
@@ -29,11 +24,10 @@ static struct solve_needs needs(const struct solve_task *task)
 {
     const struct convex_problem problem = drove_linear_problem(task);
     const struct method_needs of_method = drove_method_needs(&problem);
-    const double seconds = of_method.pass_cost / COST_PER_SECOND;
 
     return (struct solve_needs){
-        .pass_seconds = seconds,
-        .most_passes = clamp((size_t)(BUDGET_SECONDS / seconds), LEAST_BUDGET, MOST_BUDGET),
+        .pass_seconds = of_method.pass_cost / COST_PER_SECOND,
+        .most_passes = drove_pass_budget(of_method.pass_cost),
         .bytes = drove_convex_bytes(&problem) + has_start(task, &problem) * of_method.bytes +
                  drove_working_set_bytes(&problem) + drove_dual_bytes(&problem),
     };

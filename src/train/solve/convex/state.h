@@ -144,6 +144,9 @@ bool drove_review_round(struct convex *convex);
 
 /* stopping.c */
 
+/* Unless the user sets one. */
+size_t drove_pass_budget(double pass_cost);
+
 /* After a pass: sets the standing's ending, and may prove a bound. */
 void drove_judge_convex_pass(struct convex *convex);
 

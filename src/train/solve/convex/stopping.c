@@ -20,6 +20,16 @@
 #define WINDOW 10
 #define WINDOW_SHARE 0.01 /* of the tolerance, that a window of passes may still gain */
 
+/* The budget of passes is what takes a core about this long, within bounds. */
+#define BUDGET_SECONDS 10
+#define LEAST_BUDGET ((size_t)1000)
+#define MOST_BUDGET ((size_t)10000)
+
+size_t drove_pass_budget(double pass_cost)
+{
+    return clamp((size_t)(BUDGET_SECONDS * COST_PER_SECOND / pass_cost), LEAST_BUDGET, MOST_BUDGET);
+}
+
 static double tolerance_of(const struct convex *convex)
 {
     return convex->objective.problem.tolerance;

@@ -1,14 +1,14 @@
-/* With more features than rows, an SVM separates them. Most rows then lie exactly at the kink, the
- * objective is tiny, and L-BFGS crawls. But the dual has only one variable a row: u, its weight
- * times a slope between the kink's two. With K the Gram matrix and w = -X'u / l2, each output has
+/* An SVM that can separate its rows has most of them exactly at the kink and a tiny objective, and
+ * L-BFGS crawls. But the dual has only one variable a row: u, its weight times a slope between the
+ * kink's two. With K the Gram matrix and w = -X'u / l2, each output has
  *
  *     minimise u'K u / (2 l2) + sum of u[i] kink[i]          where the sum of u is zero
  *
  * A rounded kink, such as the squared hinge, adds to K's diagonal.
  *
- * Text needs none of this, and nobody knows beforehand whether the rows are as easy. So it is done
- * once the passes have cost as much as it will, and takes its memory only then. The proof, and any
- * passes that are still needed, start from its weights and multipliers. */
+ * On rows that overlap it is the dual that crawls, and nobody knows beforehand which will. So the
+ * two take turns: an attempt may cost what all passes so far have, and takes its memory only then.
+ * The proof, and any passes that are still needed, start from its weights and multipliers. */
 #include "train/solve/convex/subproblems/dual.h"
 
 #include "train/solve/algebra/doubles.h"
@@ -17,10 +17,11 @@
 #include "train/solve/convex/subproblems/smo.h"
 
 #define MOST_ROWS 4096
-#define LATEST_PASS 250
 
-#define SMO_COST 1500 /* for each output and each product of two rows, as in drove_matrix_cost */
-#define MOST_STEPS_PER_ROW 300
+#define STEP_COST 120 /* of SMO for each row, in the unit of drove_matrix_cost */
+#define FEWEST_STEPS_PER_ROW 12
+#define ATTEMPT_GROWTH 4 /* of the number of passes, from one attempt to the next */
+#define LATEST_SHARE 0.9 /* of the budget of passes, after which nothing is lost by trying */
 #define TOLERANCE_SHARE 0.01
 
 enum {
@@ -33,8 +34,8 @@ enum {
 };
 
 struct dual {
-    size_t due_pass;
-    struct pool pool; /* of the rest */
+    size_t first_attempt; /* in passes */
+    struct pool pool;     /* of the rest */
     drove_error refusal;
 
     struct gram gram;
@@ -44,7 +45,8 @@ struct dual {
     double *rooms;      /* [workers x ARRAYS_OF_A_MEMBER x all rows] */
 };
 
-/* Alike on every rank. Few parameters get Newton steps, which need no help. */
+/* Alike on every rank, and known before the L2 penalty is chosen. Few parameters get Newton steps,
+ * which need no help. */
 static bool suits(const struct convex_problem *problem)
 {
     const size_t parameters = (problem->view->data->schema.features + 1) * problem->outputs;
@@ -61,19 +63,45 @@ double drove_dual_bytes(const struct convex_problem *problem)
                : 0;
 }
 
+static double cost_of_a_step_per_row(const struct convex_problem *problem)
+{
+    const double rows = (double)problem->profile->rows;
+
+    return STEP_COST * rows * rows * (double)problem->outputs;
+}
+
 void drove_dual_take(struct convex *convex, struct pool *pool)
 {
-    const struct objective *objective = &convex->objective;
-    const double rows = (double)objective->problem.profile->rows;
-    const double cost = drove_gram_cost(&objective->matrix) +
-                        SMO_COST * rows * rows * (double)objective->problem.outputs;
+    const struct convex_problem *problem = &convex->objective.problem;
+    const double cost = drove_gram_cost(&convex->objective.matrix) +
+                        FEWEST_STEPS_PER_ROW * cost_of_a_step_per_row(problem);
+    const double latest = LATEST_SHARE * (double)drove_pass_budget(convex->pass_cost);
 
-    if (suits(&objective->problem) && objective->problem.penalty.l2 > 0) {
+    if (suits(problem) && problem->penalty.l2 > 0) {
         convex->dual = drove_pool_take_zeroed(pool, 1, sizeof *convex->dual);
     }
     if (convex->dual != NULL) {
-        convex->dual->due_pass = (size_t)fmin(1 + cost / convex->pass_cost, LATEST_PASS);
+        convex->dual->first_attempt = (size_t)fmin(1 + cost / convex->pass_cost, latest);
     }
+}
+
+static bool is_due(const struct convex *convex)
+{
+    size_t attempt = convex->dual->first_attempt;
+
+    while (attempt < convex->now.standing.passes) {
+        attempt *= ATTEMPT_GROWTH;
+    }
+    return attempt == convex->now.standing.passes;
+}
+
+static size_t affordable_steps(const struct convex *convex)
+{
+    const struct convex_problem *problem = &convex->objective.problem;
+    const double spent = (double)convex->now.standing.passes * convex->pass_cost;
+    const double per_row = fmax(spent / cost_of_a_step_per_row(problem), FEWEST_STEPS_PER_ROW);
+
+    return (size_t)(per_row * (double)problem->profile->rows);
 }
 
 static bool take_memory(struct dual *dual, const struct objective *objective)
@@ -104,8 +132,10 @@ static void gather_targets(const struct convex *convex)
     drove_gram_gather(&convex->dual->gram, &objective->crew, convex->moves, convex->dual->targets);
 }
 
-static void solve_output(const struct dual *dual, const struct objective *objective, size_t output)
+static void solve_output(const struct convex *convex, size_t output)
 {
+    const struct dual *dual = convex->dual;
+    const struct objective *objective = &convex->objective;
     const struct convex_problem *whole = &objective->problem;
     const struct comparison how = {NULL, whole->outputs, whole->quantile};
     const size_t rows = dual->gram.order;
@@ -118,7 +148,7 @@ static void solve_output(const struct dual *dual, const struct objective *object
         .lower = room + LOWER * rows,
         .upper = room + UPPER * rows,
         .tolerance = TOLERANCE_SHARE * whole->tolerance,
-        .most_steps = MOST_STEPS_PER_ROW * rows,
+        .most_steps = affordable_steps(convex),
         .gradients = room + GRADIENTS * rows,
         .diagonal = room + DIAGONAL * rows,
         .solution = dual->solutions + output * rows,
@@ -150,7 +180,7 @@ static void solve(struct convex *convex)
     drove_gram_form(&convex->dual->gram, objective->crew.member, objective->row_weights);
     gather_targets(convex);
     for (size_t output = own.first; output < range_end(own); output++) {
-        solve_output(convex->dual, objective, output);
+        solve_output(convex, output);
     }
     crew_wait(&objective->crew);
 }
@@ -184,7 +214,7 @@ static void find_weights(struct convex *convex)
     }
 }
 
-/* Rows of wild sizes can leave the dual far from solved. */
+/* An attempt that ran out of steps can be far from the solution. */
 static bool go_to_solution(struct convex *convex)
 {
     struct objective *objective = &convex->objective;
@@ -213,7 +243,7 @@ bool drove_dual_pass(struct convex *convex)
     struct crew *crew = &convex->objective.crew;
     bool has_moved = false;
 
-    if (dual == NULL || convex->now.standing.passes != dual->due_pass) {
+    if (dual == NULL || !is_due(convex)) {
         return false;
     }
     if (drove_crew_agree(crew, crew_leads(crew) && take_memory(dual, &convex->objective))) {

@@ -10,7 +10,7 @@ double drove_dual_bytes(const struct convex_problem *problem);
 /* By one thread. Does nothing unless the problem suits. */
 void drove_dual_take(struct convex *convex, struct pool *pool);
 
-/* Returns false if this pass is not the one for it, or if it found nothing better. */
+/* Returns false if this pass is not one for an attempt, or if it found nothing better. */
 bool drove_dual_pass(struct convex *convex);
 
 #endif

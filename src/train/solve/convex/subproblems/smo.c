@@ -47,10 +47,10 @@ static size_t find_partner(const struct box_problem *problem, size_t riser)
 
     for (size_t j = 0; j < problem->order; j++) {
         const double spread = problem->gradients[j] - problem->gradients[riser];
-        const double gain = spread * fabs(spread) / squared_distance(problem, riser, j);
+        const double distance = squared_distance(problem, riser, j);
 
-        if (gain > best && problem->solution[j] > problem->lower[j]) {
-            best = gain;
+        if (spread * fabs(spread) > best * distance && problem->solution[j] > problem->lower[j]) {
+            best = spread * spread / distance;
             partner = j;
         }
     }
