@@ -1,5 +1,6 @@
 #include "train/step/hot_weights.h"
 
+#include "kernels/per_isa.h"
 #include "machine/spin_lock.h"
 #include "train/step/delay.h"
 #include "train/step/replica.h"
@@ -102,35 +103,55 @@ void drove_fetch_hot_weights(struct worker *worker)
            worker->plan->division.replica_size * sizeof(float));
 }
 
-static void merge_piece(struct worker *worker, const float *shares, struct range piece)
+struct piece {
+    size_t count;
+    const float *shares;
+    float *shared;
+    float *own;
+    float *merged;
+};
+
+ELEMENTWISE void merge_piece(const struct piece *given)
 {
-    float *shared = worker->shared->state.of[STATE_WEIGHTS];
-    float *own = worker->updater.replica.of[STATE_WEIGHTS];
-    float *merged = async_of(worker)->merged;
+    const struct piece piece = *given;
 
 #pragma omp simd
-    for (size_t i = piece.first; i < piece.first + piece.count; i++) {
-        shared[i] += shares[i] * (own[i] - merged[i]);
-        own[i] = merged[i] = shared[i];
+    for (size_t i = 0; i < piece.count; i++) {
+        piece.shared[i] += piece.shares[i] * (piece.own[i] - piece.merged[i]);
+        piece.own[i] = piece.merged[i] = piece.shared[i];
     }
+}
+
+COMPILE_PER_ISA(merge_piece, const struct piece *)
+
+static struct piece piece_at(struct worker *worker, const struct merging *merging, size_t index)
+{
+    const size_t first = index * PIECE_FLOATS;
+
+    return (struct piece){
+        .count = smaller(PIECE_FLOATS, worker->plan->division.replica_size - first),
+        .shares = merging->shares + first,
+        .shared = worker->shared->state.of[STATE_WEIGHTS] + first,
+        .own = worker->updater.replica.of[STATE_WEIGHTS] + first,
+        .merged = async_of(worker)->merged + first,
+    };
 }
 
 /* Workers start at different pieces, so that they seldom queue. */
 void drove_merge_hot_weights(struct worker *worker, const struct merging *merging)
 {
-    const size_t size = worker->plan->division.replica_size;
-    const size_t pieces = divide_up(size, PIECE_FLOATS);
+    static void (*const merge[ISA_COUNT])(const struct piece *) = PER_ISA(merge_piece);
+    const size_t pieces = divide_up(worker->plan->division.replica_size, PIECE_FLOATS);
     const size_t start = share_of(pieces, worker->index, worker->plan->workers).first;
 
     time_always(&worker->stopwatch);
     for (size_t turn = 0; turn < pieces; turn++) {
-        const size_t piece = (start + turn) % pieces;
-        const size_t first = piece * PIECE_FLOATS;
-        atomic_bool *lock = merging->locks + piece * CACHE_LINE;
+        const size_t index = (start + turn) % pieces;
+        const struct piece piece = piece_at(worker, merging, index);
+        atomic_bool *lock = merging->locks + index * CACHE_LINE;
 
         spin_lock(lock);
-        merge_piece(worker, merging->shares,
-                    (struct range){first, smaller(PIECE_FLOATS, size - first)});
+        merge[worker->pass.kernels->isa](&piece);
         spin_unlock(lock);
     }
     lap(&worker->stopwatch, PHASE_REDUCTION);
