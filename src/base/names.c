@@ -86,12 +86,23 @@ uint32_t drove_names_add(struct names *names, const char *text, size_t length, d
 bool drove_names_copy(struct names *copy, const struct names *names, drove_error *error)
 {
     *copy = (struct names){0};
-    for (size_t number = 0; number < names->count; number++) {
-        if (drove_names_add(copy, name_at(names, number), length_of(names, number), error) ==
-            NO_NAME) {
-            drove_names_free(copy);
-            return false;
-        }
+    if (names->count == 0) {
+        return true;
+    }
+
+    *copy = (struct names){
+        .count = names->count,
+        .text = drove_duplicate(names->text, names->text_size, 1, error),
+        .text_size = names->text_size,
+        .text_capacity = names->text_size,
+        .starts = drove_duplicate(names->starts, names->count, sizeof *names->starts, error),
+        .starts_capacity = names->count,
+        .slots = drove_duplicate(names->slots, names->slot_count, sizeof *names->slots, error),
+        .slot_count = names->slot_count,
+    };
+    if (copy->text == NULL || copy->starts == NULL || copy->slots == NULL) {
+        drove_names_free(copy);
+        return false;
     }
     return true;
 }

@@ -51,6 +51,7 @@ START_TEST(a_copy_is_equal_until_they_part_ways)
     add(&names, "first");
     assert_succeeds(drove_names_copy(&copy, &names, &error), error);
     ck_assert(drove_names_equal(&names, &copy));
+    ck_assert_uint_eq(drove_names_find(&copy, "first", 5), 0);
 
     add(&names, "ab");
     add(&names, "c");
