@@ -22,15 +22,20 @@ static void judge_result(struct control *control)
                              control->monitor.progress.objective)) {
         return;
     }
-    if (!keeps_best(control)) {
-        memcpy(control->plan.model->parameters, drove_estimate(control),
-               control->plan.model->size * sizeof(float));
-    }
     report->best_epoch = keeps_best(control) ? (size_t)control->state.best_epoch : 0;
     report->objective = control->monitor.progress.objective;
     report->validation_loss = control->monitor.progress.validation_loss;
     report->validation_score = control->monitor.progress.validation_score;
     control->rollback.action = SNAPSHOT_KEEP;
+}
+
+static void copy_to_model(const struct control *control, const struct member *member)
+{
+    const struct range own = own_parameters(control, member);
+
+    memcpy(control->plan.model->parameters + own.first, drove_estimate(control) + own.first,
+           own.count * sizeof(float));
+    drove_team_wait(member);
 }
 
 bool drove_conclude(struct control *control, struct worker *worker)
@@ -40,7 +45,16 @@ bool drove_conclude(struct control *control, struct worker *worker)
                   keeps_best(control) ? control->plan.model->parameters : drove_estimate(control),
                   true);
     let_leader(control, worker->member, judge_result);
-    return control->halt == HALT_FAILED || control->rollback.action != SNAPSHOT_RESTORE;
+    if (control->halt == HALT_FAILED) {
+        return true;
+    }
+
+    const bool is_accepted = control->rollback.action != SNAPSHOT_RESTORE;
+
+    if (is_accepted && !keeps_best(control)) {
+        copy_to_model(control, worker->member);
+    }
+    return is_accepted;
 }
 
 static void report_measures(const struct control *control, struct report *report)

@@ -4,6 +4,7 @@
 
 #define FEWEST_BLOCK_RATINGS 256 /* on average */
 #define RATING_BYTES (2 * sizeof(uint32_t) + sizeof(float))
+#define RATINGS_PER_PAGE 512
 
 enum side {
     USERS,
@@ -106,14 +107,10 @@ void drove_grid_init(struct rating_grid *grid, const struct plan *plan, struct p
         .row_of = drove_pool_take(pool, factors->rows, sizeof *grid->row_of),
         .entity_at = drove_pool_take(pool, factors->rows, sizeof *grid->entity_at),
         .counts = drove_pool_take(pool, plan->workers * groups, sizeof *grid->counts),
-        .spares = drove_pool_take(pool, plan->workers, sizeof *grid->spares),
     };
     if (!pool->failed) {
         form_groups(grid, plan);
-    }
-    for (size_t i = 0; !pool->failed && i < plan->workers; i++) {
-        grid->spares[i] = take_list(
-            pool, share_of(groups, i, plan->workers).count > 0 ? grid->most_of_a_group : 0);
+        grid->spare = take_list(pool, smaller(plan->workers, groups) * grid->most_of_a_group);
     }
 }
 
@@ -123,6 +120,15 @@ static size_t user_group(const struct rating_grid *grid, const struct view *rows
     const uint32_t user = drove_view_pair(rows, view_row(rows, position))[USERS];
 
     return user != UNSEEN_ENTITY ? grid->group_of[user] : 0;
+}
+
+/* In the sort every worker writes to every page, and all would wait while the system clears it. */
+static void touch_ratings(const struct rating_list *list, struct range places)
+{
+    for (size_t at = places.first; at < places.first + places.count; at += RATINGS_PER_PAGE) {
+        list->pairs[2 * at] = 0;
+        list->targets[at] = 0;
+    }
 }
 
 /* A counting sort by the users' groups, which keeps the file's order within each. Leaves where each
@@ -138,6 +144,7 @@ static void sort_by_users(const struct rating_grid *grid, struct worker *worker,
     for (size_t at = own.first; at < own.first + own.count; at++) {
         counts[user_group(grid, plan->rows, at)]++;
     }
+    touch_ratings(&grid->ratings, own);
     memcpy(grid->counts + worker->index * grid->groups, counts, grid->groups * sizeof *counts);
     drove_team_wait(worker->member);
 
@@ -199,13 +206,15 @@ void drove_grid_fill(const struct rating_grid *grid, struct worker *worker)
 {
     const uint64_t key = random_key(worker->plan->settings.steps.seed, FOR_ORDER, 0);
     const struct range own = own_groups(grid, worker);
+    const size_t room = smaller(worker->index, own.first) * grid->most_of_a_group;
+    const struct rating_list spare = {grid->spare.pairs + 2 * room, grid->spare.targets + room};
     size_t starts[MOST_GROUPS + 1];
 
     sort_by_users(grid, worker, starts);
     for (size_t group = own.first; group < own.first + own.count; group++) {
         const size_t count = smaller(starts[group + 1] - starts[group], grid->most_of_a_group);
 
-        deal_to_blocks(grid, &grid->spares[worker->index], (struct range){starts[group], count},
+        deal_to_blocks(grid, &spare, (struct range){starts[group], count},
                        grid->blocks + group * grid->groups, key);
     }
     drove_team_wait(worker->member);

@@ -19,9 +19,9 @@ struct rating_grid {
     uint8_t *group_of; /* [entities] */
     uint32_t *row_of;  /* [entities] */
     uint32_t *entity_at;
-    uint32_t *counts;           /* [workers x groups], while the ratings are sorted */
-    size_t most_of_a_group;     /* ratings */
-    struct rating_list *spares; /* [workers]: room for that many */
+    uint32_t *counts;         /* [workers x groups], while the ratings are sorted */
+    size_t most_of_a_group;   /* ratings */
+    struct rating_list spare; /* room for that many, for each worker that has a group */
 };
 
 /* G: blocks must be long enough to pay for a barrier, and no user or item may outweigh a group. */
