@@ -255,7 +255,7 @@ static void add_log_lengths(const void *context, const struct row_reader *reader
             continue;
         }
 
-        const struct sparse_row row = view_sparse(view, number, NULL);
+        const struct sparse_row row = stored_row(&view->data->rows, number);
         double square = 0;
 
         for (size_t entry = 0; entry < row.count; entry++) {

@@ -86,6 +86,7 @@ void drove_view_dense(const struct view *view, const struct kernels *kernels, si
 void drove_view_dense_part(const struct view *view, const struct kernels *kernels, size_t row,
                            struct range features, float *values);
 
+/* A sparse row, unscaled. */
 static inline struct sparse_row stored_row(const struct rows *rows, size_t row)
 {
     const uint64_t start = rows->starts[row];

@@ -48,15 +48,13 @@ static bool looks_like_ratings(const struct view *view)
 static double spread_of_sizes(const struct view *view)
 {
     const size_t count = smaller(view->count, SAMPLE_ROWS);
-    struct view raw = *view;
     double sums[COMPARED_FEATURES] = {0};
     size_t holders[COMPARED_FEATURES] = {0};
     double smallest = INFINITY;
     double largest = 0;
 
-    raw.scaling = NO_SCALING;
     for (size_t i = 0; i < count; i++) {
-        const struct sparse_row row = view_sparse(&raw, view_sample(view, i, count), NULL);
+        const struct sparse_row row = stored_row(&view->data->rows, view_sample(view, i, count));
 
         for (size_t entry = 0; entry < row.count; entry++) {
             if (row.columns[entry] < COMPARED_FEATURES && row.values[entry] != 0) {

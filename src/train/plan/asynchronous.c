@@ -22,7 +22,7 @@ static bool rows_are_alike(const struct view *view, const struct ranks *ranks)
 
     for (size_t i = 0; i < sampled; i++) {
         const size_t row = view_sample(view, i, sampled);
-        const struct sparse_row entries = view_sparse(view, row, NULL);
+        const struct sparse_row entries = stored_row(&view->data->rows, row);
         double square = 0;
 
         for (size_t entry = 0; entry < entries.count; entry++) {
@@ -41,13 +41,12 @@ static bool favours_plain_descent(const struct problem *problem, const struct ra
 {
     const struct train_settings *given = &problem->settings;
     const struct model *model = &problem->model;
-    struct view raw = problem->training;
+    const struct view *view = &problem->training;
 
-    raw.scaling = NO_SCALING;
     return given->steps.batch <= 1 && isnan(given->steps.rate) && given->objective.l1 == 0 &&
            model->settings.kind->row_step != NULL && model->outputs == 1 &&
-           has_embedding(model, &raw) && problem->scaling.scale == NULL &&
-           model->widths[0] > problem->profile.rows && rows_are_alike(&raw, ranks);
+           has_embedding(model, view) && problem->scaling.scale == NULL &&
+           model->widths[0] > problem->profile.rows && rows_are_alike(view, ranks);
 }
 
 void drove_recipe_for_replicas(const struct problem *problem, const struct ranks *ranks,

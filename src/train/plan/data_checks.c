@@ -35,24 +35,24 @@ static bool is_coarse(struct extent extent)
 }
 
 /* The stored values of a row, of which a dense one has no columns. */
-static struct sparse_row stored_values(const struct view *raw, size_t row)
+static struct sparse_row stored_values(const struct view *view, size_t row)
 {
-    const struct dataset *data = raw->data;
+    const struct dataset *data = view->data;
 
     if (data->rows.layout == LAYOUT_SPARSE) {
-        return view_sparse(raw, row, NULL);
+        return stored_row(&data->rows, row);
     }
     return (struct sparse_row){data->schema.features, NULL,
                                data->rows.values + row * data->schema.features};
 }
 
-static struct extent sample_extent(const struct view *raw, size_t feature)
+static struct extent sample_extent(const struct view *view, size_t feature)
 {
-    const size_t count = smaller(raw->count, SAMPLE_ROWS);
+    const size_t count = smaller(view->count, SAMPLE_ROWS);
     struct extent extent = {0};
 
     for (size_t i = 0; i < count; i++) {
-        const struct sparse_row row = stored_values(raw, view_sample(raw, i, count));
+        const struct sparse_row row = stored_values(view, view_sample(view, i, count));
         size_t entry = row.columns == NULL ? feature : 0;
 
         while (row.columns != NULL && entry < row.count && row.columns[entry] != feature) {
@@ -69,15 +69,13 @@ static struct extent sample_extent(const struct view *raw, size_t feature)
 static void warn_of_rounded_features(const struct view *view, const struct warnings *warnings)
 {
     const struct dataset *data = view->data;
-    struct view raw = *view;
     size_t suspects = 0;
 
     if (view->count == 0 || data->rows.values == NULL || data->schema.source == SOURCE_TABLE) {
         return;
     }
-    raw.scaling = NO_SCALING;
 
-    const struct sparse_row first = stored_values(&raw, view_row(view, 0));
+    const struct sparse_row first = stored_values(view, view_row(view, 0));
 
     for (size_t entry = 0; entry < first.count && suspects < MOST_SUSPECTS; entry++) {
         const size_t feature = first.columns != NULL ? first.columns[entry] : entry;
@@ -85,7 +83,7 @@ static void warn_of_rounded_features(const struct view *view, const struct warni
         char name[64];
 
         suspects += is_suspect;
-        if (is_suspect && is_coarse(sample_extent(&raw, feature))) {
+        if (is_suspect && is_coarse(sample_extent(view, feature))) {
             drove_schema_feature_name(&data->schema, feature, name, sizeof name);
             drove_warn(warnings,
                        "feature %s stays so near %.7g that a float's seven digits lose how it "

@@ -21,18 +21,16 @@ struct sample {
 static void take_sample(struct sample *sample, const struct view *view, size_t total_rows,
                         const struct ranks *ranks)
 {
-    struct view raw = *view;
-
-    raw.scaling = NO_SCALING;
-    for (size_t position = 0; position < raw.count; position++) {
-        const size_t row = view_row(&raw, position);
-        const size_t place = raw.data->sharded ? row * rank_count(ranks) + rank_index(ranks) : row;
+    for (size_t position = 0; position < view->count; position++) {
+        const size_t row = view_row(view, position);
+        const size_t place =
+            view->data->sharded ? row * rank_count(ranks) + rank_index(ranks) : row;
 
         if (random_below(FOR_SAMPLES, place, total_rows) >= SAMPLE_ROWS) {
             continue;
         }
 
-        const struct sparse_row entries = view_sparse(&raw, row, NULL);
+        const struct sparse_row entries = stored_row(&view->data->rows, row);
 
         sample->rows++;
         sample->entries += (double)entries.count;

@@ -27,14 +27,11 @@ struct touched {
 /* The rows of the embedding that a step on a sparse row or a rating reads. It has no values. */
 static inline struct sparse_row used_features(const struct view *view, size_t row)
 {
-    struct view raw = *view;
-
     if (view->data->rows.layout == LAYOUT_PAIRS) {
         return (struct sparse_row){.count = 2, .columns = drove_view_pair(view, row)};
     }
-    raw.scaling = NO_SCALING;
 
-    const struct sparse_row entries = view_sparse(&raw, row, NULL);
+    const struct sparse_row entries = stored_row(&view->data->rows, row);
 
     return (struct sparse_row){.count = entries.count, .columns = entries.columns};
 }

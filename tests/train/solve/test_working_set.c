@@ -5,10 +5,10 @@
 
 #include <math.h>
 
-#define FEATURES ((size_t)9700)
 #define ROW_ENTRIES ((size_t)97)
 #define ROWS_PER_RANK ((size_t)7200)
-#define STRETCH (FEATURES / ROW_ENTRIES)
+#define STRETCH ((size_t)100)
+#define FEATURES (ROW_ENTRIES * STRETCH)
 
 /* Passes over all the features would take more than this. */
 #define FEW_PASSES 5
