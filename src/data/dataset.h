@@ -56,6 +56,12 @@ struct rows {
     struct texts texts;   /* only while a table is read: each row's cells of text */
 };
 
+/* Whether they lie in a file that does not fit in memory. */
+static inline bool is_paged(const struct rows *rows)
+{
+    return rows->mapping != NULL && rows->mapping->window_blocks > 0;
+}
+
 /* Which rows a process keeps: those whose position is `index` modulo `count`. {0} keeps all, and
  * an index of `count` keeps none. The schema is that of the whole file either way. */
 struct shard {

@@ -103,13 +103,13 @@ static bool open_readers(struct summing *summing, size_t workers, struct pool *p
 bool drove_sum_rows(const struct row_sum *sum, const struct view *view, size_t threads,
                     const struct ranks *ranks, double *results, drove_error *error)
 {
-    const struct mapping *mapping = view->data->rows.mapping;
     const double operations = count_operations(sum, view);
     const size_t chunks = count_chunks(sum, operations, view->count);
 
     /* A file that does not fit in memory is paged in for one reader that goes in order. */
-    const bool is_paged = sum->reads_rows && mapping != NULL && mapping->window_blocks > 0;
-    const size_t useful = is_paged ? 1 : smaller(drove_workers_for(operations, threads), chunks);
+    const bool goes_in_order = sum->reads_rows && is_paged(&view->data->rows);
+    const size_t useful =
+        goes_in_order ? 1 : smaller(drove_workers_for(operations, threads), chunks);
     const size_t at_hand = smaller(drove_threads_at_hand(), threads != 0 ? threads : MAX_WORKERS);
     const size_t workers = useful > 1 ? larger(useful, at_hand) : 1;
     struct pool pool = {.error = error};

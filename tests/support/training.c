@@ -1,6 +1,7 @@
 #include "support/training.h"
 
 #include "api/options.h"
+#include "support/fake_ranks.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -87,6 +88,40 @@ const struct outcome *assert_refused(struct job job, drove_status status, const 
     ck_assert_int_eq(outcome->error.status, status);
     ck_assert_ptr_null(parameters_of(outcome));
     return outcome;
+}
+
+struct cluster {
+    const struct job *jobs;
+    const struct outcome **outcomes;
+};
+
+static void attempt_on_rank(const struct ranks *ranks, void *context)
+{
+    const struct cluster *cluster = context;
+    struct job job = cluster->jobs[ranks->index];
+
+    job.ranks = ranks;
+    cluster->outcomes[ranks->index] = attempt(job);
+}
+
+const struct outcome **attempt_on_ranks(size_t count, const struct job *jobs)
+{
+    struct cluster cluster = {jobs, lasting(count, sizeof(const struct outcome *))};
+
+    run_on_ranks(count, attempt_on_rank, &cluster);
+    return cluster.outcomes;
+}
+
+const struct outcome *fit_on_ranks(size_t count, const struct job *jobs)
+{
+    const struct outcome **outcomes = attempt_on_ranks(count, jobs);
+
+    for (size_t i = 0; i < count; i++) {
+        assert_succeeds(outcomes[i]->succeeded, outcomes[i]->error);
+        assert_same_bits(outcomes[0], outcomes[i], "between ranks");
+        ck_assert_double_eq(outcomes[i]->report.objective, outcomes[0]->report.objective);
+    }
+    return outcomes[0];
 }
 
 void interrupt_after_an_epoch(void *context, const struct progress *progress,

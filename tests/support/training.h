@@ -35,6 +35,12 @@ const struct outcome *fit(struct job job);
 /* This asserts that it fails. */
 const struct outcome *assert_refused(struct job job, drove_status status, const char *part);
 
+/* Each of `count` fake ranks takes one of the jobs. */
+const struct outcome **attempt_on_ranks(size_t count, const struct job *jobs);
+
+/* Asserts that all ranks succeed with the same weights. */
+const struct outcome *fit_on_ranks(size_t count, const struct job *jobs);
+
 #define RUN_CHECKPOINT "run.checkpoint"
 
 /* An observer. A full-batch pass counts as an epoch. */

@@ -121,11 +121,10 @@ static bool check_layers(const struct problem *problem, const struct train_setti
 
 static bool check_pool(const struct problem *problem, drove_error *error)
 {
-    const struct mapping *mapping = problem->training.data->rows.mapping;
     const struct rule rules[] = {
         {problem->model.custom != NULL,
          "--sampling curriculum needs each row's loss, and a model of your own gives only sums"},
-        {mapping != NULL && mapping->window_blocks > 0,
+        {is_paged(&problem->training.data->rows),
          "--sampling curriculum draws from all over the data, so that must fit in memory"},
     };
 

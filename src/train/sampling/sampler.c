@@ -21,7 +21,7 @@ struct sampler drove_sampler(const struct plan *plan, size_t epoch)
     }
 
     /* All ranks take the blocks in one order, so that those on one host share a window. */
-    if (mapping != NULL && mapping->window_blocks > 0) {
+    if (is_paged(&view->data->rows)) {
         sampler.block_rows = divide_up(mapping->block_rows * view->count, view->data->rows.count);
         sampler.window_rows = sampler.block_rows * mapping->window_blocks;
         sampler.block_order = drove_permutation(random_key(steps->seed, FOR_ORDER, epoch),

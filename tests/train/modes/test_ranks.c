@@ -1,5 +1,4 @@
 /* Training on several ranks, for which threads stand in. */
-#include "support/fake_ranks.h"
 #include "support/reference.h"
 #include "support/training.h"
 
@@ -10,12 +9,11 @@
 struct cluster {
     size_t count;
     struct job jobs[MOST_RANKS];
-    const struct outcome *outcomes[MOST_RANKS];
 };
 
 static struct cluster cluster_of(size_t count, struct job job)
 {
-    return (struct cluster){count, {job, job, job, job}, {NULL}};
+    return (struct cluster){count, {job, job, job, job}};
 }
 
 /* Rank i has the rows from ends[i - 1] up to ends[i], and nothing is sharded. */
@@ -38,35 +36,19 @@ static struct cluster divided(size_t count, struct job job, const size_t *ends)
     return cluster;
 }
 
-static void work(const struct ranks *ranks, void *context)
-{
-    struct cluster *cluster = context;
-    struct job job = cluster->jobs[ranks->index];
-
-    job.ranks = ranks;
-    cluster->outcomes[ranks->index] = attempt(job);
-}
-
-/* Asserts that all ranks succeed with the same weights. */
 static const struct outcome *fit_on(struct cluster cluster)
 {
-    run_on_ranks(cluster.count, work, &cluster);
-    for (size_t i = 0; i < cluster.count; i++) {
-        assert_succeeds(cluster.outcomes[i]->succeeded, cluster.outcomes[i]->error);
-        assert_same_bits(cluster.outcomes[0], cluster.outcomes[i], "between ranks");
-        ck_assert_double_eq(cluster.outcomes[i]->report.objective,
-                            cluster.outcomes[0]->report.objective);
-    }
-    return cluster.outcomes[0];
+    return fit_on_ranks(cluster.count, cluster.jobs);
 }
 
 static void assert_all_fail(struct cluster cluster, drove_status status, const char *part)
 {
-    run_on_ranks(cluster.count, work, &cluster);
+    const struct outcome **outcomes = attempt_on_ranks(cluster.count, cluster.jobs);
+
     for (size_t i = 0; i < cluster.count; i++) {
-        ck_assert(!cluster.outcomes[i]->succeeded);
-        assert_contains(cluster.outcomes[i]->error.message, part);
-        ck_assert_int_eq(cluster.outcomes[i]->error.status, status);
+        ck_assert(!outcomes[i]->succeeded);
+        assert_contains(outcomes[i]->error.message, part);
+        ck_assert_int_eq(outcomes[i]->error.status, status);
     }
 }
 

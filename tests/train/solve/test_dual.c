@@ -1,7 +1,6 @@
 /* Few rows with many correlated features, on which L-BFGS alone takes hundreds of passes. */
 #include "base/random.h"
 #include "models/losses/loss.h"
-#include "support/fake_ranks.h"
 #include "support/training.h"
 
 #include <math.h>
@@ -58,30 +57,19 @@ START_TEST(it_arrives_soon_and_with_the_same_bits_on_any_team)
 }
 END_TEST
 
-struct cluster {
-    struct job job;
-    const struct outcome *outcomes[3];
-};
-
-static void train_on_rank(const struct ranks *ranks, void *context)
-{
-    struct cluster *cluster = context;
-    struct job job = cluster->job;
-
-    job.ranks = ranks;
-    job.settings.parallel.threads = 1 + ranks->index;
-    cluster->outcomes[ranks->index] = fit(job);
-}
-
 START_TEST(ranks_with_unequal_shares_of_the_rows_arrive_as_soon)
 {
-    struct cluster cluster = {.job = job_at(_i)};
+    const struct job job = job_at(_i);
+    struct job jobs[] = {job, job, job};
 
-    run_on_ranks(3, train_on_rank, &cluster);
-    assert_arrives_soon(cluster.outcomes[0]);
-    assert_same_bits(cluster.outcomes[0], cluster.outcomes[2], "between ranks");
-    assert_near(cluster.outcomes[0]->report.objective / fit(cluster.job)->report.objective, 1,
-                1e-3);
+    for (size_t rank = 0; rank < COUNT_OF(jobs); rank++) {
+        jobs[rank].settings.parallel.threads = 1 + rank;
+    }
+
+    const struct outcome *outcome = fit_on_ranks(COUNT_OF(jobs), jobs);
+
+    assert_arrives_soon(outcome);
+    assert_near(outcome->report.objective / fit(job)->report.objective, 1, 1e-3);
 }
 END_TEST
 

@@ -1,6 +1,5 @@
 /* L1 on sparse rows that are wide and long enough for a working set. */
 #include "base/random.h"
-#include "support/fake_ranks.h"
 #include "support/training.h"
 
 #include <math.h>
@@ -187,33 +186,20 @@ static void ignore_advice(struct mapping *mapping, size_t block, bool wanted)
     (void)wanted;
 }
 
-struct cluster {
-    const struct dataset *data[2];
-    const struct outcome *outcomes[2];
-};
-
-static void train_on_rank(const struct ranks *ranks, void *context)
-{
-    struct cluster *cluster = context;
-    struct job job = job_of(cluster->data[ranks->index], LASSO);
-
-    job.ranks = ranks;
-    cluster->outcomes[ranks->index] = fit(job);
-}
-
 /* In the second round, one rank's rows do not fit in its memory. */
 START_TEST(all_ranks_use_a_set_or_none_does)
 {
     const struct dataset *data = wide_rows(2 * ROWS_PER_RANK, 2);
     struct mapping window = {1024, 4, admit_all, is_intact, ignore_advice, NULL};
     struct dataset paged = *data;
-    struct cluster cluster = {.data = {data, &paged}};
 
     paged.rows.mapping = _i == 1 ? &window : NULL;
-    run_on_ranks(2, train_on_rank, &cluster);
-    assert_same_bits(cluster.outcomes[0], cluster.outcomes[1], "between ranks");
-    assert_optimal(data, cluster.outcomes[0]);
-    ck_assert_int_eq(cluster.outcomes[0]->report.passes > FEW_PASSES, _i == 1);
+
+    const struct job jobs[] = {job_of(data, LASSO), job_of(&paged, LASSO)};
+    const struct outcome *outcome = fit_on_ranks(COUNT_OF(jobs), jobs);
+
+    assert_optimal(data, outcome);
+    ck_assert_int_eq(outcome->report.passes > FEW_PASSES, _i == 1);
 }
 END_TEST
 

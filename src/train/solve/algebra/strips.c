@@ -44,11 +44,10 @@ static size_t count_entries(const struct view *view)
 
 static bool has_room(const struct view *view, size_t entries)
 {
-    const struct mapping *mapping = view->data->rows.mapping;
     const double bytes = (double)entries * sizeof(struct placed_entry);
     drove_error refusal = {0};
 
-    return (mapping == NULL || mapping->window_blocks == 0) &&
+    return !is_paged(&view->data->rows) &&
            drove_memory_require(2 * bytes, "a copy by columns", &refusal);
 }
 

@@ -136,7 +136,9 @@ void drove_submatrix_fill(const struct submatrix *submatrix, const struct matrix
 
     number_columns(submatrix, crew, features);
     for (size_t position = own.first; position < range_end(own); position++) {
-        count += count_entries(submatrix->places, sparse_row_at(matrix, crew, position));
+        const size_t row = view_row(matrix->view, position);
+
+        count += count_entries(submatrix->places, stored_row(&matrix->view->data->rows, row));
     }
 
     size_t at = first_of_own(submatrix, crew, count);

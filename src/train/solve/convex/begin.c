@@ -14,9 +14,9 @@ double drove_convex_bytes(const struct convex_problem *problem)
 {
     const double of_kink = problem->loss->expand == NULL;
     const double outputs = (double)problem->outputs;
-    const double weights = (double)(problem->view->data->schema.features + 1) * outputs;
     const double of_row = (4 + of_kink) * outputs + 2;
-    const double doubles = (3 + of_kink) * weights + of_row * (double)problem->view->count;
+    const double doubles =
+        (3 + of_kink) * parameters_of(problem) + of_row * (double)problem->view->count;
 
     return doubles * sizeof(double) + drove_method_needs(problem).bytes;
 }
@@ -24,10 +24,9 @@ double drove_convex_bytes(const struct convex_problem *problem)
 /* It goes by the limit and not by what is free, which would make the bits depend on the team. */
 double drove_optional_bytes(const struct convex_problem *problem, double bytes)
 {
-    const struct mapping *mapping = problem->view->data->rows.mapping;
-    const bool is_paged = mapping != NULL && mapping->window_blocks > 0;
+    const double most = MOST_OPTIONAL_SHARE * (double)drove_memory_limit();
 
-    return !is_paged && bytes <= MOST_OPTIONAL_SHARE * (double)drove_memory_limit() ? bytes : 0;
+    return !is_paged(&problem->view->data->rows) && bytes <= most ? bytes : 0;
 }
 
 void drove_convex_take(struct convex *convex, const struct convex_problem *problem,

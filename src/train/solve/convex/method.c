@@ -30,11 +30,6 @@
 #define MOST_PAIRS_BYTES 128e6
 #define LONGEST_REFRESH_GAP 48.0
 
-static double parameters_of(const struct convex_problem *problem)
-{
-    return (double)(problem->view->data->schema.features + 1) * (double)problem->outputs;
-}
-
 static double plain_pass_cost(const struct convex_problem *problem)
 {
     return drove_matrix_cost(problem->view, problem->profile, problem->outputs) +

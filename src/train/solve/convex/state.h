@@ -76,6 +76,11 @@ struct convex {
     struct dual *dual;               /* or NULL */
 };
 
+static inline double parameters_of(const struct convex_problem *problem)
+{
+    return (double)(problem->view->data->schema.features + 1) * (double)problem->outputs;
+}
+
 static inline bool has_kink(const struct convex *convex)
 {
     return convex->objective.problem.loss->expand == NULL;

@@ -34,8 +34,7 @@ enum {
 };
 
 struct dual {
-    size_t first_attempt; /* in passes */
-    struct pool pool;     /* of the rest */
+    struct pool pool; /* of an attempt */
     drove_error refusal;
 
     struct gram gram;
@@ -49,9 +48,7 @@ struct dual {
  * which need no help. */
 static bool suits(const struct convex_problem *problem)
 {
-    const size_t parameters = (problem->view->data->schema.features + 1) * problem->outputs;
-
-    return problem->loss->kink != NULL && parameters > MOST_FEW_PARAMETERS &&
+    return problem->loss->kink != NULL && parameters_of(problem) > MOST_FEW_PARAMETERS &&
            problem->penalty.l1 == 0 && problem->penalty.precisions == NULL &&
            problem->profile->rows <= MOST_ROWS;
 }
@@ -70,24 +67,28 @@ static double cost_of_a_step_per_row(const struct convex_problem *problem)
     return STEP_COST * rows * rows * (double)problem->outputs;
 }
 
+/* In passes. */
+static size_t first_attempt(const struct convex *convex)
+{
+    const double cost = drove_gram_cost(&convex->objective.matrix) +
+                        FEWEST_STEPS_PER_ROW * cost_of_a_step_per_row(&convex->objective.problem);
+    const double latest = LATEST_SHARE * (double)drove_pass_budget(convex->pass_cost);
+
+    return (size_t)fmin(1 + cost / convex->pass_cost, latest);
+}
+
 void drove_dual_take(struct convex *convex, struct pool *pool)
 {
     const struct convex_problem *problem = &convex->objective.problem;
-    const double cost = drove_gram_cost(&convex->objective.matrix) +
-                        FEWEST_STEPS_PER_ROW * cost_of_a_step_per_row(problem);
-    const double latest = LATEST_SHARE * (double)drove_pass_budget(convex->pass_cost);
 
     if (suits(problem) && problem->penalty.l2 > 0) {
         convex->dual = drove_pool_take_zeroed(pool, 1, sizeof *convex->dual);
-    }
-    if (convex->dual != NULL) {
-        convex->dual->first_attempt = (size_t)fmin(1 + cost / convex->pass_cost, latest);
     }
 }
 
 static bool is_due(const struct convex *convex)
 {
-    size_t attempt = convex->dual->first_attempt;
+    size_t attempt = first_attempt(convex);
 
     while (attempt < convex->now.standing.passes) {
         attempt *= ATTEMPT_GROWTH;

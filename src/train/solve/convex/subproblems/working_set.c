@@ -8,7 +8,6 @@
 #include "train/solve/convex/subproblems/working_set.h"
 
 #include "train/solve/algebra/submatrix.h"
-#include "train/solve/convex/gap.h"
 
 #include <string.h>
 
@@ -28,7 +27,8 @@
 #define MOST_SETS 16
 
 struct working_set {
-    struct convex small; /* members copy it */
+    struct convex small;         /* members copy it */
+    struct convex_method method; /* the fallback, but for its directions */
     const struct convex_method *fallback;
     struct submatrix *submatrix;
     double *pulls; /* [features]: the steepest gradient over l1, or infinity with a weight */
@@ -63,32 +63,6 @@ double drove_working_set_bytes(const struct convex_problem *problem)
     return suits(problem) ? drove_optional_bytes(problem, drove_submatrix_bytes(problem->view) +
                                                               drove_convex_bytes(problem) / 2)
                           : 0;
-}
-
-void drove_working_set_take(struct convex *convex, struct pool *pool)
-{
-    if (!pays(convex) || drove_working_set_bytes(&convex->objective.problem) == 0) {
-        return;
-    }
-
-    struct objective *objective = &convex->objective;
-    const struct crew crew = fresh_crew(&objective->crew);
-    struct working_set *set = drove_pool_take(pool, 1, sizeof *set);
-    struct submatrix *submatrix =
-        drove_submatrix_take(&objective->matrix, capacity_of(convex), crew.workers, pool);
-    struct convex_problem problem = objective->problem;
-
-    if (pool->failed) {
-        return;
-    }
-    problem.view = &submatrix->view;
-    problem.profile = &submatrix->profile;
-    problem.is_brief = true;
-    drove_convex_take(&set->small, &problem, &crew, pool);
-    set->fallback = convex->method;
-    set->submatrix = submatrix;
-    set->pulls = drove_pool_take(pool, objective->matrix.features, sizeof *set->pulls);
-    convex->working_set = set;
 }
 
 static struct range features_in(const struct objective *objective, struct range block)
@@ -157,12 +131,14 @@ static double find_least_pull(struct convex *convex)
     find_pulls(convex);
 
     const size_t support = count_pulling(convex, INFINITY);
-    double least_pull = LEAST_PULL;
-    size_t count = count_pulling(convex, least_pull);
 
     if (support > capacity * 3 / 4) {
         return NAN;
     }
+
+    double least_pull = LEAST_PULL;
+    size_t count = count_pulling(convex, least_pull);
+
     while (count > capacity) {
         least_pull *= PULL_GROWTH;
         count = count_pulling(convex, least_pull);
@@ -265,16 +241,37 @@ static void find_direction(struct convex *convex)
     solve_small_problem(convex, wanted_gap(convex, least_pull));
 }
 
-static void refresh(struct convex *convex)
+void drove_working_set_take(struct convex *convex, struct pool *pool)
 {
-    convex->working_set->fallback->refresh(convex);
-}
+    if (!pays(convex) || drove_working_set_bytes(&convex->objective.problem) == 0) {
+        return;
+    }
 
-static const struct convex_method by_working_set = {refresh, find_direction, NULL, 100};
+    struct objective *objective = &convex->objective;
+    const struct crew crew = fresh_crew(&objective->crew);
+    struct working_set *set = drove_pool_take(pool, 1, sizeof *set);
+    struct submatrix *submatrix =
+        drove_submatrix_take(&objective->matrix, capacity_of(convex), crew.workers, pool);
+    struct convex_problem problem = objective->problem;
+
+    if (pool->failed) {
+        return;
+    }
+    problem.view = &submatrix->view;
+    problem.profile = &submatrix->profile;
+    problem.is_brief = true;
+    drove_convex_take(&set->small, &problem, &crew, pool);
+    set->fallback = convex->method;
+    set->method = *convex->method;
+    set->method.find_direction = find_direction;
+    set->submatrix = submatrix;
+    set->pulls = drove_pool_take(pool, objective->matrix.features, sizeof *set->pulls);
+    convex->working_set = set;
+}
 
 void drove_working_set_join(struct convex *convex)
 {
     if (pays(convex) && drove_crew_agree(&convex->objective.crew, convex->working_set != NULL)) {
-        convex->method = &by_working_set;
+        convex->method = &convex->working_set->method;
     }
 }
